@@ -1,0 +1,1 @@
+"""Times plakit beside its peers. `python -m benchmarks [SECTION ...]` prints the table."""

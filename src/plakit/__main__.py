@@ -1,0 +1,3 @@
+from plakit.cli.main import main
+
+main()

@@ -1,0 +1,28 @@
+"""Checks on output paths, made before the work starts."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from plakit.errors import InputError
+
+OUTPUT = click.Path(dir_okay=False)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | None]) -> None:
+    """Refuse an output that is an input, another output, or in a folder that does not exist."""
+    sources = [source for source in inputs if source and os.path.isfile(source)]
+    seen = set()
+    for output in filter(None, outputs):
+        target = Path(output).resolve()
+        if target.exists() and any(target.samefile(source) for source in sources):
+            raise InputError(f"{output} is an input of this command. Write to another file.")
+        if target in seen:
+            raise InputError(f"{output} is named for two outputs. Give each its own file.")
+        if not target.parent.is_dir():
+            raise InputError(f"Cannot write {output}: its folder does not exist.")
+        seen.add(target)

@@ -1,0 +1,1 @@
+"""Python drivers of the learning algorithms."""

@@ -1,0 +1,75 @@
+"""One view of dense and sparse rows, so that each loop is written once.
+
+start, stop = row_span(rows, i)
+for k in range(start, stop):
+    ... column_at(rows, k), value_at(rows, i, k) ...
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plakit.loops.jit import by_type, inlined
+
+
+class Csr(NamedTuple):
+    """A CSR matrix with unsigned indices, which spare Numba its test for negative ones."""
+
+    data: np.ndarray
+    indices: np.ndarray
+    indptr: np.ndarray
+    shape: tuple[int, int]
+
+
+Rows = np.ndarray | Csr
+
+
+def as_rows(X: Any) -> Rows:
+    """View, without copying, a matrix from `plakit.matrix.as_matrix`."""
+    if isinstance(X, np.ndarray):
+        return read_only(X)
+    indices, indptr = (read_only(part, f"u{part.itemsize}") for part in (X.indices, X.indptr))
+    return Csr(read_only(X.data), indices, indptr, X.shape)
+
+
+def read_only(array: np.ndarray, dtype: Any = None) -> np.ndarray:
+    """Numba compiles anew for writable and read-only arrays, so loops always get the second."""
+    view = array.view(dtype or array.dtype, np.ndarray)
+    view.flags.writeable = False
+    return view
+
+
+row_span = by_type(
+    {
+        np.ndarray: lambda rows, i: (np.uint64(0), np.uint64(rows.shape[1])),
+        Csr: lambda rows, i: (
+            np.uint64(rows.indptr[np.uint64(i)]),
+            np.uint64(rows.indptr[np.uint64(i + 1)]),
+        ),
+    }
+)
+column_at = by_type({np.ndarray: lambda rows, k: k, Csr: lambda rows, k: rows.indices[k]})
+value_at = by_type(
+    {
+        np.ndarray: lambda rows, i, k: np.float64(rows[np.uint64(i), k]),
+        Csr: lambda rows, i, k: np.float64(rows.data[k]),
+    }
+)
+
+
+@inlined
+def row_dot(rows: Rows, i: int, w: np.ndarray) -> float:
+    """The sum that defines a score: in column order, each product rounded before it is added."""
+    total = 0.0
+    start, stop = row_span(rows, i)
+    for k in range(start, stop):
+        total += w[column_at(rows, k)] * value_at(rows, i, k)
+    return total
+
+
+@inlined
+def row_add(rows: Rows, i: int, step: float, w: np.ndarray) -> None:
+    """w += step * row."""
+    start, stop = row_span(rows, i)
+    for k in range(start, stop):
+        w[column_at(rows, k)] += step * value_at(rows, i, k)

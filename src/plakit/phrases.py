@@ -1,0 +1,41 @@
+"""Small pieces of English that messages, summaries and reports share."""
+
+from collections.abc import Iterable, Sequence
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """
+    >>> counted(1, "row"), counted(1200, "pass", "passes")
+    ('1 row', '1,200 passes')
+    """
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object], most: int = 8) -> str:
+    """
+    >>> listed("abc"), listed(range(9), most=2)
+    ('a, b and c', '0, 1 and 7 more')
+    """
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)
+
+
+def equation(intercept: float, coef: Sequence[float], names: Sequence[str], most: int = 12) -> str:
+    """A score in the user's column names; of many terms, the largest.
+
+    >>> equation(-7, [3, 0, -0.5], ["age", "sex", "dose"])
+    '-7 + 3*age - 0.5*dose'
+    """
+    import numpy as np
+
+    sizes = np.abs(np.asarray(coef, float))
+    used = np.flatnonzero(sizes)
+    shown = np.sort(used[np.argsort(-sizes[used], kind="stable")[:most]])
+    terms = [f"{intercept:.8g}"] if intercept else []
+    terms += [f"{float(coef[j]):.8g}*{names[j]}" for j in shown]
+    text = terms[0] if terms else "0"
+    text += "".join(f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in terms[1:])
+    hidden = len(used) - len(shown)
+    return f"{text} + {counted(hidden, 'smaller term')}" if hidden else text

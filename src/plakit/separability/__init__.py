@@ -1,0 +1,1 @@
+"""Whether a hyperplane splits the data, with a proof either way."""

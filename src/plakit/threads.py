@@ -1,0 +1,75 @@
+"""Work on threads that Ctrl-C can stop. Compiled loops release the GIL, so they run at once."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar, copy_context
+from numbers import Integral
+from typing import Any, TypeVar
+
+from plakit.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """None and -1 mean every core, -2 all but one. Work already on a thread is not split again."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise InputError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
+    if _stop.get() is not None:
+        return 1
+    if n_jobs is not None and n_jobs > 0:
+        return n_jobs
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, (cores or 1) + 1 + (n_jobs or -1))
+
+
+def checkpoint() -> None:
+    """Call between compiled slices: it passes the main thread's Ctrl-C on to a worker."""
+    stop = _stop.get()
+    if stop is not None and stop.is_set():
+        raise KeyboardInterrupt
+
+
+def map_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None = None
+) -> list[Result]:
+    """`[work(item) for item in items]`, on up to `n_jobs` threads."""
+    queue = list(items)
+    count = min(thread_count(n_jobs), len(queue))
+    if count <= 1:
+        return [work(item) for item in queue]
+
+    results: list[Any] = [None] * len(queue)
+    failures: list[BaseException] = []
+    places = iter(range(len(queue)))
+    stop = threading.Event()
+
+    def drain() -> None:
+        _stop.set(stop)
+        try:
+            for place in places:
+                checkpoint()
+                results[place] = work(queue[place])
+        except BaseException as failure:
+            failures.append(failure)
+            stop.set()
+
+    # Daemon threads, unlike an executor's, do not hold up the exit after Ctrl-C.
+    workers = [
+        threading.Thread(target=copy_context().run, args=(drain,), daemon=True)
+        for _ in range(count)
+    ]
+    try:
+        for worker in workers:
+            worker.start()
+        for worker in workers:
+            worker.join()
+    finally:
+        stop.set()
+    if failures:
+        raise failures[0]
+    return results
