@@ -1,0 +1,115 @@
+"""The options that say how to read data. They are the same on every command."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+from click import Option
+
+Command = Callable[..., Any]
+
+
+def option_group(argument: str, **options: Option) -> Callable[[Command], Command]:
+    """Add options that reach the command as one dict, which holds only those that were given."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def gathered(*arguments: Any, **given: Any) -> Any:
+            group = {key: given.pop(option.name or key) for key, option in options.items()}
+            given[argument] = {
+                key: value for key, value in group.items() if value not in (None, ())
+            }
+            return command(*arguments, **given)
+
+        earlier = getattr(command, "__click_params__", [])
+        gathered.__click_params__ = [*earlier, *reversed(options.values())]  # type: ignore[attr-defined]
+        return gathered
+
+    return decorate
+
+
+_FORMAT = {
+    "format": Option(
+        ["--format"],
+        type=click.Choice(["text", "libsvm", "arff", "xlsx", "parquet", "npz"]),
+        help="The kind of file, if it was misjudged.",
+    ),
+    "delimiter": Option(
+        ["--delimiter"], metavar="CHAR", help="What parts the cells: a character, tab or space."
+    ),
+    "decimal": Option(["--decimal"], type=click.Choice([".", ","]), help="The decimal mark."),
+    "header": Option(
+        ["--header/--no-header"], default=None, help="Whether the first row names the columns."
+    ),
+    "skip": Option(
+        ["--skip"], type=click.IntRange(min=0), metavar="N", help="Lines above the table."
+    ),
+    "charset": Option(["--encoding"], metavar="NAME", help="The text encoding, such as cp1252."),
+    "sheet": Option(["--sheet"], help="The sheet of a workbook: a name, or a position from 1."),
+}
+
+
+def _columns(flag: str, text: str) -> Option:
+    return Option([flag], multiple=True, metavar="COLUMNS", help=text)
+
+
+_ROLES = {
+    "label": Option(
+        ["--label"], metavar="COLUMN", help="The class column: a name, or a position from 1."
+    ),
+    "ignore": _columns("--ignore", "Columns to leave out, such as id,date or 1,4-6."),
+    "features": _columns("--features", "The only columns to learn from."),
+    "categorical": _columns("--categorical", "Columns to one-hot encode, whatever they hold."),
+    "positive": Option(["--positive"], metavar="LABEL", help="Learn this class against the rest."),
+    "classes": Option(["--classes"], metavar="A,B", help="Keep only the rows of these classes."),
+    "missing": Option(
+        ["--missing"],
+        type=click.Choice(["drop", "mean"]),
+        help="Drop rows with a missing value, or fill in the column's mean.",
+    ),
+    "scale": Option(
+        ["--scale"],
+        metavar="standard|unit|NUMBER",
+        help="Standardise columns, give rows length 1, or multiply; the last two include x0.",
+    ),
+    "poly": Option(
+        ["--poly"],
+        type=click.IntRange(min=1),
+        metavar="DEGREE",
+        help="Add the products of features, up to this degree.",
+    ),
+    "x0": Option(["--x0"], type=float, help="The constant that every row gets.  [default: 1]"),
+    "no_intercept": Option(
+        ["--no-intercept"], is_flag=True, help="Put the boundary through the origin."
+    ),
+}
+
+# `data` is for `Encoding.read(path, **data)`.
+format_options = option_group("data", **_FORMAT)
+
+
+def data_options(command: Command) -> Command:
+    """Add every data option, as one argument `data` for `read_dataset(path, **data)`."""
+
+    @wraps(command)
+    def with_x0(*arguments: Any, data: dict[str, Any], **given: Any) -> Any:
+        if data.pop("no_intercept"):
+            if data.get("x0"):
+                raise click.UsageError("--no-intercept means --x0 0. Give one or the other.")
+            data["x0"] = 0.0
+        return command(*arguments, data=data, **given)
+
+    return option_group("data", **_ROLES, **_FORMAT)(with_x0)
+
+
+def format_part(data: dict[str, Any]) -> dict[str, Any]:
+    """Of the data options, those that `Encoding.read` takes."""
+    return {key: value for key, value in data.items() if key in _FORMAT}
+
+
+def input_files(path: str | None) -> list[str]:
+    """The files behind a path, a folder or a glob."""
+    from plakit.data.sources import list_files
+
+    return list_files(path) if path and path != "-" else []

@@ -1,0 +1,99 @@
+"""`pla generate`: write a made-up problem as CSV."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TextIO
+
+import click
+
+from plakit import progress
+from plakit.cli import terminal
+from plakit.cli.data_options import option_group
+from plakit.cli.outputs import OUTPUT, check_outputs
+from plakit.errors import InputError
+from plakit.files import replacing
+from plakit.phrases import counted, equation
+
+KIND = click.Choice(["linear", "line", "semicircles", "xor"])
+
+_NOT_CSV = {".arff", ".bz2", ".gz", ".npz", ".parquet", ".xlsx"}
+_BLOCK_ENTRIES = 100_000
+
+
+def problem_options(features: str = "--features", margin: str = "--margin") -> Callable[..., Any]:
+    """Options that reach the command as one dict, `problem`, for `generate(kind, **problem)`.
+
+    A command that has other uses for the two flags gives them other names.
+    """
+    count = click.IntRange(min=1)
+    return option_group(
+        "problem",
+        rows=click.Option(["--rows"], type=count, help="Points to draw.  [default: 100]"),
+        features=click.Option([features], type=count, help="linear, xor: features.  [default: 2]"),
+        margin=click.Option(
+            [margin],
+            type=float,
+            help="linear, xor: the least distance from a point to the true boundary.",
+        ),
+        noise=click.Option(["--noise"], type=float, help="The share of labels to flip, 0 to 1."),
+        radius=click.Option(["--radius"], type=float, help="semicircles: inner.  [default: 10]"),
+        thickness=click.Option(["--thickness"], type=float, help="semicircles.  [default: 5]"),
+        separation=click.Option(
+            ["--separation"], type=float, help="semicircles: below 0 they interlock.  [default: 5]"
+        ),
+    )
+
+
+@click.command("generate")
+@click.argument("kind", type=KIND)
+@click.option("--out", type=OUTPUT, help="The CSV file to write.  [default: standard output]")
+@problem_options()
+@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
+def command(kind: str, out: str | None, problem: dict[str, Any], seed: int) -> None:
+    """Write made-up data whose truth is known.
+
+    \b
+    linear       uniform points on both sides of a random hyperplane
+    line         points of [-1, 1]^2, split by the line through two more
+    semicircles  two half rings
+    xor          four quadrants, which no line splits
+
+    \b
+    Examples:
+      pla generate linear --rows 1000 --features 5 --margin 0.1 --out easy.csv
+      pla generate linear --noise 0.1 --out noisy.csv
+      pla generate semicircles --separation -5 --out rings.csv
+    """
+    from plakit.data.generators import generate
+
+    check_outputs([out], [])
+    if out and Path(out).suffix.lower() in _NOT_CSV:
+        raise InputError(f"pla generate writes CSV, which {out} would hide. End the name in .csv.")
+    # Drawing and writing in blocks keeps a file of any size within a little memory.
+    left = rows = problem.pop("rows", 100)
+    block = max(1000, _BLOCK_ENTRIES // problem.get("features", 2))
+    sample = generate(kind, min(rows, block), seed=seed, **problem)
+    names = [f"x{j + 1}" for j in range(sample.X.shape[1])]
+
+    def write(stream: TextIO) -> None:
+        nonlocal left
+        stream.write(",".join([*names, "label"]) + "\n")
+        with progress.task("Writing", rows) as advance:
+            while left:
+                X, y = sample.fresh(min(left, block), noisy=True) if left < rows else sample.points
+                stream.writelines(
+                    f"{','.join(map(repr, row))},{label}\n"
+                    for row, label in zip(X.tolist(), y.tolist(), strict=True)
+                )
+                left -= len(y)
+                advance(len(y))
+
+    if not out:
+        write(sys.stdout)
+        return
+    with replacing(out) as draft, draft.open("w", encoding="ascii", newline="") as stream:
+        write(stream)
+    terminal.say(f"Wrote {counted(rows, 'row')} of {counted(len(names), 'feature')} to {out}.")
+    if sample.target:
+        terminal.say(f"True boundary: {equation(*sample.target, names)} = 0")

@@ -1,0 +1,7 @@
+"""From a path to bytes."""
+
+import os
+
+
+def list_files(path: str) -> list[str]:
+    return [os.fspath(path)]
