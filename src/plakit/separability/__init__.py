@@ -1,1 +1,20 @@
 """Whether a hyperplane splits the data, with a proof either way."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from plakit.separability.check import Verdicts, check_separability, decide
+    from plakit.separability.verdict import Verdict, Witness
+    from plakit.separability.work import WORK_LIMIT
+
+__all__ = ["WORK_LIMIT", "Verdict", "Verdicts", "Witness", "check_separability", "decide"]
+
+# Imported when first used, so that the verifier runs without the search ever being loaded.
+_HOMES = {"WORK_LIMIT": "work", "Verdict": "verdict", "Witness": "verdict"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'check')}"), name)

@@ -1,0 +1,102 @@
+"""The two ways in: `check_separability` for users' data, `decide` for a matrix and signs."""
+
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from plakit import matrix
+from plakit.errors import InputError
+from plakit.matrix import Matrix
+from plakit.separability.part import Part
+from plakit.separability.source import LocalSource
+from plakit.separability.verdict import Verdict
+from plakit.separability.work import WORK_LIMIT
+
+
+class Verdicts(dict[Any, Verdict]):
+    """For each class, the verdict on it against the rest."""
+
+    @property
+    def separable(self) -> bool | None:
+        """Whether every class can be split from the rest."""
+        answers = {verdict.separable for verdict in self.values()}
+        return False if False in answers else None if None in answers else True
+
+
+def decide(X: Matrix, signs: np.ndarray, x0: float, *, work_limit: float = WORK_LIMIT) -> Verdict:
+    """The verdict on finite X, whose rows have int8 signs of +1, -1, or 0 to be left out.
+
+    x0 is 0 for no intercept. `work_limit` counts multiply-adds, as `work` explains. The verdict
+    reads X again when asked for more, so X must not change while it is in use.
+    """
+    return Verdict(LocalSource(Part(X, np.array(signs, np.int8), abs(float(x0)))), work_limit)
+
+
+def check_separability(
+    X: Any, y: Any, fit_intercept: bool = True, *, work_limit: float = WORK_LIMIT
+) -> Any:
+    """Prove that a hyperplane splits the classes of y, or that none does.
+
+    X is an array, data frame or sparse matrix. Returns a `Verdict`, in which the larger label is
+    +1; with more than two classes, `Verdicts`, a dict of each class against the rest.
+
+    >>> verdict = check_separability([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
+    >>> verdict.separable, [str(weight) for weight in verdict.witness.weights]
+    (False, ['1/4', '1/4', '1/4', '1/4'])
+    """
+    if not (isinstance(work_limit, Real) and work_limit > 0):
+        raise InputError(f"work_limit must be a positive number, not {work_limit!r}.")
+    try:
+        rows = matrix.as_matrix(X)
+    except InputError:
+        raise
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"X must be a table of numbers, with none missing: {error}.") from error
+    if not rows.shape[0]:
+        raise InputError("X has no rows.")
+    if matrix.largest_magnitude(rows) >= 2**53:
+        _refuse_rounded_integers(X)
+    classes, codes = _labels(y, rows.shape[0])
+
+    def against_rest(code: int) -> Verdict:
+        signs = matrix.signs_for(codes, code)
+        return decide(rows, signs, 1.0 if fit_intercept else 0.0, work_limit=work_limit)
+
+    if len(classes) > 2:
+        return Verdicts({label: against_rest(code) for code, label in enumerate(classes)})
+    alone_and_positive = len(classes) == 1 and classes[0] not in (0, -1)
+    return against_rest(0 if alone_and_positive else 1)
+
+
+def _labels(y: Any, count: int) -> tuple[list[Any], np.ndarray]:
+    try:
+        classes, codes = matrix.encode_labels(y, count)
+    except TypeError as error:
+        raise InputError("y must hold all numbers or all text, with none missing.") from error
+    labels = classes.tolist()
+    if any(label != label for label in labels):
+        row = np.flatnonzero((classes != classes)[codes])[0]
+        raise InputError(f"y holds NaN in row {row}. Fill or drop it.")
+    if classes.dtype.kind == "f" and len(labels) > 2 and (classes % 1).any():
+        raise InputError("y holds measurements, not classes. Turn it into labels, as y > 0 does.")
+    return labels, codes
+
+
+def _refuse_rounded_integers(X: Any) -> None:
+    """A proof about whole numbers that float64 has changed would be a proof about other data."""
+    if hasattr(X, "iloc"):
+        columns = [X.iloc[:, j].to_numpy() for j in range(X.shape[1])]
+    elif matrix.is_sparse(X):
+        columns = [X.tocsr().data]
+    else:
+        columns = [np.asarray(X) if hasattr(X, "dtype") else np.array(X, object)]
+    for values in columns:
+        if values.dtype.kind in "iuO":
+            for value in values[np.abs(values.astype(np.float64)) >= 2**53]:
+                if isinstance(value, Integral) and Decimal(repr(float(value))) != int(value):
+                    raise InputError(
+                        f"X holds {value}, which has more digits than float64 keeps. Subtract a "
+                        "constant from its column: with an intercept, the verdict is the same."
+                    )

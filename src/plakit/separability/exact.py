@@ -1,0 +1,178 @@
+"""Non-negative least squares in whole numbers: floats suggest the rows, and FLINT settles it.
+
+Matrices here are NumPy arrays of integers, either int64 or Python's own.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from flint import fmpq, fmpz_mat, nmod_mat
+
+from plakit.separability.decimals import whole_columns
+from plakit.separability.nearest import NOISE, Cone
+from plakit.separability.source import Source
+from plakit.separability.work import Budget
+
+PRIME = (1 << 61) - 1
+
+
+class Blend(NamedTuple):
+    """divisor * target = sum(weights * rows[members]) + residual, with the shortest residual.
+
+    No row has a positive product with the residual, and the members' is 0.
+    """
+
+    members: list[int]
+    weights: list[int]
+    divisor: int
+    residual: list[int]
+
+
+def whole_rows(
+    source: Source, rows: np.ndarray, coordinates: np.ndarray, budget: Budget
+) -> tuple[np.ndarray, list[int]]:
+    """z of some rows as Python integers, and the denominator of each coordinate."""
+    budget.make_room(4 * len(rows), len(coordinates), cost=200)
+    integers, denominators = whole_columns(source.fetch(rows, coordinates))
+    return integers.astype(object), denominators
+
+
+def to_flint(integers: np.ndarray) -> fmpz_mat:
+    return fmpz_mat(*integers.shape, integers.ravel().tolist())
+
+
+def from_flint(matrix: fmpz_mat) -> np.ndarray:
+    entries = np.array([int(entry) for entry in matrix.entries()], object)
+    return entries.reshape(matrix.nrows(), matrix.ncols())
+
+
+def bit_lengths(integers: np.ndarray) -> list[int]:
+    """Of the largest entry in each column."""
+    return [int(size).bit_length() for size in np.abs(integers).max(axis=0, initial=0)]
+
+
+def levelled(integers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The columns made alike in size, which floats need, and the factor of each."""
+    bits = bit_lengths(integers)
+    top = max(bits, default=0)
+    factors = np.array([1 << (top - size) for size in bits], object)
+    return integers * factors, factors
+
+
+def independent_rows(integers: np.ndarray, budget: Budget) -> list[int]:
+    """Rows that are certainly independent, the earliest preferred, and almost surely a basis."""
+    budget.spend(integers.size * (100 + min(integers.shape)))
+    reduced, rank = nmod_mat(to_flint(integers.T), PRIME).rref()
+    pivots, column = [], 0
+    for row in range(rank):
+        while not reduced[row, column]:
+            column += 1
+        pivots.append(column)
+    return pivots
+
+
+def null_space(integers: np.ndarray, budget: Budget) -> np.ndarray:
+    """A basis, in rows, of the vectors whose product with every row is 0."""
+    width = integers.shape[1]
+    spanning = independent_rows(integers, budget)
+    if len(spanning) == width:
+        return np.empty((0, width), object)
+    budget.spend(_solve_cost(len(spanning), max(bit_lengths(integers), default=0)))
+    reduced, divisor, rank = to_flint(integers).rref()
+    pivots = [next(j for j in range(i, width) if reduced[i, j]) for i in range(rank)]
+    free = sorted(set(range(width)) - set(pivots))
+    basis = np.zeros((len(free), width), object)
+    for vector, j in zip(basis, free, strict=True):
+        vector[j], vector[pivots] = int(divisor), [-int(reduced[i, j]) for i in range(rank)]
+        vector //= math.gcd(*vector)
+    return basis
+
+
+def suggest(rows: np.ndarray, target: np.ndarray, budget: Budget) -> list[int]:
+    """The members of the nearest blend, according to floats."""
+    placed, aim = _unit_floats(rows), _unit_floats(target[None])[0]
+    if not aim.any():
+        return []
+    cone = Cone(aim / np.linalg.norm(aim), len(rows), NOISE, budget)
+    cone.offer(np.arange(len(rows)), placed)
+    return cone.names[cone.weights > NOISE * cone.weights.max(initial=0)].tolist()
+
+
+def nearest_blend(
+    rows: np.ndarray, target: np.ndarray, start: Sequence[int], budget: Budget
+) -> Blend:
+    """Lawson and Hanson's method, which always ends in exact arithmetic, from a guess."""
+    bits = max(bit_lengths(rows), default=0)
+    aim = to_flint(target[:, None])
+
+    def least_squares(members: list[int]) -> tuple[list[fmpq], fmpz_mat]:
+        chosen = to_flint(rows[members])
+        square = len(members) == len(target)
+        budget.spend(_solve_cost(len(members), bits if square else 2 * bits))
+        budget.spend(len(members) * chosen.nrows() * chosen.ncols())
+        if square:
+            return chosen.transpose().solve(aim).entries(), chosen
+        gram = chosen * chosen.transpose()
+        return (gram.solve(chosen * aim).entries() if members else []), chosen
+
+    members = [start[i] for i in independent_rows(rows[list(start)], budget)]
+    weights, chosen = least_squares(members)
+    while any(weight <= 0 for weight in weights):
+        members = [member for member, weight in zip(members, weights, strict=True) if weight > 0]
+        weights, chosen = least_squares(members)
+
+    everything = None
+    while True:
+        whole, divisor = _over_one_divisor(weights)
+        if len(members) == len(target):
+            return Blend(members, whole, divisor, [0] * len(target))
+        residual = aim * divisor - chosen.transpose() * fmpz_mat(len(whole), 1, whole)
+        gains = []
+        if not residual.is_zero():
+            budget.spend(rows.size * (30 + divisor.bit_length() // 32))
+            everything = to_flint(rows) if everything is None else everything
+            gains = (everything * residual).entries()
+        if max(gains, default=0) <= 0:
+            return Blend(members, whole, divisor, [int(entry) for entry in residual.entries()])
+        members, weights = [*members, gains.index(max(gains))], [*weights, fmpq(0)]
+        while True:
+            goal, chosen = least_squares(members)
+            pairs = list(zip(weights, goal, strict=True))
+            reaches = [now / (now - then) for now, then in pairs if then <= 0]
+            if not reaches:
+                weights = goal
+                break
+            step = min(reaches)
+            weights = [now + step * (then - now) for now, then in pairs]
+            members = [member for member, weight in zip(members, weights, strict=True) if weight]
+            weights = [weight for weight in weights if weight]
+
+
+def nearest_in_hull(
+    rows: np.ndarray, start: Sequence[int] | None, budget: Budget
+) -> tuple[Blend, list[int]]:
+    """The blend of `rows` nearest to the origin, and a vector along it: all 0 if it gets there."""
+    height = 1 << max(bit_lengths(rows), default=0)
+    lifted = np.column_stack([rows, np.full(len(rows), height, object)])
+    target = np.array([0] * rows.shape[1] + [1], object)
+    start = suggest(lifted, target, budget) if start is None else start
+    blend = nearest_blend(lifted, target, start, budget)
+    return blend, [-entry for entry in blend.residual[:-1]]
+
+
+def _over_one_divisor(fractions: list[fmpq]) -> tuple[list[int], int]:
+    divisor = fmpq(1).q
+    for fraction in fractions:
+        divisor = divisor.lcm(fraction.q)
+    return [int(fraction.p * (divisor // fraction.q)) for fraction in fractions], int(divisor)
+
+
+def _unit_floats(integers: np.ndarray) -> np.ndarray:
+    return (integers / (1 << max(bit_lengths(integers), default=0))).astype(np.float64)
+
+
+def _solve_cost(size: int, bits: int) -> float:
+    """Lifting takes steps in proportion to the answer's length, each a product with the matrix."""
+    return 1e5 + 10 * size**3 * (1 + bits / 32) * (1 + bits / 256)

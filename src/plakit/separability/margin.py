@@ -1,0 +1,147 @@
+"""R, and the largest margin between two proved limits.
+
+Any separator's margin is a lower limit. The length of any blend of rows is an upper one.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from plakit.separability import decimals
+from plakit.separability.decimals import EPSILON, TINY, Plane, power_of_two, score_error
+from plakit.separability.nearest import Frame, approach, batch_size
+from plakit.separability.part import Part
+from plakit.separability.relaxation import Relaxation, affordable_sweeps
+from plakit.separability.source import Source
+from plakit.separability.work import Budget, OutOfWork
+
+PRECISION = 1e-6
+
+
+class Widest(NamedTuple):
+    weights: np.ndarray | Plane  # a separator whose margin is at least `floor`
+    floor: float
+    ceiling: float  # no separator's margin is larger
+    support: np.ndarray
+
+    @property
+    def settled(self) -> bool:
+        return bool(self.ceiling <= self.floor * (1 + PRECISION / 2))
+
+
+def radius(source: Source) -> float:
+    """The largest length of (x0, x), rounded up."""
+    width = len(source.extent)
+    scale = float(power_of_two(source.extent.max()))
+    squared = max(source.ask(Part.longest, np.zeros(width), np.full(width, scale)))
+    longest = math.sqrt(squared) * (1 + (len(source.used) + 4) * EPSILON / 2) * scale
+    return math.nextafter(longest, math.inf) if longest else 0.0
+
+
+def widest(source: Source, known: np.ndarray | Plane, budget: Budget) -> Widest:
+    """Improve on a known separator until the limits meet, or the work runs out."""
+    best = Widest(known, 0.0, math.inf, np.empty(0, int))
+    with np.errstate(all="ignore"), suppress(OutOfWork):
+        if isinstance(known, np.ndarray):
+            best = best._replace(floor=_floor(source, known, source.worst(known, 1)[1]))
+        for found in _by_sweeps(source, budget):
+            if (best := _merged(best, found)).settled:
+                return best
+        for found in _by_pivots(source, budget):
+            best = _merged(best, found)
+            if best.ceiling <= best.floor * (1 + PRECISION / 100):
+                return best
+        if not best.settled:
+            return _exactly(source, best.support, budget)
+    return best
+
+
+def _merged(best: Widest, found: Widest) -> Widest:
+    if found.floor > best.floor:
+        best = best._replace(weights=found.weights, floor=found.floor)
+    return best._replace(ceiling=min(best.ceiling, found.ceiling), support=found.support)
+
+
+def _length(vector: np.ndarray) -> float:
+    """Rounded up, and safe from overflow."""
+    scale = power_of_two(np.abs(vector).max())
+    return float(np.linalg.norm(vector / scale) * (1 + (len(vector) + 4) * EPSILON) * scale + TINY)
+
+
+def _floor(source: Source, w: np.ndarray, lowest: float) -> float:
+    floor = (lowest - score_error(w, source.extent)) / _length(w) * (1 - 4 * EPSILON) - TINY
+    return floor if 0 < floor < math.inf else 0.0
+
+
+def _ceiling(z: np.ndarray, weights: np.ndarray) -> float:
+    """The length of a blend of the rows of z, dense or sparse, rounded up."""
+    if not (len(weights) and weights.min() >= 0):
+        return math.inf
+    shares, slack = weights / weights.sum(), (len(weights) + 4) * EPSILON
+    length = _length(np.abs(z.T @ shares) + slack * (abs(z).T @ shares + TINY)) * (1 + slack)
+    return length if length > 0 else math.inf
+
+
+def _by_sweeps(source: Source, budget: Budget) -> Iterator[Widest]:
+    """Only where pivots would be slow: sweeps close the last digits of the gap slowly."""
+    if source.whole is None or len(source.used) < 1000:
+        return
+    part = source.whole
+    relaxation = Relaxation(part, np.ones(len(source.extent)), budget)
+    for sweep in range(1, 4 * affordable_sweeps(source) + 1):
+        relaxation.sweep()
+        if sweep % 16 == 0:
+            budget.spend(4 * source.survey.entries)
+            w, support = relaxation.w.copy(), np.flatnonzero(relaxation.duals > 0)
+            floor = _floor(source, w, source.worst(w, 1)[1])
+            # In exact arithmetic w / sum(duals) is the blend, so there is no hurry to form it.
+            close = _length(w) / relaxation.duals.sum() < floor * (1 + PRECISION)
+            ceiling = math.inf
+            if close or sweep.bit_count() == 1:
+                ceiling = _ceiling(part.signed_matrix(support), relaxation.duals[support])
+            yield Widest(w, floor, ceiling, support)
+
+
+def _by_pivots(source: Source, budget: Budget) -> Iterator[Widest]:
+    frame = Frame.raw(source)
+    for cone, w, lowest in approach(source, frame, 1e-100, budget):
+        ceiling = _ceiling(cone.rows[:, :-1], cone.weights) * frame.scale[0] + TINY
+        yield Widest(w, _floor(source, w, lowest), ceiling, np.sort(cone.names))
+
+
+def _exactly(source: Source, rows: np.ndarray, budget: Budget) -> Widest:
+    from plakit.separability import exact
+
+    batch = batch_size(len(source.used))
+    rows = rows if len(rows) else source.sample(1)
+    members = list(range(len(rows)))
+    while True:
+        z, denominators = exact.whole_rows(source, rows, source.used, budget)
+        shared = math.lcm(*denominators)
+        z = z * np.array([shared // below for below in denominators], object)
+        blend, direction = exact.nearest_in_hull(z, members, budget)
+        members = blend.members
+        common = math.gcd(*direction)
+        direction = [entry // common for entry in direction]
+        level = z[members[0]] @ np.array(direction, object)
+        plane = {int(j): entry * shared for j, entry in zip(source.used, direction, strict=True)}
+        budget.spend(4 * source.survey.entries)
+        closer = source.off_plane(plane, -1, batch, level)
+        if not len(closer):
+            squared = Fraction(level**2, sum(entry**2 for entry in plane.values()))
+            floor = _root_below(squared)
+            ceiling = floor * (1 + 8 * EPSILON) + TINY
+            plane = decimals.as_plane(source.used, direction)
+            return Widest(plane, floor, ceiling, np.sort(rows[members]))
+        rows = np.concatenate([rows, closer])
+
+
+def _root_below(square: Fraction) -> float:
+    """A float whose binary value and meaning are both just under the root."""
+    shift = max(0, 80 + (square.denominator.bit_length() - square.numerator.bit_length()) // 2)
+    root = math.isqrt((square.numerator << 2 * shift) // square.denominator)
+    return math.nextafter(decimals.rounded(root, 1 << shift), 0)

@@ -1,0 +1,143 @@
+"""The point nearest to the origin in the hull of the rows, in floating point. It only proposes.
+
+With a 1 appended to each row, that is the point of their cone nearest to (0, ..., 0, 1).
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from plakit.loops.cone import ACTIVE, Factors, pivot
+from plakit.separability.decimals import power_of_two
+from plakit.separability.source import Source
+from plakit.separability.work import DENSE_LIMIT, Budget, OutOfWork
+
+# In well-scaled coordinates, a length below this is taken for rounding error.
+NOISE = 1e-13
+
+
+class Cone:
+    """The non-negative blend of the rows offered so far that is nearest to a unit target."""
+
+    def __init__(self, target: np.ndarray, most: int, floor: float, budget: Budget) -> None:
+        width = len(target)
+        self._room = min(width, most + 1, DENSE_LIMIT // (2 * width))
+        self._cramped = self._room < min(width, most + 1)
+        self._floor, self._budget = floor, budget
+        self._factors = Factors(
+            basis=np.empty((self._room, width)),
+            triangle=np.empty((self._room, self._room)),
+            shares=np.empty(self._room),
+            residual=target.copy(),
+            members=np.empty(self._room, np.int64),
+            weights=np.empty(self._room),
+            scratch=np.empty((3, self._room)),
+        )
+        self.names = np.empty(0, np.int64)  # of the rows in the blend
+        self.rows = np.empty((0, width))
+
+    @property
+    def residual(self) -> np.ndarray:
+        return self._factors.residual
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self._factors.weights[: len(self.names)]
+
+    def offer(self, names: np.ndarray, rows: np.ndarray) -> None:
+        """Solve again, with these rows and those already in the blend."""
+        size, width = self.rows.shape
+        names, rows = np.concatenate([self.names, names]), np.concatenate([self.rows, rows])
+        states = np.zeros(len(rows), np.int8)
+        states[:size], self._factors.members[:size] = ACTIVE, np.arange(size)
+        steps_left = 20 * self._room + 20  # rounding can make the method cycle
+        while steps_left > 0:
+            cost = width * (len(rows) + 8 * min(size + 16, self._room))
+            steps = min(steps_left, 1 + int(min(5e7, self._budget.left) // cost))
+            solve = pivot.sized(cost * min(steps, 2 * self._room))
+            size, taken = solve(rows, states, self._factors, size, self._floor, steps)
+            self._budget.spend(cost * taken // 4)  # these run from cache, in vector instructions
+            steps_left = steps_left - taken if taken == steps else 0
+        if self._cramped and size == self._room:
+            raise OutOfWork
+        members = self._factors.members[:size]
+        self.names, self.rows = names[members], rows[members]
+
+
+class Frame(NamedTuple):
+    """The coordinates to work in: z becomes (z - sign * centre) / scale, at `coordinates`."""
+
+    coordinates: np.ndarray
+    centre: np.ndarray
+    scale: np.ndarray
+
+    @classmethod
+    def balanced(cls, source: Source) -> "Frame":
+        """Each column near [-1, 1]. That changes margins, but not whether there is a separator."""
+        low, high = source.survey.low.min(axis=0), source.survey.high.max(axis=0)
+        # Only x0 can absorb a shift. Columns that reach 0 need none.
+        shifted = ((low > 0) | (high < 0)) & (source.x0 != 0)
+        shifted[0] = False
+        centre = np.where(shifted, low + (high * shifted - low * shifted) / 2, 0)
+        spread = np.maximum(high - centre, centre - low)
+        kept = np.flatnonzero(spread)
+        return cls(kept, centre[kept], power_of_two(spread[kept]))
+
+    @classmethod
+    def raw(cls, source: Source) -> "Frame":
+        """The data's own geometry, shrunk or stretched as a whole."""
+        ones = np.ones(len(source.used))
+        return cls(source.used, 0 * ones, ones * power_of_two(source.extent.max()))
+
+    def place(self, z: np.ndarray) -> np.ndarray:
+        """Rows in this frame, with the 1 appended."""
+        placed = np.ones((len(z), z.shape[1] + 1))
+        if self.centre.any():
+            z = z - np.sign(z[:, :1]) * self.centre
+        np.divide(z, self.scale, out=placed[:, :-1])
+        return placed
+
+    def weights(self, direction: np.ndarray, source: Source) -> np.ndarray:
+        """The weights on (x0, x) that score as `direction` does in this frame."""
+        w = np.zeros(len(source.extent))
+        w[self.coordinates] = direction / self.scale
+        if self.centre.any():
+            w[0] -= w[self.coordinates] @ self.centre / source.x0
+        return w
+
+
+def batch_size(width: int) -> int:
+    """How many rows join the working set in a round."""
+    return max(16, min(4 * width + 32, 256 + width // 2, DENSE_LIMIT // (8 * width)))
+
+
+def approach(
+    source: Source, frame: Frame, floor: float, budget: Budget, start: np.ndarray | None = None
+) -> Iterator[tuple[Cone, np.ndarray, float]]:
+    """Solve on a few rows, add the worst of the others, and repeat while that helps.
+
+    Each round yields the blend, the weights that point to it, and their lowest signed score.
+    That is -inf if the blend has reached the origin.
+    """
+    width = len(frame.coordinates) + 1
+    batch = batch_size(width)
+    target = np.zeros(width)
+    target[-1] = 1
+    cone = Cone(target, source.count, floor, budget)
+    rows = source.sample(batch) if start is None else start
+    distance = np.inf
+    while len(rows):
+        budget.make_room(len(rows), width)
+        cone.offer(rows, frame.place(source.fetch(rows, frame.coordinates)))
+        previous, distance = distance, float(np.linalg.norm(cone.residual))
+        if not distance > floor or len(cone.names) == width:
+            yield cone, np.zeros(len(source.extent)), -np.inf
+            return
+        if not distance < previous:
+            return
+        w = frame.weights(-cone.residual[:-1] / distance, source)
+        budget.spend(source.survey.entries)
+        rows, lowest = source.worst(w, batch + len(cone.names))
+        yield cone, w, lowest
+        rows = rows[~np.isin(rows, cone.names, kind="sort")]

@@ -1,0 +1,215 @@
+"""Everything that the check asks of the data, answered for one run of rows held in one matrix.
+
+The check sees row i as z = sign * (x0, X[i]), so coordinate 0 is x0 and j + 1 is column j.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from plakit import matrix
+from plakit.loops.rows import as_rows, read_only
+from plakit.loops.separation import keep_matching, widen_ranges
+from plakit.matrix import Matrix, entry_count, row_blocks
+from plakit.separability.decimals import Plane, plane_floats, rounded, score_error, whole_columns
+
+
+class Survey(NamedTuple):
+    """By class, negative first: its size, and the range of each coordinate before signing."""
+
+    counts: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    entries: int  # the cost of a pass
+
+
+@dataclass(frozen=True)
+class Part:
+    X: Matrix
+    signs: np.ndarray  # int8; 0 leaves the row out
+    x0: float  # 0 for no intercept, and never negative: its sign would change nothing
+    first: int = 0  # the number, in the whole data, of its first row
+
+    def survey(self) -> Survey:
+        shape = (2, self.X.shape[1])
+        low, high, stored = np.full(shape, np.inf), np.full(shape, -np.inf), np.zeros(shape, int)
+        widen = widen_ranges.sized(3 * entry_count(self.X))
+        for block in row_blocks(self.X):
+            widen(as_rows(self.X), read_only(self.signs), low, high, stored, *block)
+        counts = np.array([np.count_nonzero(self.signs < 0), np.count_nonzero(self.signs > 0)])
+        unstored = stored < counts[:, None]
+        np.minimum(low, 0, out=low, where=unstored)
+        np.maximum(high, 0, out=high, where=unstored)
+        low = np.column_stack([np.where(counts, self.x0, np.inf), low])
+        high = np.column_stack([np.where(counts, self.x0, -np.inf), high])
+        return Survey(counts, low, high, entry_count(self.X))
+
+    def sample(self, share: float) -> np.ndarray:
+        """About that share of the rows, evenly spread."""
+        rows = np.flatnonzero(self.signs)
+        count = min(len(rows), math.ceil(share * len(rows)))
+        return rows[np.arange(count) * len(rows) // max(1, count)] + self.first
+
+    def worst(self, w: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of lowest float z . w, and those scores."""
+        scores = self._signed_scores(w)
+        scores[self.signs == 0] = np.inf
+        rows = np.arange(len(scores)) if len(scores) <= count else _lowest(scores, count)
+        rows = rows[self.signs[rows] != 0]
+        return rows + self.first, scores[rows]
+
+    def fetch(self, rows: np.ndarray, coordinates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which of `rows` are here, and their z at some coordinates, given in order."""
+        here = np.flatnonzero((rows >= self.first) & (rows < self.first + len(self.signs)))
+        return here, self._signed_rows(rows[here] - self.first, coordinates)
+
+    def signed_matrix(self, rows: np.ndarray) -> Matrix:
+        """z of some rows of this part, as sparse as they are stored."""
+        if isinstance(self.X, np.ndarray):
+            return self._signed_rows(rows, np.arange(self.X.shape[1] + 1))
+        from scipy import sparse
+
+        lifted = sparse.hstack([np.full((len(rows), 1), float(self.x0)), self.X[rows]], "csr")
+        return sparse.diags(self.signs[rows].astype(np.float64)) @ lifted
+
+    def signs_of(self, rows: np.ndarray) -> np.ndarray:
+        """The signs of `rows`; 0 for those that are elsewhere."""
+        here = (rows >= self.first) & (rows < self.first + len(self.signs))
+        signs = np.zeros(len(rows), np.int8)
+        signs[here] = self.signs[rows[here] - self.first]
+        return signs
+
+    def sides(self, plane: Plane, level: int, extent: np.ndarray) -> np.ndarray:
+        """The exact sign of z . plane - level for each row; 0 for rows left out."""
+        w, divisor = plane_floats(plane, extent)
+        offset = rounded(level, divisor)
+        with np.errstate(invalid="ignore"):
+            gaps = self._signed_scores(w) - offset
+        error = score_error(np.append(w, offset), np.append(extent, 1))
+        live = self.signs != 0
+        sure = (np.abs(gaps) > error) & np.isfinite(gaps)
+        sides = ((gaps > 0).view(np.int8) - (gaps < 0).view(np.int8)) * live
+        doubtful = np.flatnonzero(live & ~sure)
+        coordinates = np.array(sorted(plane), int)
+        step = 1 + 100_000 // (1 + len(plane))
+        for start in range(0, len(doubtful), step):
+            rows = doubtful[start : start + step]
+            integers, denominators = whole_columns(self._signed_rows(rows, coordinates))
+            shared = math.lcm(*denominators)
+            pairs = zip(coordinates.tolist(), denominators, strict=True)
+            weights = [plane[j] * (shared // below) for j, below in pairs]
+            reach = sum(map(abs, weights)) * int(np.abs(integers).max(initial=1))
+            kind = np.int64 if reach + abs(level) * shared < 1 << 62 else object
+            exact = integers.astype(kind) @ np.array(weights, kind) - level * shared
+            sides[rows] = np.sign(exact)
+        return sides
+
+    def off_plane(
+        self, plane: Plane, level: int, extent: np.ndarray, side: int, count: int
+    ) -> np.ndarray:
+        """Up to `count` rows, evenly spread, where z . plane - level has exactly that sign."""
+        rows = np.flatnonzero((self.sides(plane, level, extent) == side) & (self.signs != 0))
+        return rows[:: 1 + len(rows) // count] + self.first
+
+    def on_plane(self, plane: Plane, extent: np.ndarray) -> "Part":
+        """Only the rows where z . plane is exactly 0."""
+        return replace(self, signs=self.signs * (self.sides(plane, 0, extent) == 0))
+
+    def matching(self, wanted: np.ndarray) -> "Part":
+        """Only the rows that equal `wanted` in each column where it is not NaN."""
+        signs, nonzeros = self.signs.copy(), np.count_nonzero(np.abs(wanted) > 0)
+        keep = keep_matching.sized(entry_count(self.X))
+        for block in row_blocks(self.X):
+            keep(as_rows(self.X), signs, wanted, nonzeros, *block)
+        return replace(self, signs=signs)
+
+    def twins(self, extent: np.ndarray) -> np.ndarray | None:
+        """Two identical rows of opposite signs, if there are any."""
+        mixture = np.random.default_rng(0).uniform(0.5, 1, len(extent) - 1)
+        keys = matrix.scores(self.X, mixture / np.maximum(extent[1:], 1e-300), 0.0)
+        sides = [np.unique(keys[self.signs == sign]) for sign in (-1, 1)]
+        shared = np.intersect1d(*sides, assume_unique=True)
+        suspects = np.flatnonzero(np.isin(keys, shared) & (self.signs != 0)) if len(shared) else []
+        seen: dict[tuple[int, bytes, bytes], int] = {}
+        for row in suspects:
+            sign, content = int(self.signs[row]), self._content(row)
+            if (-sign, *content) in seen:
+                return np.array([seen[-sign, *content], row]) + self.first
+            seen.setdefault((sign, *content), row)
+        return None
+
+    def longest(self, centre: np.ndarray, scale: np.ndarray) -> float:
+        """The largest squared length of ((x0, row) - centre) / scale."""
+        largest = 0.0
+        shift = centre[1:] / scale[1:]
+        for start, stop in row_blocks(self.X, 1 << 17):
+            block = self.X[start:stop]
+            if isinstance(block, np.ndarray):
+                block = block / scale[1:] - shift
+                squares = np.einsum("ij,ij->i", block, block)
+            else:
+                block = block.astype(np.float64)
+                values = block.data / scale[1:][block.indices]
+                block.data = values * (values - 2 * shift[block.indices])
+                squares = np.asarray(block.sum(axis=1)).ravel() + shift @ shift
+            largest = max(largest, squares.max(where=self.signs[start:stop] != 0, initial=0))
+        return float(largest + ((self.x0 - centre[0]) / scale[0]) ** 2)
+
+    def moments(self, origin: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        """The sum and the sum of squares of each column of (X - origin) / scale."""
+        sums = np.zeros((2, self.X.shape[1]))
+        every = np.arange(1, self.X.shape[1] + 1)
+        live = np.flatnonzero(self.signs)
+        step = 1 + (1 << 17) // (1 + len(every))
+        for start in range(0, len(live), step):
+            rows = live[start : start + step]
+            block = (self._signed_rows(rows, every) * self.signs[rows, None] - origin) / scale
+            sums += block.sum(axis=0), np.einsum("ij,ij->j", block, block)
+        return sums
+
+    def score_gap(self, coef: np.ndarray) -> tuple[float, float]:
+        """The highest negative and lowest positive row's `matrix.scores`, with no intercept."""
+        scores = matrix.scores(self.X, coef, 0.0)
+        highest = scores.max(where=self.signs < 0, initial=-np.inf)
+        return highest, scores.min(where=self.signs > 0, initial=np.inf)
+
+    def _signed_scores(self, w: np.ndarray) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            if isinstance(self.X, np.ndarray) and self.X.dtype == np.float64:
+                scores = np.empty(len(self.X))
+                for start, stop in row_blocks(self.X, 4 * matrix.BLOCK_ENTRIES):
+                    np.matmul(self.X[start:stop], w[1:], out=scores[start:stop])
+            else:
+                scores = matrix.scores(self.X, w[1:], 0.0)
+            scores += w[0] * self.x0
+            scores *= self.signs
+        return scores
+
+    def _signed_rows(self, rows: np.ndarray, coordinates: np.ndarray) -> np.ndarray:
+        columns = coordinates[coordinates > 0] - 1
+        block = self.X[rows]
+        if len(columns) < block.shape[1]:
+            block = block[:, columns]
+        z = np.full((len(rows), len(coordinates)), float(self.x0))
+        dense = isinstance(block, np.ndarray)
+        z[:, len(coordinates) - len(columns) :] = block if dense else block.toarray()
+        z *= self.signs[rows, None]
+        return z
+
+    def _content(self, row: int) -> tuple[bytes, bytes]:
+        if isinstance(self.X, np.ndarray):
+            return b"", (self.X[row] + 0.0).tobytes()  # adding 0 turns -0.0 into 0.0
+        span = slice(*self.X.indptr[row : row + 2])
+        values = self.X.data[span]
+        return self.X.indices[span][values != 0].tobytes(), values[values != 0].tobytes()
+
+
+def _lowest(scores: np.ndarray, count: int) -> np.ndarray:
+    """Where the `count` lowest are. A sample's cut-off spares most of the partition."""
+    if len(scores) > 64 * count:
+        cutoff = np.partition(scores[::16], count)[count]
+        near = np.flatnonzero(~(scores > cutoff))
+        return near[np.argpartition(scores[near], count)[:count]]
+    return np.argpartition(scores, count)[:count]

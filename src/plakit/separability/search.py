@@ -1,0 +1,148 @@
+"""The verdict: ever dearer ways to a separator or a witness, each ending in a proof."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from plakit.separability.cuts import peel
+from plakit.separability.decimals import EPSILON, TINY, Plane, as_plane, score_error
+from plakit.separability.nearest import NOISE, Cone, Frame, approach, batch_size
+from plakit.separability.part import Part
+from plakit.separability.relaxation import Relaxation, affordable_sweeps
+from plakit.separability.source import LocalSource, Source
+from plakit.separability.work import Budget
+
+
+class Separation(NamedTuple):
+    """Weights on (x0, x) with a positive exact product with every row."""
+
+    weights: np.ndarray | Plane
+
+
+class Conflict(NamedTuple):
+    """Rows of which exactly one blend is 0, and that with a positive weight on each."""
+
+    rows: np.ndarray
+    weights: list[int] | None = None  # None until they are asked for
+    spanning: bool = False  # whether every row of the data is known to lie in their span
+
+
+def search(source: Source, budget: Budget) -> Separation | Conflict:
+    budget.spend(source.survey.entries)
+    if source.count == 0:
+        return Separation(np.zeros(len(source.extent)))
+    if len(source.used) == 0:
+        return Conflict(source.sample(1)[:1], [1])
+    with np.errstate(all="ignore"):  # a proposal that overflows fails its proof
+        return _by_sweeps(source, budget) or _by_pivots(source, budget)
+
+
+def _by_sweeps(source: Source, budget: Budget) -> Separation | Conflict | None:
+    """With many columns, passes over the data are cheap beside pivots, and often enough."""
+    sweeps = affordable_sweeps(source)
+    if source.whole is None or not sweeps:
+        return None
+    budget.spend(source.survey.entries)
+    if source.twins is not None:
+        return Conflict(source.twins, [1, 1])
+    relaxation = Relaxation(source.whole, np.where(source.extent > 0, source.extent, 1), budget)
+    earlier = relaxation.duals.copy()
+    for sweep in range(1, sweeps + 1):
+        relaxation.sweep()
+        if sweep <= 8 or sweep % 4 == 0:
+            budget.spend(source.survey.entries)
+            if _clears(source, relaxation.w, source.worst(relaxation.w, 1)[1]):
+                return Separation(relaxation.w)
+        if sweep >= 8 and sweep.bit_count() == 1 and not isinstance(source.whole.X, np.ndarray):
+            # Dual weights grow without end on the rows of a witness, and settle on the others.
+            growing = np.argsort(earlier - relaxation.duals, kind="stable")[: min(8 * sweep, 2048)]
+            earlier = relaxation.duals.copy()
+            if conflict := _conflict_among(source.whole, np.sort(growing), budget):
+                return conflict
+    return None
+
+
+def _conflict_among(whole: Part, rows: np.ndarray, budget: Budget) -> Conflict | None:
+    few, _ = peel(LocalSource(Part(whole.X[rows], whole.signs[rows], whole.x0)), budget)
+    found = _by_pivots(few, budget) if few.count and len(few.used) else None
+    return Conflict(rows[found.rows], found.weights) if isinstance(found, Conflict) else None
+
+
+def _by_pivots(source: Source, budget: Budget) -> Separation | Conflict:
+    frame = Frame.balanced(source)
+    for cone, w, lowest in approach(source, frame, NOISE, budget):  # noqa: B007
+        if _clears(source, w, lowest):
+            return Separation(w)
+    if _surrounds_origin(cone, frame, budget):
+        return Conflict(np.sort(cone.names), spanning=True)
+    rows = cone.names[cone.weights > NOISE]
+    return _exactly(source, rows if len(rows) else source.sample(1), budget)
+
+
+def _clears(source: Source, w: np.ndarray, lowest: float) -> bool:
+    """Whether the lowest float score is too high for any exact score to be 0 or less."""
+    return bool(lowest > score_error(w, source.extent))
+
+
+def _surrounds_origin(cone: Cone, frame: Frame, budget: Budget) -> bool:
+    """Prove, without finding them, that the rows' exact weights exist and are positive.
+
+    They solve M u = (0, ..., 0, 1). If C is any matrix and |I - C M| <= a < 1/2 in the maximum
+    norm, M is regular and u is within 2 a |c| of c, the last column of C.
+    """
+    M = cone.rows.T
+    size = len(M)
+    if M.shape != (size, size):
+        return False
+    budget.spend(size**3 / 4)
+    try:
+        C = np.linalg.inv(M)
+    except np.linalg.LinAlgError:
+        return False
+    # How far a row of M can be from its meaning, and what the product with C can round away.
+    shifts = np.append((EPSILON * np.abs(frame.centre) + TINY) / frame.scale, 0)
+    doubt = (size + 4) * EPSILON * np.abs(M).sum(axis=1) + size * (shifts + TINY)
+    a = 2 * (np.abs(np.eye(size) - C @ M).sum(axis=1) + np.abs(C) @ doubt + EPSILON).max()
+    return bool(a < 0.5 and C[:, -1].min() > 2 * a * C[:, -1].max())
+
+
+def _exactly(source: Source, rows: np.ndarray, budget: Budget) -> Separation | Conflict:
+    """The same search in whole numbers. Each round adds a row that was wrong, so it ends."""
+    from plakit.separability import exact
+
+    batch = batch_size(len(source.used))
+    while True:
+        coordinates = source.used[source.fetch(rows, source.used).any(axis=0)]
+        z, denominators = exact.whole_rows(source, rows, coordinates, budget)
+        centre = np.zeros(len(coordinates), object)
+        if source.x0:
+            # Shifting by a multiple of x0 takes the first row to the x0 axis, with no rounding.
+            height = abs(z[0, 0])
+            centre[1:] = z[0, 1:] * (z[0, 0] // height)
+            z = z * height - z[:, :1] * centre
+        z, factors = exact.levelled(z)
+        blend, direction = exact.nearest_in_hull(z, None, budget)
+        if not any(direction):
+            order = np.argsort(rows[blend.members])
+            return Conflict(rows[blend.members][order], [blend.weights[i] for i in order])
+        w = np.array(direction, object) * factors
+        if source.x0:
+            w, shift = w * height, w @ centre
+            w[0] -= shift
+        plane = as_plane(coordinates, (w * np.array(denominators, object)).tolist())
+        budget.spend(4 * source.survey.entries)
+        wrong = source.off_plane(plane, -1, batch)
+        wrong = wrong if len(wrong) else source.off_plane(plane, 0, batch)
+        if not len(wrong):
+            return Separation(plane)
+        rows = np.concatenate([rows, wrong])
+
+
+def solve_weights(source: Source, conflict: Conflict, budget: Budget) -> list[int]:
+    """The exact weights, up to a common factor, of a conflict that was proved without them."""
+    from plakit.separability import exact
+
+    z, _ = exact.whole_rows(source, conflict.rows, Frame.balanced(source).coordinates, budget)
+    blend, direction = exact.nearest_in_hull(z, range(len(z)), budget)
+    assert not any(direction) and len(blend.members) == len(z)
+    return [weight for _, weight in sorted(zip(blend.members, blend.weights, strict=True))]

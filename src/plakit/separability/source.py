@@ -1,0 +1,97 @@
+"""The only door to the data: questions put to each `Part`, and their answers merged.
+
+Data that lives elsewhere needs a subclass with `ask` and `narrowed`, and nothing more.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from plakit.separability.decimals import Plane
+from plakit.separability.part import Part, Survey
+
+Answer = TypeVar("Answer")
+
+
+class Source(ABC):
+    x0: float
+    whole: Part | None = None  # all the rows, if this process can sweep them
+
+    @abstractmethod
+    def ask(self, question: Callable[..., Answer], *arguments: Any) -> list[Answer]:
+        """`question(part, *arguments)` for each part, in row order."""
+
+    @abstractmethod
+    def narrowed(self, change: Callable[..., Part], *arguments: Any) -> "Source":
+        """The source whose parts are `change(part, *arguments)`, which leaves some rows out."""
+
+    @cached_property
+    def survey(self) -> Survey:
+        counts, low, high, entries = zip(*self.ask(Part.survey), strict=True)
+        return Survey(sum(counts), np.min(low, axis=0), np.max(high, axis=0), sum(entries))
+
+    @cached_property
+    def count(self) -> int:
+        """The number of rows that are not left out."""
+        return int(self.survey.counts.sum())
+
+    @cached_property
+    def extent(self) -> np.ndarray:
+        """The largest magnitude in each coordinate."""
+        return np.maximum(self.survey.high, -self.survey.low).max(axis=0, initial=0)
+
+    @cached_property
+    def used(self) -> np.ndarray:
+        """The coordinates that are not 0 in every row."""
+        return np.flatnonzero(self.extent)
+
+    @cached_property
+    def twins(self) -> np.ndarray | None:
+        """Two identical rows of opposite signs in one part, if there are any."""
+        pairs = self.ask(Part.twins, self.extent)
+        return next((pair for pair in pairs if pair is not None), None)
+
+    def sample(self, count: int) -> np.ndarray:
+        return np.concatenate(self.ask(Part.sample, count / max(1, self.count)))
+
+    def worst(self, w: np.ndarray, count: int) -> tuple[np.ndarray, float]:
+        """The rows of lowest float z . w, and the lowest score of all."""
+        rows, scores = map(np.concatenate, zip(*self.ask(Part.worst, w, count), strict=True))
+        return rows[np.lexsort((rows, scores))[:count]], float(scores.min(initial=np.inf))
+
+    def fetch(self, rows: np.ndarray, coordinates: np.ndarray) -> np.ndarray:
+        """z of some rows, dense, at coordinates given in rising order."""
+        z = np.empty((len(rows), len(coordinates)))
+        for places, values in self.ask(Part.fetch, rows, coordinates):
+            z[places] = values
+        return z
+
+    def signs_of(self, rows: np.ndarray) -> np.ndarray:
+        return np.sum(self.ask(Part.signs_of, rows), axis=0)
+
+    def off_plane(self, plane: Plane, side: int, count: int, level: int = 0) -> np.ndarray:
+        """Up to `count` rows where z . plane - level has the sign `side`, exactly."""
+        rows = np.concatenate(self.ask(Part.off_plane, plane, level, self.extent, side, count))
+        return rows[:: 1 + (len(rows) - 1) // count] if len(rows) else rows
+
+    def score_gap(self, coef: np.ndarray) -> tuple[float, float]:
+        highest, lowest = zip(*self.ask(Part.score_gap, coef), strict=True)
+        return float(np.max(highest)), float(np.min(lowest))
+
+
+class LocalSource(Source):
+    """One matrix, in memory or mapped from disk."""
+
+    whole: Part
+
+    def __init__(self, whole: Part) -> None:
+        self.whole, self.x0 = whole, whole.x0
+
+    def ask(self, question: Callable[..., Answer], *arguments: Any) -> list[Answer]:
+        return [question(self.whole, *arguments)]
+
+    def narrowed(self, change: Callable[..., Part], *arguments: Any) -> "LocalSource":
+        return LocalSource(change(self.whole, *arguments))

@@ -1,0 +1,160 @@
+"""The answer. The verdict is known at once; everything else is worked out when first read."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from plakit.errors import InputError
+from plakit.separability import margin
+from plakit.separability.cuts import Cut, find_cuts
+from plakit.separability.decimals import EPSILON, Plane, meaning, plane_floats, score_error
+from plakit.separability.search import Conflict, Separation, search, solve_weights
+from plakit.separability.source import Source
+from plakit.separability.work import WORK_LIMIT, Budget, OutOfWork
+
+
+class Witness:
+    """Rows that no hyperplane gets all right: sum(weight * sign * (x0, x)) = 0 over them."""
+
+    def __init__(self, source: Source, conflict: Conflict) -> None:
+        self._source, self._conflict = source, conflict
+        self.rows: np.ndarray = conflict.rows
+
+    @cached_property
+    def signs(self) -> np.ndarray:
+        return self._source.signs_of(self.rows)
+
+    @cached_property
+    def whole_weights(self) -> list[int]:
+        """The smallest whole numbers in the proportions of `weights`."""
+        weights = self._conflict.weights or solve_weights(
+            self._source, self._conflict, Budget(math.inf)
+        )
+        common = math.gcd(*weights)
+        return [weight // common for weight in weights]
+
+    @cached_property
+    def weights(self) -> tuple[Fraction, ...]:
+        """Positive, with a sum of 1."""
+        total = sum(self.whole_weights)
+        return tuple(Fraction(weight, total) for weight in self.whole_weights)
+
+    def __repr__(self) -> str:
+        return f"Witness(rows={self.rows.tolist()})"
+
+
+class Verdict:
+    """Whether a hyperplane has every row strictly on its own side.
+
+    `separable` is True or False, each proved, or None if the work limit ran out. A field that
+    does not apply is None. The margin and the kind may each take `work_limit` again.
+    """
+
+    def __init__(self, source: Source, work_limit: float = WORK_LIMIT) -> None:
+        self.source, self.work_limit = source, work_limit
+        self._found: Separation | Conflict | None = None
+        with suppress(OutOfWork):
+            self._found = search(source, Budget(work_limit))
+        self.separable = None if self._found is None else isinstance(self._found, Separation)
+
+    def __repr__(self) -> str:
+        return f"Verdict(separable={self.separable})"
+
+    @cached_property
+    def separator(self) -> tuple[float, ...] | tuple[Fraction, ...] | None:
+        """(intercept, *coefficients). Floats, unless the gap is too fine for them."""
+        if not isinstance(self._found, Separation):
+            return None
+        return self.spelled_out(self._found.weights)
+
+    @cached_property
+    def witness(self) -> Witness | None:
+        """Two identical rows of opposite classes if there are such, or else at most d + 2 rows."""
+        if not isinstance(self._found, Conflict):
+            return None
+        twins = self.source.twins if len(self._found.rows) > 2 else None
+        return Witness(self.source, self._found if twins is None else Conflict(twins, [1, 1]))
+
+    @cached_property
+    def radius(self) -> float:
+        """R, the largest length of (x0, x), rounded up."""
+        return margin.radius(self.source)
+
+    @cached_property
+    def widest(self) -> margin.Widest | None:
+        """The separator behind `margin`, and the limits between which the largest margin lies."""
+        if not isinstance(self._found, Separation) or not self.source.count:
+            return None
+        return margin.widest(self.source, self._found.weights, Budget(self.work_limit))
+
+    @property
+    def margin(self) -> float | None:
+        """rho: never too large, and within a relative 1e-6 if `widest.settled`."""
+        return self.widest and self.widest.floor
+
+    @property
+    def mistake_bound(self) -> float | None:
+        """(R / rho)^2, rounded up: PLA makes no more updates than this, in any order."""
+        if self.margin is None:
+            return None
+        ratio = self.radius / self.margin if self.margin else math.inf
+        return ratio * ratio * (1 + 8 * EPSILON)
+
+    @property
+    def support(self) -> np.ndarray | None:
+        """Rows on the widest margin that are enough to fix it."""
+        return self.widest and self.widest.support
+
+    @cached_property
+    def cuts(self) -> list[Cut]:
+        """The columns that separate the classes alone."""
+        return find_cuts(self.source, strict=True)
+
+    def float_separator(self) -> tuple[float, np.ndarray] | None:
+        """(intercept, coef) under which `matrix.scores` is strictly right on every row.
+
+        It is the widest separator, unless rounding spoils that one. None if there is no
+        separator, or if the gap is finer than float64 scores can express.
+        """
+        if not isinstance(self._found, Separation):
+            return None
+        with np.errstate(all="ignore"):
+            for w in self._float_candidates(self._found.weights):
+                highest, lowest = self.source.score_gap(w[1:])
+                midway = -(highest / 2 + lowest / 2) if self.source.x0 else 0.0
+                for intercept in (float(w[0] * self.source.x0), midway):
+                    finite = np.isfinite(np.abs(w) @ self.source.extent + intercept)
+                    if finite and highest + intercept < 0 < lowest + intercept:
+                        return intercept + 0.0, w[1:] + 0.0
+        return None
+
+    def _float_candidates(self, known: np.ndarray | Plane) -> Iterator[np.ndarray]:
+        planes = [self.widest.weights, known] if self.widest else [known]
+        vectors = [self._floats(plane) for plane in planes]
+        for w in vectors:
+            lowest = self.source.worst(w, 1)[1]
+            if 0 < lowest < math.inf:
+                yield w / lowest  # the nearest rows score 1, as is usual
+            yield w
+        # Where the classes are a few roundings apart, another length may round more kindly.
+        for stretch in np.linspace(1, 2, 32, endpoint=False)[1:]:
+            yield from (w * stretch for w in vectors)
+
+    def _floats(self, weights: np.ndarray | Plane) -> np.ndarray:
+        if isinstance(weights, np.ndarray):
+            return weights
+        return plane_floats(weights, self.source.extent)[0]
+
+    def spelled_out(self, weights: np.ndarray | Plane) -> tuple[float, ...] | tuple[Fraction, ...]:
+        """Weights on (x0, x) as (intercept, *coefficients)."""
+        if isinstance(weights, np.ndarray):
+            return (float(weights[0] * self.source.x0) + 0.0, *(weights[1:] + 0.0).tolist())
+        exact = [Fraction(0)] * len(self.source.extent)
+        largest = max(map(abs, weights.values()), default=1)
+        for j, weight in weights.items():
+            exact[j] = Fraction(weight, largest)
+        return (exact[0] * meaning(self.source.x0), *exact[1:])
