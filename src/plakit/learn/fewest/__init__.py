@@ -1,0 +1,15 @@
+"""A direct search for the hyperplane with the fewest training errors.
+
+search      the order of the steps, and the best plane so far
+table       every pass over the full data: counts, and samples of the rows near a plane
+frame       a sample in coordinates that are free of the columns' units
+exhaustive  every corner of a small problem
+smooth      starting points: a convex fit, then ever sharper likenesses of the count
+anneal      a population of walkers on `loops.walk`
+subspace    the same for wide data, a few columns at a time
+margin      the last move, to the widest margin
+"""
+
+from plakit.learn.fewest.search import Found, fewest_errors
+
+__all__ = ["Found", "fewest_errors"]

@@ -1,0 +1,114 @@
+"""Every pass that the search makes over the full data. The rest works on samples in memory."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from plakit.matrix import BLOCK_ENTRIES, Matrix, entry_count, row_blocks, scores
+
+# A sample holds about this many numbers, or up to the second figure if it needs them to have
+# ROWS_PER_COLUMN rows for each column.
+SAMPLE_ENTRIES, MOST_SAMPLE_ENTRIES = 1 << 20, 1 << 24
+ROWS_PER_COLUMN = 500
+
+# The share of a sample from near the boundary that is drawn from everywhere all the same.
+SPREAD = 0.15
+
+
+class Plane(NamedTuple):
+    """A hyperplane in the user's units."""
+
+    intercept: float
+    coef: np.ndarray
+
+
+class Sample(NamedTuple):
+    """Raw rows in memory. A row's weight covers the rows that it stands in for."""
+
+    X: Matrix
+    signs: np.ndarray
+    weights: np.ndarray
+    whole: bool  # no row that counts is missing
+
+
+class Table:
+    """Labelled rows, which may be larger than memory. A row of sign 0 or weight 0 is left out."""
+
+    def __init__(
+        self, X: Matrix, signs: np.ndarray, weights: np.ndarray | None, n_jobs: int | None
+    ) -> None:
+        self.X, self.weights, self.n_jobs = X, weights, n_jobs
+        self.signs = signs if weights is None else signs * (weights > 0)
+        self.n_features = X.shape[1]
+        self._class_sizes = [np.count_nonzero(self.signs == sign) for sign in (-1, 1)]
+        row_entries = 1 + entry_count(X) / max(1, X.shape[0])
+        wanted = max(SAMPLE_ENTRIES / max(row_entries, 16), ROWS_PER_COLUMN * self.n_features)
+        self._sample_size = int(min(wanted, max(1000, MOST_SAMPLE_ENTRIES / row_entries)))
+        self.fits_one_sample = sum(self._class_sizes) <= self._sample_size
+
+    def errors(self, plane: Plane) -> float:
+        """The weight of the rows that the plane gets wrong."""
+        return sum(self._errors(block, margins) for block, margins in self.margins(plane))
+
+    def margins(self, plane: Plane) -> Iterator[tuple[slice, np.ndarray]]:
+        """Sign times exact score, a block of rows at a time."""
+        for start, stop in row_blocks(self.X, 2 * BLOCK_ENTRIES):
+            rows = self.X if stop - start == len(self.signs) else self.X[start:stop]
+            margins = scores(rows, plane.coef, plane.intercept, self.n_jobs)
+            margins[~np.isfinite(margins)] = 0
+            yield slice(start, stop), np.multiply(margins, self.signs[start:stop], out=margins)
+
+    def sample(self, rng: np.random.Generator) -> Sample:
+        """All the rows if they fit, and otherwise as many of one class as of the other."""
+        if self.fits_one_sample:
+            return self._take(np.flatnonzero(self.signs), 1.0)
+        chosen = []
+        for start, stop in row_blocks(self.X):
+            chances = self._even_chances(self.signs[start:stop], 1.0)
+            chosen.append(start + np.flatnonzero(rng.random(stop - start) < chances))
+        rows = np.concatenate(chosen)
+        return self._take(rows, self._even_chances(self.signs[rows], 1.0))
+
+    def survey(self, plane: Plane, rng: np.random.Generator) -> tuple[float, Sample]:
+        """In one pass, the plane's errors and a sample of the rows near it.
+
+        The sample has every row within some reach, and one at k times the reach with chance 1/k^2.
+        Those stand in for the rest, and so keep a search from straying where it cannot see. Each
+        row draws a key and the least keys win, so blocks can be surveyed apart and then merged.
+        """
+        errors, reach = 0.0, np.inf
+        rows, keys, distances = np.empty(0, np.intp), np.empty(0), np.empty(0)
+        for block, margins in self.margins(plane):
+            errors += self._errors(block, margins)
+            signs, draws = self.signs[block], rng.random(len(margins))
+            distance = np.abs(margins) + 1e-300
+            key = distance * np.sqrt(draws)
+            key[draws < self._even_chances(signs, SPREAD)] = 0
+            new = np.flatnonzero((key < reach) & (signs != 0))
+            rows = np.append(rows, block.start + new)
+            keys, distances = np.append(keys, key[new]), np.append(distances, distance[new])
+            if len(keys) > self._sample_size:
+                reach = np.partition(keys, self._sample_size)[self._sample_size]
+                kept = np.flatnonzero(keys < reach)
+                rows, keys, distances = rows[kept], keys[kept], distances[kept]
+        chances = (reach / np.maximum(distances, reach)) ** 2
+        chances = np.maximum(chances, self._even_chances(self.signs[rows], SPREAD))
+        return errors, self._take(rows, chances)
+
+    def _even_chances(self, signs: np.ndarray, share: float) -> np.ndarray:
+        """Each row's chance of filling this share of a sample, half of it from each class."""
+        places = share * self._sample_size / 2
+        negative, positive = (min(1, places / max(1, size)) for size in self._class_sizes)
+        return np.array([0, positive, negative])[signs]
+
+    def _errors(self, block: slice, margins: np.ndarray) -> float:
+        wrong = (margins <= 0) & (self.signs[block] != 0)
+        if self.weights is None:
+            return float(np.count_nonzero(wrong))
+        return float(self.weights[block][wrong].sum(dtype=np.float64))
+
+    def _take(self, rows: np.ndarray, chances: np.ndarray | float) -> Sample:
+        weights = np.ones(len(rows)) if self.weights is None else self.weights[rows].astype(float)
+        X = self.X if len(rows) == len(self.signs) else self.X[rows]
+        return Sample(X, self.signs[rows], weights / chances, self.fits_one_sample)
