@@ -25,8 +25,8 @@ def best_corner(frame: Frame) -> np.ndarray:
     """
     rows, weights, lifts = frame.rows, frame.weights, frame.lifts
     n, d = rows.shape
-    if d == 1:
-        return min(np.array([[1.0], [-1.0]]), key=frame.errors)
+    if d <= 1:
+        return min(np.ones(d), -np.ones(d), key=frame.errors)
     rng = np.random.default_rng(0)
     axis, across = rng.standard_normal((2, d))
     tight = np.array(list(combinations(range(n), d - 2)), np.intp, ndmin=2)

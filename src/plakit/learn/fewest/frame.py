@@ -24,7 +24,7 @@ class Frame:
     def __init__(self, sample: Sample, fit_intercept: bool) -> None:
         X = sample.X
         precision = float(np.finfo(X.dtype).eps)
-        self._fit_intercept = fit_intercept
+        self._fit_intercept, self._n_features = fit_intercept, X.shape[1]
         self._used = _used_columns(X)
         X = _dense_if_narrow(_columns(X, self._used).astype(np.float64, copy=False))
         rows, self._centres, self._scales = _standardised(X, fit_intercept)
@@ -54,21 +54,21 @@ class Frame:
 
     def errors(self, w: np.ndarray) -> float:
         """The weight of the rows that w gets wrong, or too nearly so."""
-        return float(self.weights @ (self.rows @ w <= 0.1 * self.lifts * np.abs(w).max()))
+        return float(self.weights @ (self.rows @ w <= 0.1 * self.lifts * np.abs(w).max(initial=0)))
 
     def inward(self, plane: Plane) -> np.ndarray:
         coef = plane.coef[self._used]
         scaled = np.append(coef * self._scales, plane.intercept + coef @ self._centres)
         return self._from_scaled @ scaled[self._left]
 
-    def outward(self, w: np.ndarray, n_features: int) -> Plane:
+    def outward(self, w: np.ndarray) -> Plane:
         scaled = np.zeros(self._width)
         scaled[self._left] = self._to_scaled @ w
         for rows, push in reversed(self._peeled):
             scores = rows @ scaled
             clear = 0.01 * np.abs(scores).max() or 1.0
             scaled += push * max(0, np.max((clear - scores) / (rows @ push)))
-        coef = np.zeros(n_features)
+        coef = np.zeros(self._n_features)
         coef[self._used] = scaled[: len(self._used)] / self._scales
         if not self._fit_intercept:
             return Plane(0.0, coef)

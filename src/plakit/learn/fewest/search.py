@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,14 +11,21 @@ from plakit import progress
 from plakit.learn.fewest.anneal import anneal
 from plakit.learn.fewest.exhaustive import best_corner, is_small
 from plakit.learn.fewest.frame import Frame
-from plakit.learn.fewest.margin import widest
+from plakit.learn.fewest.margin import nudges, widest, widest_on_sample
 from plakit.learn.fewest.smooth import convex_fit, sharpen
 from plakit.learn.fewest.subspace import search_subspaces
-from plakit.learn.fewest.table import Plane, Table
+from plakit.learn.fewest.table import Plane, Sample, Table, Tally
 from plakit.matrix import Matrix
+from plakit.learn.fewest.blas import one_blas_thread
 
 # The walk's work at effort 1, in multiply-adds: about two seconds of one core.
 WORK = 2e10
+
+# Two sums of the same weights may differ by this factor.
+ROUNDING = 1 + 1e-12
+
+# Each step of a search gives a w, and the share of the work that it took.
+Steps = Iterator[tuple[np.ndarray, float]]
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,7 @@ def fewest_errors(
     weights: np.ndarray | None = None,
     *,
     fit_intercept: bool = True,
+    x0: float = 1.0,
     start: tuple[float, np.ndarray] | None = None,
     effort: float = 1.0,
     seed: int = 0,
@@ -42,122 +52,146 @@ def fewest_errors(
     """The hyperplane with the least weight of errors that the search finds; never above `start`'s.
 
     Rows of sign 0 are left out. The search ends early once its errors are down to `lower_bound`.
-    Ctrl-C ends it too, with the best so far.
+    Ctrl-C ends it too, with the best so far. The margin is measured on the rows (x0, x).
     """
-    table = Table(X, signs, weights, n_jobs)
     plane = Plane(0.0, np.zeros(X.shape[1]))
     if start is not None:
         plane = Plane(float(start[0]), np.array(start[1], np.float64))
-    search = Search(table, plane, fit_intercept, effort, seed, lower_bound)
-    interrupted = False
-    try:
-        search.run()
-        search.offer(widest(table, search.best[1], fit_intercept))
-    except KeyboardInterrupt:
-        interrupted = True
-    errors, plane = search.best
-    return Found(plane.intercept, plane.coef, errors, interrupted)
+    table = Table(X, signs, weights, n_jobs)
+    return Search(table, plane, x0 if fit_intercept else 0.0, effort, seed, lower_bound).run()
+
+
+class Best(NamedTuple):
+    plane: Plane
+    tally: Tally
 
 
 class Search:
     """Holds the best plane so far. It meets the full data only through the table's passes."""
 
     def __init__(
-        self,
-        table: Table,
-        start: Plane,
-        fit_intercept: bool,
-        effort: float,
-        seed: int,
-        lower_bound: float,
+        self, table: Table, start: Plane, x0: float, effort: float, seed: int, lower_bound: float
     ) -> None:
-        self.table, self.fit_intercept, self.effort = table, fit_intercept, effort
-        self.lower_bound = lower_bound
-        self.rng = np.random.default_rng(seed)
-        self.best = (np.nan, start)  # one attribute, so that Ctrl-C cannot part the two
+        self._table, self._x0, self._effort, self._enough = table, x0, effort, lower_bound
+        self._rng = np.random.default_rng(seed)
+        self._best = Best(start, Tally(np.nan, 0.0, False))
+        self._sample: Sample | None = None  # the latest
 
-    def run(self) -> None:
-        self.best = (self.table.errors(self.best[1]), self.best[1])
-        if self._settled():
-            return
+    def run(self) -> Found:
+        interrupted = False
+        try:
+            with np.errstate(all="ignore"), one_blas_thread():
+                self._best = Best(self._best.plane, self._table.tally(self._best.plane))
+                if not self._settled():
+                    self._search()
+                self._centre()
+        except KeyboardInterrupt:
+            interrupted = True
+        plane, tally = self._best
+        return Found(plane.intercept, plane.coef, tally.errors, interrupted)
+
+    def _offer(self, plane: Plane, tally: Tally | None = None) -> None:
+        tally = tally or self._table.tally(plane)
+        if tally.errors <= self._best.tally.errors and np.isfinite(plane.coef).all():
+            self._best = Best(plane, tally)
+
+    def _settled(self) -> bool:
+        return self._best.tally.errors <= self._enough * ROUNDING
+
+    def _search(self) -> None:
         with progress.task("Searching for fewer errors", 1.0) as advance:
-            steps = self._on_all_rows() if self.table.fits_one_sample else self._on_samples()
-            for share in steps:
+            self._sample = self._table.sample(self._rng)
+            frame = Frame(self._sample, self._x0 != 0)
+            for share in (self._on_all_rows if self._sample.whole else self._on_samples)(frame):
                 advance(share)
                 if self._settled():
                     break
 
-    def offer(self, plane: Plane, errors: float | None = None) -> None:
-        errors = self.table.errors(plane) if errors is None else errors
-        if errors <= self.best[0]:
-            self.best = (errors, plane)
-
-    def _settled(self) -> bool:
-        return self.best[0] <= self.lower_bound * (1 + 1e-12)
-
-    def _on_all_rows(self) -> Iterator[float]:
-        frame = Frame(self.table.sample(self.rng), self.fit_intercept)
-        self.lower_bound = max(self.lower_bound, frame.unavoidable)
+    def _on_all_rows(self, frame: Frame) -> Iterator[float]:
+        self._enough = max(self._enough, frame.unavoidable)
         fewest = np.inf
         for w, share in self._candidates(frame):
-            if (errors := frame.errors(w) if len(w) else 0) < fewest:
+            if (errors := frame.errors(w)) < fewest:
                 fewest = errors
-                self.offer(frame.outward(w, self.table.n_features))
+                self._offer(frame.outward(w))
             yield share
 
-    def _candidates(self, frame: Frame) -> Iterator[tuple[np.ndarray, float]]:
-        if not len(frame.weights):
-            yield np.zeros(0), 1.0
-        elif is_small(frame):
-            yield best_corner(frame), 1.0
-        else:
-            starts = [frame.inward(self.best[1])]
+    def _candidates(self, frame: Frame) -> Steps:
+        n, d = frame.rows.shape
+        starts = [frame.inward(self._best.plane)]
+        if not is_small(frame):
             steps = 40 if frame.narrow else 150
-            starts.append(convex_fit(frame, steps))
-            yield starts[-1], 0.0
-            for w in sharpen(frame, starts[-1], steps // 3):
+            fitted = convex_fit(frame, steps)
+            for w in chain([fitted], sharpen(frame, fitted, steps // 3)):
                 starts.append(w)
                 yield w, 0.0
-            size = float(np.prod(frame.rows.shape))
-            yield from self._walk(frame, starts, self.effort * np.clip(1000 * size**2, 1e8, WORK))
+        # Few rows or few columns leave few corners to look at.
+        work = np.clip(min(1e3 * (n * d) ** 2, 2e4 * n * d**3), 1e8, WORK)
+        yield from self._walk(frame, starts, self._effort * work)
 
-    def _on_samples(self) -> Iterator[float]:
+    def _on_samples(self, frame: Frame) -> Iterator[float]:
         """Each round works on the rows near the last round's plane."""
-        table = self.table
-        rounds = 2 + round(np.sqrt(self.effort))
-        frame = Frame(table.sample(self.rng), self.fit_intercept)
-        if not len(frame.weights):
-            return
+        rounds = 2 + round(np.sqrt(self._effort))
         starts = [convex_fit(frame, 20)]
         starts += sharpen(frame, starts[0], 8)
-        plane = frame.outward(min(starts, key=frame.errors), table.n_features)
-        for turn in range(rounds):
-            errors, sample = table.survey(plane, self.rng)
-            if errors > self.best[0] and turn == rounds - 1:
-                errors, sample = table.survey(plane := self.best[1], self.rng)
-            self.offer(plane, errors)
+        plane = frame.outward(min(starts, key=frame.errors))
+        for turn in range(1, rounds + 1):
+            tally, self._sample = self._table.survey(plane, self._rng)
+            self._offer(plane, tally)
+            if turn == rounds and plane is not self._best.plane:
+                plane = self._best.plane
+                _, self._sample = self._table.survey(plane, self._rng)
             yield 1 / rounds
-            frame = Frame(sample, self.fit_intercept)
+            frame = Frame(self._sample, self._x0 != 0)
             starts = [frame.inward(plane)]
-            if not starts[0].any():
-                return
-            if turn < rounds - 1:
+            if turn < rounds:
                 starts += sharpen(frame, starts[0], 8)
-            if turn > 0:
-                work = self.effort * WORK / 8 / (rounds - 1)
+            if turn > 1:
+                work = self._effort * WORK / 8 / (rounds - 1)
                 starts += [w for w, _ in self._walk(frame, starts, work)]
-            plane = frame.outward(min(starts, key=frame.errors), table.n_features)
-        self.offer(plane)
+            plane = frame.outward(min(starts, key=frame.errors))
+        self._offer(plane)
 
-    def _walk(
-        self, frame: Frame, starts: list[np.ndarray], work: float
-    ) -> Iterator[tuple[np.ndarray, float]]:
-        starts = [w for w in starts if np.isfinite(w).all() and w.any()]
-        starts = starts or [self.rng.standard_normal(frame.rows.shape[1])]
-        n_jobs = self.table.n_jobs
-        if not frame.narrow:
-            return search_subspaces(frame, min(starts, key=frame.errors), work, self.rng, n_jobs)
+    def _walk(self, frame: Frame, starts: list[np.ndarray], work: float) -> Steps:
         if is_small(frame):
             return iter([(best_corner(frame), 1.0)])
-        enough = self.lower_bound * (1 + 1e-12) - frame.unavoidable
-        return anneal(frame, starts, work, max(0, enough), self.rng, n_jobs)
+        starts = [w for w in starts if np.isfinite(w).all() and w.any()]
+        starts = starts or [self._rng.standard_normal(frame.rows.shape[1])]
+        n_jobs = self._table.n_jobs
+        if not frame.narrow:
+            return search_subspaces(frame, min(starts, key=frame.errors), work, self._rng, n_jobs)
+        enough = max(0.0, self._enough * ROUNDING - frame.unavoidable)
+        return anneal(frame, starts, work, enough, self._rng, n_jobs)
+
+    def _centre(self) -> None:
+        """Either move may put more rows right, and then the widest margin is another."""
+        for _ in range(8):
+            self._step_off_rows()
+            errors = self._best.tally.errors
+            self._widen()
+            self._step_off_rows()
+            if self._best.tally.errors == errors:
+                break
+
+    def _step_off_rows(self) -> None:
+        plane, tally = self._best
+        if tally.touches:
+            for moved in nudges(self._table, plane, tally.gap, self._x0 != 0):
+                if (moved_tally := self._table.tally(moved)).errors < tally.errors:
+                    self._offer(moved, moved_tally)
+
+    def _widen(self) -> None:
+        table, (plane, tally) = self._table, self._best
+        if np.isinf(tally.gap):  # no row is right
+            return
+        if self._sample is not None and not self._sample.whole:
+            # The rows that fix the margin are nearly always at hand, and one pass tells.
+            found = widest_on_sample(self._sample, plane, self._x0, self._effort)
+            if found is not None:
+                wider, gap = found
+                checked = table.tally(wider)
+                if checked.errors <= tally.errors and checked.gap >= gap:
+                    self._offer(wider, checked)
+                    return
+        if on_all := widest(table.X, table.right_signs(plane), self._x0, self._effort):
+            self._offer(on_all)

@@ -60,6 +60,8 @@ def _blurred_count(
 def _descend(loss: Loss, w: np.ndarray, steps: int) -> np.ndarray:
     from scipy.optimize import minimize
 
+    if not len(w):
+        return w
     options = {"maxiter": steps, "maxfun": 2 * steps, "ftol": 1e-7, "gtol": 1e-9}
     return minimize(
         loss, w, jac=True, method="L-BFGS-B", options=options, callback=lambda _: checkpoint()

@@ -53,7 +53,7 @@ def _visit(frame: Frame, w: np.ndarray, rng: np.random.Generator, n_jobs: int | 
 
     start = inner.inward(Plane(0.0, np.eye(X.shape[1])[0]))
     *_, (best, _) = anneal(inner, [start], VISIT_WORK, 0.0, rng, n_jobs)
-    coef = inner.outward(best, X.shape[1]).coef
+    coef = inner.outward(best).coef
     trial = coef[0] * w
     trial[columns] += coef[1:]
     return trial

@@ -1,6 +1,8 @@
 """Every pass that the search makes over the full data. The rest works on samples in memory."""
 
 from collections.abc import Iterator
+from functools import reduce
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +34,22 @@ class Sample(NamedTuple):
     whole: bool  # no row that counts is missing
 
 
+class Tally(NamedTuple):
+    """How a plane does on all the rows."""
+
+    errors: float  # the weight of the rows that are wrong, those on the plane included
+    gap: float  # the least score of a row that is right
+    touches: bool  # whether a row lies on the plane
+
+    def merged(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.errors + other.errors, min(self.gap, other.gap), self.touches or other.touches
+        )
+
+
+NO_ROWS = Tally(0.0, np.inf, False)
+
+
 class Table:
     """Labelled rows, which may be larger than memory. A row of sign 0 or weight 0 is left out."""
 
@@ -47,9 +65,15 @@ class Table:
         self._sample_size = int(min(wanted, max(1000, MOST_SAMPLE_ENTRIES / row_entries)))
         self.fits_one_sample = sum(self._class_sizes) <= self._sample_size
 
-    def errors(self, plane: Plane) -> float:
-        """The weight of the rows that the plane gets wrong."""
-        return sum(self._errors(block, margins) for block, margins in self.margins(plane))
+    def tally(self, plane: Plane) -> Tally:
+        return reduce(Tally.merged, starmap(self._tally, self.margins(plane)), NO_ROWS)
+
+    def right_signs(self, plane: Plane) -> np.ndarray:
+        """The signs, with 0 for the rows that the plane gets wrong."""
+        right = self.signs.copy()
+        for block, margins in self.margins(plane):
+            right[block] *= margins > 0
+        return right
 
     def margins(self, plane: Plane) -> Iterator[tuple[slice, np.ndarray]]:
         """Sign times exact score, a block of rows at a time."""
@@ -70,17 +94,17 @@ class Table:
         rows = np.concatenate(chosen)
         return self._take(rows, self._even_chances(self.signs[rows], 1.0))
 
-    def survey(self, plane: Plane, rng: np.random.Generator) -> tuple[float, Sample]:
-        """In one pass, the plane's errors and a sample of the rows near it.
+    def survey(self, plane: Plane, rng: np.random.Generator) -> tuple[Tally, Sample]:
+        """In one pass, the plane's tally and a sample of the rows near it.
 
         The sample has every row within some reach, and one at k times the reach with chance 1/k^2.
         Those stand in for the rest, and so keep a search from straying where it cannot see. Each
         row draws a key and the least keys win, so blocks can be surveyed apart and then merged.
         """
-        errors, reach = 0.0, np.inf
+        tally, reach = NO_ROWS, np.inf
         rows, keys, distances = np.empty(0, np.intp), np.empty(0), np.empty(0)
         for block, margins in self.margins(plane):
-            errors += self._errors(block, margins)
+            tally = tally.merged(self._tally(block, margins))
             signs, draws = self.signs[block], rng.random(len(margins))
             distance = np.abs(margins) + 1e-300
             key = distance * np.sqrt(draws)
@@ -94,7 +118,7 @@ class Table:
                 rows, keys, distances = rows[kept], keys[kept], distances[kept]
         chances = (reach / np.maximum(distances, reach)) ** 2
         chances = np.maximum(chances, self._even_chances(self.signs[rows], SPREAD))
-        return errors, self._take(rows, chances)
+        return tally, self._take(rows, chances)
 
     def _even_chances(self, signs: np.ndarray, share: float) -> np.ndarray:
         """Each row's chance of filling this share of a sample, half of it from each class."""
@@ -102,11 +126,12 @@ class Table:
         negative, positive = (min(1, places / max(1, size)) for size in self._class_sizes)
         return np.array([0, positive, negative])[signs]
 
-    def _errors(self, block: slice, margins: np.ndarray) -> float:
-        wrong = (margins <= 0) & (self.signs[block] != 0)
-        if self.weights is None:
-            return float(np.count_nonzero(wrong))
-        return float(self.weights[block][wrong].sum(dtype=np.float64))
+    def _tally(self, block: slice, margins: np.ndarray) -> Tally:
+        right = margins > 0
+        wrong = np.flatnonzero(~right & (self.signs[block] != 0))
+        errors = len(wrong) if self.weights is None else self.weights[block][wrong].sum(dtype=float)
+        gap = np.where(right, margins, np.inf).min()
+        return Tally(float(errors), float(gap), not margins[wrong].all())
 
     def _take(self, rows: np.ndarray, chances: np.ndarray | float) -> Sample:
         weights = np.ones(len(rows)) if self.weights is None else self.weights[rows].astype(float)
