@@ -1,9 +1,12 @@
 """Single columns that split the classes, found by comparing their ranges, which is exact."""
 
+from collections.abc import Iterator
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
+from plakit.separability.decimals import Plane, meaning
 from plakit.separability.part import Part
 from plakit.separability.source import Source
 from plakit.separability.work import Budget
@@ -40,16 +43,22 @@ def threshold(cut: Cut) -> float:
     return 0.0 if cut.below <= 0 <= cut.above else cut.above
 
 
-def peel(source: Source, budget: Budget) -> tuple[Source, list[list[Cut]]]:
+def cuts_plane(cuts: list[Cut], x0: float) -> Plane:
+    """The sum of side * (column - threshold), which no row scores below 0 on."""
+    offset = sum(cut.side * meaning(threshold(cut)) for cut in cuts if threshold(cut))
+    constant = -offset / meaning(x0) if offset else Fraction(0)
+    plane = {cut.column + 1: cut.side * constant.denominator for cut in cuts}
+    return plane | ({0: constant.numerator} if constant else {})
+
+
+def peel(source: Source, budget: Budget) -> Iterator[tuple[list[Cut], Source]]:
     """Leave out the rows that a cut puts strictly on their own side, again and again.
 
-    No such row is in any witness. Returns the rest, and the cuts of each round.
+    No such row is in any witness. Each round yields its cuts, and the rows that remain.
     """
-    rounds = []
     while cuts := find_cuts(source, strict=False):
         budget.spend(2 * source.survey.entries + 30 * len(source.extent) + 1000 * len(cuts))
         wanted = np.full(len(source.extent) - 1, np.nan)
         wanted[[cut.column for cut in cuts]] = [threshold(cut) for cut in cuts]
         source = source.narrowed(Part.matching, wanted)
-        rounds.append(cuts)
-    return source, rounds
+        yield cuts, source

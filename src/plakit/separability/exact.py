@@ -30,6 +30,12 @@ class Blend(NamedTuple):
     residual: list[int]
 
 
+class Suggestion(NamedTuple):
+    members: list[int]
+    residual: np.ndarray  # for a target of length 1
+    gains: np.ndarray  # each row's product with it
+
+
 def whole_rows(
     source: Source, rows: np.ndarray, coordinates: np.ndarray, budget: Budget
 ) -> tuple[np.ndarray, list[int]]:
@@ -90,14 +96,14 @@ def null_space(integers: np.ndarray, budget: Budget) -> np.ndarray:
     return basis
 
 
-def suggest(rows: np.ndarray, target: np.ndarray, budget: Budget) -> list[int]:
-    """The members of the nearest blend, according to floats."""
+def suggest(rows: np.ndarray, target: np.ndarray, budget: Budget) -> Suggestion:
+    """The nearest blend according to floats. The columns should be `levelled`."""
+    budget.spend(100 * rows.size)
     placed, aim = _unit_floats(rows), _unit_floats(target[None])[0]
-    if not aim.any():
-        return []
-    cone = Cone(aim / np.linalg.norm(aim), len(rows), NOISE, budget)
+    cone = Cone(aim / (np.linalg.norm(aim) or 1), len(rows), NOISE, budget)
     cone.offer(np.arange(len(rows)), placed)
-    return cone.names[cone.weights > NOISE * cone.weights.max(initial=0)].tolist()
+    members = cone.names[cone.weights > NOISE * cone.weights.max(initial=0)]
+    return Suggestion(members.tolist(), cone.residual, placed @ cone.residual)
 
 
 def nearest_blend(
@@ -111,7 +117,7 @@ def nearest_blend(
         chosen = to_flint(rows[members])
         square = len(members) == len(target)
         budget.spend(_solve_cost(len(members), bits if square else 2 * bits))
-        budget.spend(len(members) * chosen.nrows() * chosen.ncols())
+        budget.spend(chosen.ncols() * len(members) * (100 + len(members)))
         if square:
             return chosen.transpose().solve(aim).entries(), chosen
         gram = chosen * chosen.transpose()
@@ -151,15 +157,31 @@ def nearest_blend(
 
 
 def nearest_in_hull(
-    rows: np.ndarray, start: Sequence[int] | None, budget: Budget
+    rows: np.ndarray, start: Sequence[int], budget: Budget
 ) -> tuple[Blend, list[int]]:
     """The blend of `rows` nearest to the origin, and a vector along it: all 0 if it gets there."""
-    height = 1 << max(bit_lengths(rows), default=0)
-    lifted = np.column_stack([rows, np.full(len(rows), height, object)])
-    target = np.array([0] * rows.shape[1] + [1], object)
-    start = suggest(lifted, target, budget) if start is None else start
-    blend = nearest_blend(lifted, target, start, budget)
+    blend = nearest_blend(*_lifted(rows, 1), start, budget)
     return blend, [-entry for entry in blend.residual[:-1]]
+
+
+def separate(rows: np.ndarray, budget: Budget) -> np.ndarray | Blend:
+    """A vector whose product with every row is positive, or else a blend of them that is 0."""
+    rows, factors = levelled(rows)
+    lifted, target = _lifted(rows, 1 << max(bit_lengths(rows), default=0))
+    guess = suggest(lifted, target, budget)
+    if size := np.abs(guess.residual[:-1]).max(initial=0):
+        for bits in (8, 52):  # short weights make a certificate easier to read
+            w = np.rint(guess.residual[:-1] / size * -(2.0**bits)).astype(np.int64).astype(object)
+            if (rows @ w > 0).all():
+                return w * factors
+    blend = nearest_blend(lifted, target, guess.members, budget)
+    return -np.array(blend.residual[:-1], object) * factors if any(blend.residual) else blend
+
+
+def _lifted(rows: np.ndarray, height: int) -> tuple[np.ndarray, np.ndarray]:
+    """Rows and a target whose nearest blend is a multiple of the hull's nearest point."""
+    lifted = np.column_stack([rows, np.full(len(rows), height, object)])
+    return lifted, np.array([0] * rows.shape[1] + [1], object)
 
 
 def _over_one_divisor(fractions: list[fmpq]) -> tuple[list[int], int]:

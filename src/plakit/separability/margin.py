@@ -130,7 +130,7 @@ def _exactly(source: Source, rows: np.ndarray, budget: Budget) -> Widest:
         level = z[members[0]] @ np.array(direction, object)
         plane = {int(j): entry * shared for j, entry in zip(source.used, direction, strict=True)}
         budget.spend(4 * source.survey.entries)
-        closer = source.off_plane(plane, -1, batch, level)
+        closer = source.off_plane(plane, (-1,), batch, level)
         if not len(closer):
             squared = Fraction(level**2, sum(entry**2 for entry in plane.values()))
             floor = _root_below(squared)

@@ -49,8 +49,7 @@ class Part:
     def sample(self, share: float) -> np.ndarray:
         """About that share of the rows, evenly spread."""
         rows = np.flatnonzero(self.signs)
-        count = min(len(rows), math.ceil(share * len(rows)))
-        return rows[np.arange(count) * len(rows) // max(1, count)] + self.first
+        return spread(rows, math.ceil(share * len(rows))) + self.first
 
     def worst(self, w: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows of lowest float z . w, and those scores."""
@@ -107,11 +106,12 @@ class Part:
         return sides
 
     def off_plane(
-        self, plane: Plane, level: int, extent: np.ndarray, side: int, count: int
+        self, plane: Plane, level: int, extent: np.ndarray, sides: tuple[int, ...], count: int
     ) -> np.ndarray:
-        """Up to `count` rows, evenly spread, where z . plane - level has exactly that sign."""
-        rows = np.flatnonzero((self.sides(plane, level, extent) == side) & (self.signs != 0))
-        return rows[:: 1 + len(rows) // count] + self.first
+        """Up to `count` rows, evenly spread, where z . plane - level has one of those signs."""
+        found = self.sides(plane, level, extent)
+        chosen = np.logical_or.reduce([found == side for side in sides]) & (self.signs != 0)
+        return spread(np.flatnonzero(chosen), count) + self.first
 
     def on_plane(self, plane: Plane, extent: np.ndarray) -> "Part":
         """Only the rows where z . plane is exactly 0."""
@@ -204,6 +204,11 @@ class Part:
         span = slice(*self.X.indptr[row : row + 2])
         values = self.X.data[span]
         return self.X.indices[span][values != 0].tobytes(), values[values != 0].tobytes()
+
+
+def spread(rows: np.ndarray, count: int) -> np.ndarray:
+    """At most `count` of them, evenly spaced."""
+    return rows if len(rows) <= count else rows[np.arange(count) * len(rows) // count]
 
 
 def _lowest(scores: np.ndarray, count: int) -> np.ndarray:

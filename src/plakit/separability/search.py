@@ -34,7 +34,7 @@ def search(source: Source, budget: Budget) -> Separation | Conflict:
     if len(source.used) == 0:
         return Conflict(source.sample(1)[:1], [1])
     with np.errstate(all="ignore"):  # a proposal that overflows fails its proof
-        return _by_sweeps(source, budget) or _by_pivots(source, budget)
+        return _by_sweeps(source, budget) or by_pivots(source, budget)
 
 
 def _by_sweeps(source: Source, budget: Budget) -> Separation | Conflict | None:
@@ -63,12 +63,14 @@ def _by_sweeps(source: Source, budget: Budget) -> Separation | Conflict | None:
 
 
 def _conflict_among(whole: Part, rows: np.ndarray, budget: Budget) -> Conflict | None:
-    few, _ = peel(LocalSource(Part(whole.X[rows], whole.signs[rows], whole.x0)), budget)
-    found = _by_pivots(few, budget) if few.count and len(few.used) else None
+    few: Source = LocalSource(Part(whole.X[rows], whole.signs[rows], whole.x0))
+    for _, few in peel(few, budget):  # noqa: B007, B020
+        pass
+    found = by_pivots(few, budget) if few.count and len(few.used) else None
     return Conflict(rows[found.rows], found.weights) if isinstance(found, Conflict) else None
 
 
-def _by_pivots(source: Source, budget: Budget) -> Separation | Conflict:
+def by_pivots(source: Source, budget: Budget) -> Separation | Conflict:
     frame = Frame.balanced(source)
     for cone, w, lowest in approach(source, frame, NOISE, budget):  # noqa: B007
         if _clears(source, w, lowest):
@@ -120,19 +122,16 @@ def _exactly(source: Source, rows: np.ndarray, budget: Budget) -> Separation | C
             height = abs(z[0, 0])
             centre[1:] = z[0, 1:] * (z[0, 0] // height)
             z = z * height - z[:, :1] * centre
-        z, factors = exact.levelled(z)
-        blend, direction = exact.nearest_in_hull(z, None, budget)
-        if not any(direction):
-            order = np.argsort(rows[blend.members])
-            return Conflict(rows[blend.members][order], [blend.weights[i] for i in order])
-        w = np.array(direction, object) * factors
+        w = exact.separate(z, budget)
+        if isinstance(w, exact.Blend):
+            order = np.argsort(rows[w.members])
+            return Conflict(rows[w.members][order], [w.weights[i] for i in order])
         if source.x0:
             w, shift = w * height, w @ centre
             w[0] -= shift
         plane = as_plane(coordinates, (w * np.array(denominators, object)).tolist())
         budget.spend(4 * source.survey.entries)
-        wrong = source.off_plane(plane, -1, batch)
-        wrong = wrong if len(wrong) else source.off_plane(plane, 0, batch)
+        wrong = source.off_plane(plane, (-1, 0), batch)
         if not len(wrong):
             return Separation(plane)
         rows = np.concatenate([rows, wrong])

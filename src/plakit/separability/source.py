@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from plakit.separability.decimals import Plane
-from plakit.separability.part import Part, Survey
+from plakit.separability.part import Part, Survey, spread
 
 Answer = TypeVar("Answer")
 
@@ -72,10 +72,12 @@ class Source(ABC):
     def signs_of(self, rows: np.ndarray) -> np.ndarray:
         return np.sum(self.ask(Part.signs_of, rows), axis=0)
 
-    def off_plane(self, plane: Plane, side: int, count: int, level: int = 0) -> np.ndarray:
-        """Up to `count` rows where z . plane - level has the sign `side`, exactly."""
-        rows = np.concatenate(self.ask(Part.off_plane, plane, level, self.extent, side, count))
-        return rows[:: 1 + (len(rows) - 1) // count] if len(rows) else rows
+    def off_plane(
+        self, plane: Plane, sides: tuple[int, ...], count: int, level: int = 0
+    ) -> np.ndarray:
+        """Up to `count` rows where the exact sign of z . plane - level is one of `sides`."""
+        found = self.ask(Part.off_plane, plane, level, self.extent, sides, count)
+        return spread(np.concatenate(found), count)
 
     def score_gap(self, coef: np.ndarray) -> tuple[float, float]:
         highest, lowest = zip(*self.ask(Part.score_gap, coef), strict=True)

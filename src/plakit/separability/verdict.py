@@ -8,10 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from plakit.errors import InputError
 from plakit.separability import margin
 from plakit.separability.cuts import Cut, find_cuts
-from plakit.separability.decimals import EPSILON, Plane, meaning, plane_floats, score_error
+from plakit.separability.decimals import EPSILON, Plane, meaning, plane_floats
+from plakit.separability.overlap import Overlap, find_overlap
+from plakit.separability.standardised import standardised_bound
 from plakit.separability.search import Conflict, Separation, search, solve_weights
 from plakit.separability.source import Source
 from plakit.separability.work import WORK_LIMIT, Budget, OutOfWork
@@ -51,7 +52,8 @@ class Verdict:
     """Whether a hyperplane has every row strictly on its own side.
 
     `separable` is True or False, each proved, or None if the work limit ran out. A field that
-    does not apply is None. The margin and the kind may each take `work_limit` again.
+    does not apply is None. So is one for which the work ran out: the margin may take
+    `work_limit` again, and the kind a tenth of it.
     """
 
     def __init__(self, source: Source, work_limit: float = WORK_LIMIT) -> None:
@@ -63,6 +65,11 @@ class Verdict:
 
     def __repr__(self) -> str:
         return f"Verdict(separable={self.separable})"
+
+    @property
+    def weights(self) -> np.ndarray | Plane | None:
+        """The separator as it was proved: weights on (x0, x)."""
+        return self._found.weights if isinstance(self._found, Separation) else None
 
     @cached_property
     def separator(self) -> tuple[float, ...] | tuple[Fraction, ...] | None:
@@ -78,6 +85,33 @@ class Verdict:
             return None
         twins = self.source.twins if len(self._found.rows) > 2 else None
         return Witness(self.source, self._found if twins is None else Conflict(twins, [1, 1]))
+
+    @cached_property
+    def overlap(self) -> Overlap | None:
+        """If not separable: which rows can still be split off, and by which columns."""
+        if not isinstance(self._found, Conflict):
+            return None
+        return find_overlap(self.source, self._found, self.work_limit / 10)
+
+    @property
+    def kind(self) -> str | None:
+        """Separation is "complete" or "quasi-complete", or there is "overlap"."""
+        if self.separable:
+            return "complete"
+        if self.overlap and self.overlap.planes:
+            return "quasi-complete"
+        return "overlap" if self.overlap and self.overlap.finished else None
+
+    @property
+    def columns(self) -> list[int] | None:
+        """The columns responsible for separation, whose logistic coefficients run away.
+
+        If it is complete, those that separate alone, or failing any, those of the separator.
+        """
+        if isinstance(self._found, Separation):
+            used = np.flatnonzero(np.array(self.separator, bool)[1:]).tolist()
+            return [cut.column for cut in self.cuts] or used
+        return self.overlap.columns if self.overlap and self.kind else None
 
     @cached_property
     def radius(self) -> float:
@@ -108,6 +142,13 @@ class Verdict:
     def support(self) -> np.ndarray | None:
         """Rows on the widest margin that are enough to fix it."""
         return self.widest and self.widest.support
+
+    @cached_property
+    def standardised_bound(self) -> float | None:
+        """An estimate, not a proof, of the bound once each column has been standardised."""
+        if not self.separable:
+            return None
+        return standardised_bound(self.source, Budget(self.work_limit / 100))
 
     @cached_property
     def cuts(self) -> list[Cut]:

@@ -1,0 +1,90 @@
+"""Verdicts written down in the form that `verifier` checks."""
+
+import math
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from plakit import files
+from plakit.matrix import Matrix
+from plakit.separability import verifier
+from plakit.separability.decimals import Plane
+from plakit.separability.overlap import dependencies
+from plakit.separability.verdict import Verdict, Witness
+
+if TYPE_CHECKING:
+    from plakit.data import Dataset
+
+FORMAT_VERSION = 1
+
+
+def claim(verdict: Verdict, positive: int) -> dict[str, Any]:
+    """What a decided verdict proves about the class numbered `positive`, against the rest."""
+    fields = {"positive": positive, "separable": verdict.separable, "kind": verdict.kind}
+    if verdict.widest:
+        bound = verdict.mistake_bound
+        return fields | {
+            "radius": verdict.radius if verdict.radius < math.inf else "1e+999",
+            "margin": verdict.margin,
+            "mistake_bound": None if bound == math.inf else bound,
+            "separator": _vector(verdict.widest.weights),
+        }
+    assert verdict.witness and verdict.overlap
+    source, overlap = verdict.source, verdict.overlap
+    fields["witness"] = _blend(verdict.witness)
+    if overlap.planes:
+        fields["planes"] = [_vector(plane) for plane in overlap.planes]
+        fields["split_off"] = source.count - overlap.rest.count
+    elif overlap.balance:
+        same = np.array_equal(overlap.balance.rows, verdict.witness.rows)
+        fields["balance"] = fields["witness"] if same else _blend(Witness(source, overlap.balance))
+        fields["dependencies"] = [_vector(w) for w in dependencies(source, overlap.balance)]
+    return fields
+
+
+def blame_claim(rows: Iterable[int], rest: Verdict, witnesses: Iterable[Witness]) -> dict[str, Any]:
+    """For a claim's "blame": all but `rows` are separable, and each witness needs a row removed."""
+    assert rest.weights is not None
+    return {
+        "rows": [int(row) for row in rows],
+        "separator": _vector(rest.weights),
+        "witnesses": [_blend(witness) for witness in witnesses],
+    }
+
+
+def certify(
+    X: Matrix, codes: np.ndarray, x0: float, claims: list[dict[str, Any]], **about: Any
+) -> dict[str, Any]:
+    """The sealed certificate of some claims. `about` is stored with the description of the data."""
+    shape = {"rows": X.shape[0], "features": X.shape[1], "x0": abs(float(x0))}
+    data = {**about, **shape, "digest": f"{verifier.digest(X, codes):064x}"}
+    body = {"data": data, "claims": claims}
+    return body | {"seal": verifier.seal(body)}
+
+
+def write_certificate(
+    path: files.PathLike,
+    dataset: "Dataset",
+    options: Mapping[str, Any],
+    claims: list[dict[str, Any]],
+) -> None:
+    """`options` are those that `read_dataset` was given, so that the file can be read again."""
+    about = {"classes": list(dataset.classes), "options": dict(options)}
+    body = certify(dataset.X, dataset.codes, dataset.x0, claims, **about)
+    files.write_document(path, "certificate", FORMAT_VERSION, body)
+
+
+def _vector(weights: np.ndarray | Plane) -> dict[str, str]:
+    if isinstance(weights, np.ndarray):
+        return {str(j): repr(weight) for j, weight in enumerate(weights.tolist()) if weight}
+    return {str(j): _digits(weight) for j, weight in sorted(weights.items())}
+
+
+def _blend(witness: Witness) -> dict[str, Any]:
+    return {"rows": witness.rows.tolist(), "weights": list(map(_digits, witness.whole_weights))}
+
+
+def _digits(number: int) -> str:
+    return str(Decimal(number))  # str() refuses an int of more than 4,300 digits

@@ -1,0 +1,148 @@
+"""Data with no separator: can some rows still be split off, with none on the wrong side?
+
+A row is tied if it has a positive weight in some blend that is 0. Every plane with no row on its
+wrong side passes through the tied rows, and some such plane passes through no others. So the
+classes overlap if every row is tied, and otherwise the separation is quasi-complete.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from plakit.separability.cuts import Cut, cuts_plane, peel
+from plakit.separability.decimals import Plane, as_plane
+from plakit.separability.nearest import batch_size
+from plakit.separability.part import Part
+from plakit.separability.search import Conflict, by_pivots
+from plakit.separability.source import Source
+from plakit.separability.work import Budget, OutOfWork
+
+# Once the kind is known, the work spent on finding the last of the rows that can be split off.
+FINISHING_WORK = 5e9
+
+
+@dataclass
+class Overlap:
+    rest: Source  # the rows that are on every one of the planes
+    # Each has some rows on their own side, and none on the wrong side of those on all before it.
+    planes: list[Plane] = field(default_factory=list)
+    cuts: list[Cut] = field(default_factory=list)  # the columns that do so each by itself
+    balance: Conflict | None = None  # rows that blend to 0 and span `rest`, if the work sufficed
+
+    @property
+    def finished(self) -> bool:
+        """Whether it is proved that no more rows can be split off."""
+        return self.balance is not None
+
+    @property
+    def columns(self) -> list[int]:
+        return sorted({j - 1 for plane in self.planes for j in plane if j})
+
+
+def find_overlap(source: Source, conflict: Conflict, work_limit: float) -> Overlap:
+    if conflict.spanning or not len(source.used):
+        return Overlap(source, balance=conflict)
+    found, budget = Overlap(source), Budget(work_limit)
+    with np.errstate(all="ignore"), suppress(OutOfWork):
+        for cuts, found.rest in peel(source, budget):
+            found.planes.append(cuts_plane(cuts, source.x0))
+            found.cuts = found.cuts or cuts
+            budget.left = min(budget.left, FINISHING_WORK)
+        if found.rest.count > len(found.rest.used) > 0:
+            # Among rows in general position, the first witness that floats find spans them all.
+            general = by_pivots(found.rest, budget)
+            if isinstance(general, Conflict) and general.spanning:
+                found.balance = general
+                return found
+        _split_by_blends(found, conflict.rows, budget)
+    return found
+
+
+def _split_by_blends(found: Overlap, tied_rows: np.ndarray, budget: Budget) -> None:
+    """Settle a working set exactly, and add the rows that its answer does not cover."""
+    from plakit.separability import exact
+
+    batch = batch_size(len(found.rest.used))
+    rows = np.union1d(tied_rows, found.rest.sample(2 * batch))
+    trust_floats = True
+    while True:
+        rest = found.rest
+        z, below = exact.whole_rows(rest, rows, rest.used, budget)
+        denominators = np.array(below, object)
+        tied, weights = _tied(z, trust_floats, budget)
+        normals = exact.null_space(z[tied], budget)
+        if len(tied) == len(rows):
+            budget.spend(len(normals) * (rest.survey.entries + 300 * rest.count))
+            planes = [as_plane(rest.used, (normal * denominators).tolist()) for normal in normals]
+            share = 2 + batch // max(1, len(planes))
+            uncovered = [row for plane in planes for row in rest.off_plane(plane, (-1, 1), share)]
+            if not uncovered:
+                found.balance = Conflict(rows, weights, spanning=True)
+                return
+            rows = np.union1d(rows, uncovered)
+            continue
+        w = _splitting(np.delete(z, tied, axis=0), normals, budget)
+        if w is None:
+            assert trust_floats
+            trust_floats = False
+            continue
+        plane = as_plane(rest.used, (w * denominators).tolist())
+        budget.spend(4 * rest.survey.entries)
+        if len(wrong := rest.off_plane(plane, (-1,), batch)):
+            rows = np.union1d(rows, wrong)
+        else:
+            found.planes.append(plane)
+            found.rest, rows = rest.narrowed(Part.on_plane, plane, rest.extent), rows[tied]
+            budget.left = min(budget.left, FINISHING_WORK)
+
+
+def _tied(z: np.ndarray, trust_floats: bool, budget: Budget) -> tuple[np.ndarray, list[int]]:
+    """Tied rows, with weights that blend them to 0. They are all there are, unless floats erred.
+
+    Rows are all tied if minus their sum is in their cone. If it is not, the residual is normal to
+    a plane that splits some off.
+    """
+    from plakit.separability import exact
+
+    z, live = exact.levelled(z)[0], np.arange(len(z))
+    while len(live):
+        target = -z[live].sum(axis=0)
+        guess = exact.suggest(z[live], target, budget)
+        if trust_floats and guess.gains.min() < -1e-8:
+            live = live[guess.gains >= -1e-8]
+            continue
+        blend = exact.nearest_blend(z[live], target, guess.members, budget)
+        if not any(blend.residual):
+            weights = [blend.divisor] * len(live)
+            for member, weight in zip(blend.members, blend.weights, strict=True):
+                weights[member] += weight
+            return live, weights
+        live = live[z[live] @ np.array(blend.residual, object) == 0]
+    return live, []
+
+
+def _splitting(z: np.ndarray, normals: np.ndarray, budget: Budget) -> np.ndarray | None:
+    """A combination of `normals` that is positive on every row of z, if there is one."""
+    from plakit.separability import exact
+
+    budget.spend(z.size * len(normals))
+    projected = exact.from_flint(exact.to_flint(z) * exact.to_flint(normals.T))
+    # Redundant normals would only bring in columns that play no part. Should the prime that
+    # finds them hide a needed one, the second attempt has them all.
+    for needed in (exact.independent_rows(projected.T, budget), list(range(len(normals)))):
+        if needed and isinstance(w := exact.separate(projected[:, needed], budget), np.ndarray):
+            return w @ normals[needed]
+    return None
+
+
+def dependencies(source: Source, balance: Conflict) -> list[Plane]:
+    """A basis of the planes through the rows of `balance`, on the coordinates in use."""
+    from plakit.separability import exact
+
+    if len(balance.rows) > len(source.used) and balance.weights is None:
+        return []  # proved by a regular square matrix, so they span every coordinate
+    budget = Budget(np.inf)
+    z, denominators = exact.whole_rows(source, balance.rows, source.used, budget)
+    normals = exact.null_space(z, budget) * np.array(denominators, object)
+    return [as_plane(source.used, normal.tolist()) for normal in normals]

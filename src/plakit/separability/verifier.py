@@ -1,0 +1,211 @@
+"""Check a certificate against data. This file is all that has to be trusted.
+
+It imports nothing of plakit. Row i stands for z = sign * (x0, X[i]), where each float means its
+shortest decimal form; coordinate 0 is x0. Decimal arithmetic here never rounds.
+"""
+
+import decimal
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+EXACT = decimal.Context(decimal.MAX_PREC, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
+EXACT.traps[decimal.Inexact] = True
+PRIME = 2**61 - 1
+
+Vector = dict[int, Decimal]  # by coordinate, with zeros left out
+
+
+class Rejected(Exception):
+    """The certificate does not prove what it says about this data."""
+
+
+def require(condition: Any, otherwise: str) -> None:
+    if not condition:
+        raise Rejected(otherwise)
+
+
+def seal(certificate: dict[str, Any]) -> str:
+    """Shows up any edit. It is no signature: the proofs are checked whatever it says."""
+    body = [certificate["data"], certificate["claims"]]
+    return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
+
+
+def digest(X: Any, codes: np.ndarray, first: int = 0) -> int:
+    """The sum of the SHA-256 of each row's number, class and non-zero entries, modulo 2^256.
+
+    It is the same for dense and sparse rows, and the digests of runs of rows add up.
+    """
+    total = 0
+    for start, block in _blocks(X):
+        rows, columns = block.nonzero()
+        values = block[rows, columns] if isinstance(X, np.ndarray) else block.data[block.data != 0]
+        entries = np.column_stack([columns, values]).astype("<f8", copy=False).tobytes()
+        ends = (16 * np.searchsorted(rows, np.arange(block.shape[0] + 1))).tolist()
+        for i, code in enumerate(codes[start : start + block.shape[0]].tolist()):
+            row = b"%d %d " % (first + start + i, code) + entries[ends[i] : ends[i + 1]]
+            total += int.from_bytes(hashlib.sha256(row).digest(), "big")
+    return total % 2**256
+
+
+def verify(certificate: dict[str, Any], X: Any, codes: np.ndarray, x0: float) -> None:
+    """Return only if every claim is proved. X is dense or CSR, and `codes` numbers the classes."""
+    about = certificate["data"]
+    require(certificate["seal"] == seal(certificate), "it has been changed since it was written")
+    same = [about["rows"], about["features"], about["x0"]] == [*X.shape, x0]
+    require(same and about["digest"] == f"{digest(X, codes):064x}", "it is about other data")
+    require(certificate["claims"], "it claims nothing")
+    with decimal.localcontext(EXACT), np.errstate(all="ignore"):
+        for claim in certificate["claims"]:
+            _check(claim, _Rows(X, np.where(codes == claim["positive"], 1, -1).astype("i1"), x0))
+
+
+def _check(claim: dict[str, Any], rows: "_Rows") -> None:
+    everything = np.ones(len(rows.signs), bool)
+    if claim["separable"]:
+        w, margin, radius = rows.vector(claim["separator"]), claim["margin"], claim["radius"]
+        require(claim["kind"] == "complete", "separable data is completely separated")
+        require((rows.sides(w, _number(margin)) > 0).all(), "a row is wrong, or within the margin")
+        require(rows.within(_number(radius)), "a row is longer than the radius")
+        if (bound := claim["mistake_bound"]) is not None:
+            enough = _number(bound) * _number(margin) ** 2 >= _number(radius) ** 2
+            require(enough and _number(margin) > 0, "the bound is too low")
+        return
+
+    rows.cancel(claim["witness"])
+    if claim["kind"] == "quasi-complete":
+        tied = everything.copy()
+        for plane in claim["planes"]:
+            sides = rows.sides(rows.vector(plane), among=tied)
+            require((sides >= 0).all(), "a row is on the wrong side of a plane")
+            tied &= sides == 0
+        require(0 < claim["split_off"] == (~tied).sum(), "the planes do not split off those rows")
+    elif claim["kind"] == "overlap":
+        # A plane with no row on its wrong side contains the balanced rows. The only planes that
+        # do are combinations of the dependencies, and those contain every row.
+        balanced = [rows.exact(row) for row in rows.cancel(claim["balance"])]
+        planes = [rows.vector(plane) for plane in claim["dependencies"]]
+        require(not any(rows.sides(w).any() for w in planes), "a dependency does not hold")
+        used = rows.used()
+        require(_rank(balanced, used) + _rank(planes, used) == len(used), "the rank is too low")
+    else:
+        require(claim["kind"] is None, "the kind is unknown")
+
+    if "blame" in claim:
+        blame = claim["blame"]
+        kept = everything.copy()
+        kept[rows.indices(blame["rows"])] = False
+        sides = rows.sides(rows.vector(blame["separator"]), among=kept)
+        require((sides[kept] > 0).all(), "the rows that are not blamed are not separated")
+        rows.indices([row for witness in blame["witnesses"] for row in rows.cancel(witness)])
+
+
+class _Rows:
+    def __init__(self, X: Any, signs: np.ndarray, x0: float) -> None:
+        self.X, self.signs, self.x0 = X, signs, x0
+
+    def indices(self, rows: list[int]) -> list[int]:
+        require(all(type(i) is int and 0 <= i < len(self.signs) for i in rows), "no such row")
+        require(len(set(rows)) == len(rows), "a row is used twice")
+        return rows
+
+    def vector(self, written: dict[str, str]) -> Vector:
+        w = {int(j): _number(weight) for j, weight in written.items()}
+        require(all(0 <= j <= self.X.shape[1] for j in w), "no such column")
+        return w
+
+    def exact(self, i: int, only: Vector | None = None) -> Vector:
+        """z of row i, at the coordinates of `only` if that is given."""
+        if isinstance(self.X, np.ndarray):
+            columns, values = np.arange(self.X.shape[1]), self.X[i]
+        else:
+            span = slice(*self.X.indptr[i : i + 2])
+            columns, values = self.X.indices[span], self.X.data[span]
+        entries = zip([0, *(columns + 1).tolist()], [self.x0, *values.tolist()], strict=True)
+        sign = int(self.signs[i])
+        return {j: sign * _number(x) for j, x in entries if x and (only is None or j in only)}
+
+    def cancel(self, blend: dict[str, Any]) -> list[int]:
+        """Check that positive weights blend some rows to 0, and return those rows."""
+        weights = [_number(weight) for weight in blend["weights"]]
+        require(weights and min(weights) > 0, "a weight is not positive")
+        total: Vector = {}
+        for i, weight in zip(self.indices(blend["rows"]), weights, strict=True):
+            for j, entry in self.exact(i).items():
+                total[j] = total.get(j, 0) + weight * entry
+        require(not any(total.values()), "the weighted rows do not cancel")
+        return blend["rows"]
+
+    def sides(self, w: Vector, margin: Decimal = Decimal(0), among: Any = True) -> np.ndarray:
+        """The sign of z . w, or 0 where that is nearer to 0 than margin * |w|, or not `among`.
+
+        Floats settle a row only if their largest possible error could not change the answer.
+        """
+        shift = max((weight.adjusted() for weight in w.values() if weight), default=0)
+        floats = np.zeros(self.X.shape[1] + 1)
+        floats[list(w)] = [float(weight.scaleb(-shift)) for weight in w.values()]
+        slack = (len(floats) + 8) * 2.0**-52
+        doubt = slack * np.abs(floats) + 1e-290  # the second term covers underflow
+        clear = abs(float(margin)) * np.linalg.norm(floats) * (1 + slack) + 1e-290 * len(floats)
+        needed = margin**2 * sum(weight**2 for weight in w.values())
+        sides = np.zeros(len(self.signs), np.int8)
+        for start, block in _blocks(self.X):
+            span = slice(start, start + block.shape[0])
+            scores = (block @ floats[1:] + self.x0 * floats[0]) * self.signs[span]
+            errors = abs(block) @ doubt[1:] + abs(self.x0) * doubt[0]
+            sure = np.isfinite(scores) & (np.abs(scores) > errors + clear)
+            sides[span] = np.where(scores > 0, 1, -1) * sure
+        for i in np.flatnonzero((sides == 0) & among).tolist():
+            score = sum(w[j] * entry for j, entry in self.exact(i, w).items())
+            sides[i] = ((score > 0) - (score < 0)) * (score * score >= needed)
+        return sides * among
+
+    def within(self, radius: Decimal) -> bool:
+        """Whether no row is longer than `radius`."""
+        scale = np.float64(radius)
+        for start, block in _blocks(self.X):
+            scaled = block / scale
+            squares = scaled * scaled if isinstance(scaled, np.ndarray) else scaled.power(2)
+            lengths = squares @ np.ones(block.shape[1]) + (self.x0 / scale) ** 2
+            short = (lengths < 1 - (block.shape[1] + 8) * 2.0**-51) & (1e-290 < scale < np.inf)
+            for i in np.flatnonzero(~short).tolist():
+                if sum(entry**2 for entry in self.exact(start + i).values()) > radius**2:
+                    return False
+        return radius >= 0
+
+    def used(self) -> list[int]:
+        """The coordinates that are not 0 in every row."""
+        seen = np.zeros(self.X.shape[1], bool)
+        for _, block in _blocks(self.X):
+            seen[block.nonzero()[1]] = True
+        return np.flatnonzero(np.append(self.x0 != 0, seen)).tolist()
+
+
+def _number(written: str | float) -> Decimal:
+    text = written if isinstance(written, str) else repr(written)
+    require(re.fullmatch(r"-?\d+(\.\d+)?(e[+-]\d{1,3})?", text), "a number is malformed")
+    return Decimal(text)
+
+
+def _rank(vectors: list[Vector], coordinates: list[int]) -> int:
+    """The rank modulo a prime, which is never more than the true rank."""
+    from flint import nmod_mat
+
+    def residue(number: Decimal) -> int:
+        above, below = number.as_integer_ratio()
+        return above * pow(below, -1, PRIME) % PRIME
+
+    entries = [residue(vector[j]) if j in vector else 0 for vector in vectors for j in coordinates]
+    return nmod_mat(len(vectors), len(coordinates), entries, PRIME).rank()
+
+
+def _blocks(X: Any) -> Iterator[tuple[int, Any]]:
+    """Runs of rows as float64, small enough that X need not fit in memory."""
+    step = 1 + 2**18 * X.shape[0] // (X.size + 1)
+    for start in range(0, X.shape[0], step):
+        yield start, X[start : start + step].astype(np.float64, copy=False)
