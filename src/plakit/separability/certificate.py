@@ -17,8 +17,6 @@ from plakit.separability.verdict import Verdict, Witness
 if TYPE_CHECKING:
     from plakit.data import Dataset
 
-FORMAT_VERSION = 1
-
 
 def claim(verdict: Verdict, positive: int) -> dict[str, Any]:
     """What a decided verdict proves about the class numbered `positive`, against the rest."""
@@ -36,7 +34,7 @@ def claim(verdict: Verdict, positive: int) -> dict[str, Any]:
     fields["witness"] = _blend(verdict.witness)
     if overlap.planes:
         fields["planes"] = [_vector(plane) for plane in overlap.planes]
-        fields["split_off"] = source.count - overlap.rest.count
+        fields["split_off"] = overlap.split_off
     elif overlap.balance:
         same = np.array_equal(overlap.balance.rows, verdict.witness.rows)
         fields["balance"] = fields["witness"] if same else _blend(Witness(source, overlap.balance))
@@ -73,7 +71,7 @@ def write_certificate(
     """`options` are those that `read_dataset` was given, so that the file can be read again."""
     about = {"classes": list(dataset.classes), "options": dict(options)}
     body = certify(dataset.X, dataset.codes, dataset.x0, claims, **about)
-    files.write_document(path, "certificate", FORMAT_VERSION, body)
+    files.write_document(path, "certificate", verifier.VERSION, body)
 
 
 def _vector(weights: np.ndarray | Plane) -> dict[str, str]:

@@ -13,12 +13,18 @@ from plakit.separability.work import Budget
 
 
 class Cut(NamedTuple):
-    """In one column, class `side` is `above` or more, and the other class is `below` or less."""
+    """In one column, class `side` lies in [above, highest] and the other in [lowest, below]."""
 
     column: int
     side: int
+    lowest: float
     below: float
     above: float
+    highest: float
+
+    @property
+    def threshold(self) -> float:
+        return 0.0 if self.below <= 0 <= self.above else self.above
 
 
 def find_cuts(source: Source, *, strict: bool) -> list[Cut]:
@@ -33,19 +39,16 @@ def find_cuts(source: Source, *, strict: bool) -> list[Cut]:
         splits = (below < above) if strict else (below <= above)
         if not source.x0:
             splits &= (below < 0) & (above > 0) if strict else (below <= 0) & (above >= 0)
-        columns = np.flatnonzero(splits & (low[lower, 1:] < high[upper, 1:]))
-        found = zip(columns.tolist(), below[columns].tolist(), above[columns].tolist(), strict=True)
-        cuts += [Cut(column, side, *ends) for column, *ends in found]
+        ends = np.column_stack([low[lower, 1:], below, above, high[upper, 1:]])
+        columns = np.flatnonzero(splits & (ends[:, 0] < ends[:, 3]))
+        found = zip(columns.tolist(), ends[columns].tolist(), strict=True)
+        cuts += [Cut(column, side, *values) for column, values in found]
     return sorted(cuts)
-
-
-def threshold(cut: Cut) -> float:
-    return 0.0 if cut.below <= 0 <= cut.above else cut.above
 
 
 def cuts_plane(cuts: list[Cut], x0: float) -> Plane:
     """The sum of side * (column - threshold), which no row scores below 0 on."""
-    offset = sum(cut.side * meaning(threshold(cut)) for cut in cuts if threshold(cut))
+    offset = sum(cut.side * meaning(cut.threshold) for cut in cuts if cut.threshold)
     constant = -offset / meaning(x0) if offset else Fraction(0)
     plane = {cut.column + 1: cut.side * constant.denominator for cut in cuts}
     return plane | ({0: constant.numerator} if constant else {})
@@ -59,6 +62,6 @@ def peel(source: Source, budget: Budget) -> Iterator[tuple[list[Cut], Source]]:
     while cuts := find_cuts(source, strict=False):
         budget.spend(2 * source.survey.entries + 30 * len(source.extent) + 1000 * len(cuts))
         wanted = np.full(len(source.extent) - 1, np.nan)
-        wanted[[cut.column for cut in cuts]] = [threshold(cut) for cut in cuts]
+        wanted[[cut.column for cut in cuts]] = [cut.threshold for cut in cuts]
         source = source.narrowed(Part.matching, wanted)
         yield cuts, source

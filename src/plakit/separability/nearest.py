@@ -109,7 +109,7 @@ class Frame(NamedTuple):
 
 def batch_size(width: int) -> int:
     """How many rows join the working set in a round."""
-    return max(16, min(4 * width + 32, 256 + width // 2, DENSE_LIMIT // (8 * width)))
+    return max(16, min(4 * width + 32, 256 + width // 2, DENSE_LIMIT // (8 * width + 1)))
 
 
 def approach(

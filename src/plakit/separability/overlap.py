@@ -24,6 +24,7 @@ FINISHING_WORK = 5e9
 
 @dataclass
 class Overlap:
+    source: Source
     rest: Source  # the rows that are on every one of the planes
     # Each has some rows on their own side, and none on the wrong side of those on all before it.
     planes: list[Plane] = field(default_factory=list)
@@ -36,14 +37,19 @@ class Overlap:
         return self.balance is not None
 
     @property
+    def split_off(self) -> int:
+        """How many rows the planes put strictly on their own side."""
+        return self.source.count - self.rest.count
+
+    @property
     def columns(self) -> list[int]:
         return sorted({j - 1 for plane in self.planes for j in plane if j})
 
 
 def find_overlap(source: Source, conflict: Conflict, work_limit: float) -> Overlap:
     if conflict.spanning or not len(source.used):
-        return Overlap(source, balance=conflict)
-    found, budget = Overlap(source), Budget(work_limit)
+        return Overlap(source, source, balance=conflict)
+    found, budget = Overlap(source, source), Budget(work_limit)
     with np.errstate(all="ignore"), suppress(OutOfWork):
         for cuts, found.rest in peel(source, budget):
             found.planes.append(cuts_plane(cuts, source.x0))

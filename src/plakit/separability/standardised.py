@@ -20,12 +20,12 @@ def standardised_bound(source: Source, budget: Budget) -> float | None:
             centre, scale = _standardiser(source)
             frame = Frame(source.used, centre[source.used], scale[source.used])
             *_, (cone, _, lowest) = approach(source, frame, NOISE, budget)
+            if not lowest > 0:
+                return np.inf
+            nearest = cone.residual[:-1] / cone.weights.sum()
+            return float(max(source.ask(Part.longest, centre, scale)) / (nearest @ nearest))
     except OutOfWork:
         return None
-    if not lowest > 0:
-        return np.inf
-    nearest = cone.residual[:-1] / cone.weights.sum()
-    return max(source.ask(Part.longest, centre, scale)) / float(nearest @ nearest)
 
 
 def _standardiser(source: Source) -> tuple[np.ndarray, np.ndarray]:

@@ -14,6 +14,8 @@ from typing import Any
 
 import numpy as np
 
+VERSION = 1  # of the certificate format
+
 EXACT = decimal.Context(decimal.MAX_PREC, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
 EXACT.traps[decimal.Inexact] = True
 PRIME = 2**61 - 1
@@ -36,6 +38,10 @@ def seal(certificate: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
 
 
+def check_seal(certificate: dict[str, Any]) -> None:
+    require(certificate["seal"] == seal(certificate), "it has been changed since it was written")
+
+
 def digest(X: Any, codes: np.ndarray, first: int = 0) -> int:
     """The sum of the SHA-256 of each row's number, class and non-zero entries, modulo 2^256.
 
@@ -55,8 +61,8 @@ def digest(X: Any, codes: np.ndarray, first: int = 0) -> int:
 
 def verify(certificate: dict[str, Any], X: Any, codes: np.ndarray, x0: float) -> None:
     """Return only if every claim is proved. X is dense or CSR, and `codes` numbers the classes."""
-    about = certificate["data"]
-    require(certificate["seal"] == seal(certificate), "it has been changed since it was written")
+    about, x0 = certificate["data"], abs(float(x0))
+    check_seal(certificate)
     same = [about["rows"], about["features"], about["x0"]] == [*X.shape, x0]
     require(same and about["digest"] == f"{digest(X, codes):064x}", "it is about other data")
     require(certificate["claims"], "it claims nothing")

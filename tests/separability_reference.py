@@ -1,0 +1,88 @@
+"""Slow, obvious separability in fractions: the oracles, and checks of a verdict's own proof."""
+
+from fractions import Fraction
+from itertools import combinations
+
+import numpy as np
+from scipy import sparse
+
+from plakit.separability import verifier
+from plakit.separability.certificate import certify, claim
+
+
+def signed_rows(X, signs, x0=1.0):
+    X = X.toarray() if sparse.issparse(X) else np.asarray(X)
+    return [
+        [int(sign) * Fraction(repr(float(value))) for value in (x0, *row)]
+        for row, sign in zip(X, signs, strict=True)
+    ]
+
+
+def dot(a, b):
+    return sum(x * y for x, y in zip(a, b, strict=True))
+
+
+def solve(equations):
+    """The only solution of an augmented system, or None."""
+    rows, unknowns = [list(map(Fraction, row)) for row in equations], len(equations[0]) - 1
+    for j in range(unknowns):
+        pivot = next((i for i in range(j, len(rows)) if rows[i][j]), None)
+        if pivot is None:
+            return None
+        rows[j], rows[pivot] = rows[pivot], rows[j]
+        rows[j] = [value / rows[j][j] for value in rows[j]]
+        for i, row in enumerate(rows):
+            if i != j:
+                rows[i] = [a - row[j] * b for a, b in zip(row, rows[j], strict=True)]
+    return None if any(row[-1] for row in rows[unknowns:]) else [r[-1] for r in rows[:unknowns]]
+
+
+def subsets(z, most):
+    return (s for size in range(1, most + 1) for s in combinations(range(len(z)), size))
+
+
+def tied_rows(z):
+    """Every row that is in some witness, by trying every small set of rows."""
+    tied = set()
+    for subset in subsets(z, len(z[0]) + 1):
+        sums = [[z[i][j] for i in subset] + [0] for j in range(len(z[0]))]
+        weights = solve([*sums, [1] * (len(subset) + 1)])
+        if weights and min(weights) > 0:
+            tied.update(subset)
+    return tied
+
+
+def squared_margin(z):
+    """Of separable rows: try every small set of rows as the support."""
+    for subset in subsets(z, len(z[0])):
+        duals = solve([[dot(z[i], z[k]) for k in subset] + [1] for i in subset])
+        if duals and min(duals) > 0:
+            w = [dot(duals, [z[i][j] for i in subset]) for j in range(len(z[0]))]
+            if all(dot(w, row) >= 1 for row in z):
+                return 1 / dot(w, w)
+    raise AssertionError("not separable")
+
+
+def assert_proved(verdict):
+    """The separator or the witness holds in fractions, and the certificate verifies."""
+    part = verdict.source.whole
+    if verdict.separable:
+        z = signed_rows(part.X, part.signs)
+        for read in (Fraction, lambda w: Fraction(repr(w)) if isinstance(w, float) else w):
+            w = list(map(read, verdict.separator))
+            assert all(dot(w, row) > 0 for row in z)
+        assert part.x0 or verdict.separator[0] == 0
+    else:
+        rows, weights = verdict.witness.rows, verdict.witness.weights
+        z = signed_rows(part.X[rows], part.signs[rows], part.x0)
+        assert len(rows) <= part.X.shape[1] + 2
+        assert sum(weights) == 1
+        assert min(weights) > 0
+        assert not any(dot(weights, column) for column in zip(*z, strict=True))
+    assert_verifies(verdict)
+
+
+def assert_verifies(verdict):
+    part = verdict.source.whole
+    codes = (part.signs > 0).astype(np.int32)
+    verifier.verify(certify(part.X, codes, part.x0, [claim(verdict, 1)]), part.X, codes, part.x0)
