@@ -6,7 +6,6 @@ frame       a sample in coordinates that are free of the columns' units
 exhaustive  every corner of a small problem
 smooth      starting points: a convex fit, then ever sharper likenesses of the count
 anneal      a population of walkers on `loops.walk`
-subspace    the same for wide data, a few columns at a time
 margin      the last move, to the widest margin
 """
 

@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 
 from plakit.learn.fewest.frame import Frame
-from plakit.loops.walk import FEWEST, Walker, scratch_for, walk
+from plakit.loops.walk import FEWEST, RADIUS, Walker, scratch_for, walk
 from plakit.threads import checkpoint, map_threads
 
 WALKERS = 16  # fixed, so that the result does not depend on the number of threads
@@ -31,7 +31,9 @@ def anneal(
 
     # Heat is in units of one row's weight. With more columns there are more ways to go wrong,
     # and it takes less heat to find them.
-    units = frame.weights[np.argsort(np.abs(starts[0] @ columns))[: 10 * d]]
+    distances = np.abs(starts[0] @ columns)
+    nearest = np.argsort(distances)[: 8 * d + 40]
+    units, radius = frame.weights[nearest], max(1e-6, distances[nearest[-1]])
     scale = np.median(units)
     weights, units, enough = frame.weights / scale, units / scale, enough / scale
     base_heat = 1.3 / np.sqrt(d)
@@ -53,7 +55,7 @@ def anneal(
             heats = (hot * (cold / hot) ** (at / cycle_work) for at in (done, end))
             done += step(*heats, end - done, enough)
 
-    walkers = [_walker(starts[k % len(starts)], rng) for k in range(count)]
+    walkers = [_walker(starts[k % len(starts)], radius, rng) for k in range(count)]
     for _ in range(generations):
         heats = base_heat * rng.choice(units, count)
         hot = heats * 4 ** rng.random(count)
@@ -64,9 +66,9 @@ def anneal(
         if walkers[0].state[FEWEST] <= enough:
             return
         for k in range(max(1, count // 4)):
-            walkers[-1 - k] = _walker(walkers[k].best, rng)
+            walkers[-1 - k] = _walker(walkers[k].best, walkers[k].state[RADIUS], rng)
 
 
-def _walker(w: np.ndarray, rng: np.random.Generator) -> Walker:
+def _walker(w: np.ndarray, radius: float, rng: np.random.Generator) -> Walker:
     seed = rng.integers(2**64, size=1, dtype=np.uint64)
-    return Walker(w.copy(), w.copy(), np.array([0.0, np.inf, 0.1]), seed)
+    return Walker(w.copy(), w.copy(), np.array([0.0, np.inf, radius]), seed)

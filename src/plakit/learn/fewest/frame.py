@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from plakit.learn.fewest.table import Plane, Sample
-from plakit.matrix import Matrix, as_matrix, is_sparse, scores
+from plakit.matrix import Matrix, as_matrix, is_sparse, row_blocks, scores
 
-# Up to this many columns, a working set is held dense and searched in all directions at once.
+# Up to this many columns, a working set is held dense, and its corners can be walked.
 NARROW = 160
+# Up to this many, dense columns are also freed of their correlations.
+MOST_WHITENED = 800
 
 # The least score that counts as right, for rows and weights of about unit length.
 LEAST_LIFT = 1e-8
@@ -40,8 +42,8 @@ class Frame:
 
         # A score in the user's units is a sum of terms this large, each rounded.
         sizes = np.append(1 + np.abs(self._centres) / self._scales, 1.0)[self._left]
-        self.narrow = len(self._left) <= NARROW
-        if self.narrow:
+        whiten = not is_sparse(rows) and len(self._left) <= MOST_WHITENED
+        if whiten:
             rows, self._to_scaled, self._from_scaled = _whitened(rows, sizes, precision)
             rounding = np.linalg.norm(sizes[:, None] * self._to_scaled) / _lengths(rows)
         else:
@@ -49,6 +51,7 @@ class Frame:
             rounding = np.zeros(len(weights))
         self.rows = _scaled_rows(rows, 1 / _lengths(rows))
         self.weights = weights
+        self.narrow = whiten and rows.shape[1] <= NARROW
         self.lifts = np.clip(4e-16 * rounding, LEAST_LIFT, 1e-3)
         self.lifts *= np.random.default_rng(0).uniform(1, 2, len(weights))
 
@@ -73,6 +76,12 @@ class Frame:
         if not self._fit_intercept:
             return Plane(0.0, coef)
         return Plane(float(scaled[-1] - coef[self._used] @ self._centres), coef)
+
+    def slope_inward(self, slope: np.ndarray) -> np.ndarray:
+        """A gradient in (intercept, *coef) as one in w. For frames of samples that are not whole."""
+        level = slope[0] * self._fit_intercept
+        scaled = np.append((slope[1:][self._used] - level * self._centres) / self._scales, level)
+        return scaled[self._left] @ self._to_scaled
 
     def _peel(self, rows: Any, weights: np.ndarray) -> tuple[Any, np.ndarray]:
         """Set aside the rows that one column puts right at no cost, as a rare category can.
@@ -177,7 +186,10 @@ def _whitened(
     if variances[0] > 1e-10 * variances[-1]:
         spreads, axes = np.sqrt(variances), axes.T
     else:  # squaring has lost the small directions
-        _, spreads, axes = np.linalg.svd(np.linalg.qr(rows, mode="r"), full_matrices=False)
+        triangle = rows[:0]
+        for start, stop in row_blocks(rows):
+            triangle = np.linalg.qr(np.vstack([triangle, rows[start:stop]]), mode="r")
+        _, spreads, axes = np.linalg.svd(triangle, full_matrices=False)
     noise = np.linalg.norm(axes * sizes, axis=1) * precision * np.sqrt(n / d)
     real = spreads > np.maximum(4 * noise, 1e-13 * spreads.max())
     real[np.argmax(spreads)] = True

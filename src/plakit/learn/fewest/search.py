@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,8 @@ from plakit.learn.fewest.anneal import anneal
 from plakit.learn.fewest.exhaustive import best_corner, is_small
 from plakit.learn.fewest.frame import Frame
 from plakit.learn.fewest.margin import nudges, widest, widest_on_sample
-from plakit.learn.fewest.smooth import convex_fit, sharpen
-from plakit.learn.fewest.subspace import search_subspaces
-from plakit.learn.fewest.table import Plane, Sample, Table, Tally
+from plakit.learn.fewest.smooth import convex_fit, refit, sharpen, step_work
+from plakit.learn.fewest.table import Plane, Sample, Survey, Table, Tally
 from plakit.matrix import Matrix
 from plakit.learn.fewest.blas import one_blas_thread
 
@@ -118,50 +118,78 @@ class Search:
 
     def _candidates(self, frame: Frame) -> Steps:
         n, d = frame.rows.shape
-        starts = [frame.inward(self._best.plane)]
-        if not is_small(frame):
-            steps = 40 if frame.narrow else 150
-            fitted = convex_fit(frame, steps)
-            for w in chain([fitted], sharpen(frame, fitted, steps // 3)):
-                starts.append(w)
-                yield w, 0.0
         # Few rows or few columns leave few corners to look at.
-        work = np.clip(min(1e3 * (n * d) ** 2, 2e4 * n * d**3), 1e8, WORK)
-        yield from self._walk(frame, starts, self._effort * work)
+        work = self._effort * np.clip(min(1e3 * (n * d) ** 2, 2e4 * n * d**3), 1e8, WORK)
+        starts = [frame.inward(self._best.plane)]
+        smooth_share = 0.0
+        if not is_small(frame):
+            starts.append(convex_fit(frame, 20 + min(d, 60)))
+            yield starts[-1], 0.0
+            # The more columns, the less the walk can add to a smooth fit.
+            smooth_share = max(0.03, d / 250) if frame.narrow else 1.0
+            steps = max(smooth_share * work / step_work(frame), self._effort * min(2 * d, 300))
+            for ends, share in sharpen(frame, starts[-1], steps, 0.5, self._table.n_jobs):
+                starts += ends if frame.narrow else []
+                yield min(ends, key=frame.errors), share * smooth_share
+        for w, share in self._walk(frame, starts, (1 - smooth_share) * work):
+            yield w, share * (1 - smooth_share)
 
     def _on_samples(self, frame: Frame) -> Iterator[float]:
-        """Each round works on the rows near the last round's plane."""
-        rounds = 2 + round(np.sqrt(self._effort))
-        starts = [convex_fit(frame, 20)]
-        starts += sharpen(frame, starts[0], 8)
-        plane = frame.outward(min(starts, key=frame.errors))
-        for turn in range(1, rounds + 1):
-            tally, self._sample = self._table.survey(plane, self._rng)
-            self._offer(plane, tally)
-            if turn == rounds and plane is not self._best.plane:
-                plane = self._best.plane
-                _, self._sample = self._table.survey(plane, self._rng)
-            yield 1 / rounds
-            frame = Frame(self._sample, self._x0 != 0)
+        """Close in: each round works on a sample of the rows near the last round's plane."""
+        w = convex_fit(frame, 20 if frame.narrow else 100)
+        self._offer(frame.outward(self._sharpest(frame, w, 0.5)))
+        yield 0.1
+
+        # While the blur covers more rows than a sample can hold, the passes supply the slope.
+        assert self._sample is not None
+        intercept, coef = plane = frame.outward(w)
+        blur = float(np.quantile(np.abs(self._sample.X @ coef + intercept), 0.3))
+        for _ in range(8 if 0 < blur < np.inf else 0):
+            survey = self._survey(plane, blur)
+            yield 0.05
+            w = refit(frame, w, blur, survey, 10)
+            plane = frame.outward(w)
+            if survey.reach > blur:
+                break
+            blur /= 3
+
+        rounds = 1 + ceil(np.sqrt(self._effort))
+        for turn in range(rounds):
+            survey = self._survey(plane, 0.0)
+            # A smooth fit that is a little behind usually has more to gain than a sharp one.
+            if survey.tally.errors > self._best.tally.errors * (1 if turn else 1.01):
+                survey = self._survey(plane := self._best.plane, 0.0)
+            yield 0.5 / rounds
+            frame = Frame(survey.sample, self._x0 != 0)
             starts = [frame.inward(plane)]
-            if turn < rounds:
-                starts += sharpen(frame, starts[0], 8)
-            if turn > 1:
-                work = self._effort * WORK / 8 / (rounds - 1)
+            if turn < rounds - 1:
+                starts.append(self._sharpest(frame, starts[0], 0.2))
+            if turn:
+                work = self._effort * WORK / 10 / (rounds - 1)
                 starts += [w for w, _ in self._walk(frame, starts, work)]
             plane = frame.outward(min(starts, key=frame.errors))
         self._offer(plane)
 
+    def _sharpest(self, frame: Frame, w: np.ndarray, share: float) -> np.ndarray:
+        steps = np.sqrt(self._effort) * np.clip(3 * len(w), 50, 200)
+        stages = sharpen(frame, w, steps, share, self._table.n_jobs)
+        return min([w, *(end for ends, _ in stages for end in ends)], key=frame.errors)
+
+    def _survey(self, plane: Plane, blur: float) -> Survey:
+        survey = self._table.survey(plane, blur, self._rng)
+        self._offer(plane, survey.tally)
+        self._sample = survey.sample
+        return survey
+
     def _walk(self, frame: Frame, starts: list[np.ndarray], work: float) -> Steps:
         if is_small(frame):
             return iter([(best_corner(frame), 1.0)])
+        if not frame.narrow:
+            return iter([])
         starts = [w for w in starts if np.isfinite(w).all() and w.any()]
         starts = starts or [self._rng.standard_normal(frame.rows.shape[1])]
-        n_jobs = self._table.n_jobs
-        if not frame.narrow:
-            return search_subspaces(frame, min(starts, key=frame.errors), work, self._rng, n_jobs)
         enough = max(0.0, self._enough * ROUNDING - frame.unavoidable)
-        return anneal(frame, starts, work, enough, self._rng, n_jobs)
+        return anneal(frame, starts, work, enough, self._rng, self._table.n_jobs)
 
     def _centre(self) -> None:
         """Either move may put more rows right, and then the widest margin is another."""

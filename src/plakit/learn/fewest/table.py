@@ -50,6 +50,20 @@ class Tally(NamedTuple):
 NO_ROWS = Tally(0.0, np.inf, False)
 
 
+class Survey(NamedTuple):
+    tally: Tally
+    sample: Sample
+    reach: float  # the sample has every row that scores less than this, if it exceeds the blur
+    slope: np.ndarray
+
+
+def blurred_slope(X: Matrix, pulls: np.ndarray, rightness: np.ndarray) -> np.ndarray:
+    """The gradient in (intercept, *coef) of -sum(weight * rightness), where a row's rightness is
+    tanh(sign * score) and its pull is sign * weight."""
+    slopes = pulls * (rightness * rightness - 1)
+    return np.append(slopes.sum(), slopes @ X)
+
+
 class Table:
     """Labelled rows, which may be larger than memory. A row of sign 0 or weight 0 is left out."""
 
@@ -94,19 +108,23 @@ class Table:
         rows = np.concatenate(chosen)
         return self._take(rows, self._even_chances(self.signs[rows], 1.0))
 
-    def survey(self, plane: Plane, rng: np.random.Generator) -> tuple[Tally, Sample]:
-        """In one pass, the plane's tally and a sample of the rows near it.
+    def survey(self, plane: Plane, blur: float, rng: np.random.Generator) -> Survey:
+        """In one pass: the plane's tally, a sample of the rows near it, and its `blurred_slope`.
 
         The sample has every row within some reach, and one at k times the reach with chance 1/k^2.
-        Those stand in for the rest, and so keep a search from straying where it cannot see. Each
-        row draws a key and the least keys win, so blocks can be surveyed apart and then merged.
+        Those stand in for the rest, and so keep a search from straying where it cannot see. Rows
+        within `blur` count as equally near. Each row draws a key and the least keys win, so blocks
+        can be surveyed apart and then merged.
         """
-        tally, reach = NO_ROWS, np.inf
+        tally, slope, reach = NO_ROWS, np.zeros(1 + self.n_features), np.inf
         rows, keys, distances = np.empty(0, np.intp), np.empty(0), np.empty(0)
         for block, margins in self.margins(plane):
             tally = tally.merged(self._tally(block, margins))
             signs, draws = self.signs[block], rng.random(len(margins))
-            distance = np.abs(margins) + 1e-300
+            if blur:
+                pulls = signs if self.weights is None else signs * self.weights[block]
+                slope += blurred_slope(self.X[block], pulls, np.tanh(margins / blur)) / blur
+            distance = np.maximum(np.abs(margins), blur or 1e-300)
             key = distance * np.sqrt(draws)
             key[draws < self._even_chances(signs, SPREAD)] = 0
             new = np.flatnonzero((key < reach) & (signs != 0))
@@ -118,13 +136,13 @@ class Table:
                 rows, keys, distances = rows[kept], keys[kept], distances[kept]
         chances = (reach / np.maximum(distances, reach)) ** 2
         chances = np.maximum(chances, self._even_chances(self.signs[rows], SPREAD))
-        return tally, self._take(rows, chances)
+        return Survey(tally, self._take(rows, chances), reach, slope)
 
     def _even_chances(self, signs: np.ndarray, share: float) -> np.ndarray:
         """Each row's chance of filling this share of a sample, half of it from each class."""
         places = share * self._sample_size / 2
         negative, positive = (min(1, places / max(1, size)) for size in self._class_sizes)
-        return np.array([0, positive, negative])[signs]
+        return np.array([0, positive, negative]).take(signs)
 
     def _tally(self, block: slice, margins: np.ndarray) -> Tally:
         right = margins > 0
