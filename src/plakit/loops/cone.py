@@ -39,8 +39,10 @@ def _subtract(vector: np.ndarray, factor: float, other: np.ndarray, count: int) 
 
 
 @inlined
-def _project_out(basis: np.ndarray, size: int, vector: np.ndarray, removed: np.ndarray) -> None:
-    for j in range(size):
+def _project_out(
+    basis: np.ndarray, start: int, stop: int, vector: np.ndarray, removed: np.ndarray
+) -> None:
+    for j in range(start, stop):
         along = _dot(basis[j], vector)
         removed[j] += along
         _subtract(vector, along, basis[j], len(vector))
@@ -69,8 +71,10 @@ def _append(f: Factors, size: int, row: np.ndarray, floor: float) -> bool:
         fresh[c] = row[c]
     for j in range(size):
         coordinates[j] = 0.0
-    for _ in range(2):  # the second round removes what rounding left of the first
-        _project_out(f.basis, size, fresh, coordinates)
+    _project_out(f.basis, 0, size, fresh, coordinates)
+    for j in range(size):  # remove what rounding left behind, while each basis row is in cache
+        _project_out(f.basis, j, j + 1, fresh, coordinates)
+        _project_out(f.basis, j, j + 1, f.residual, f.shares)
     length = math.sqrt(_dot(fresh, fresh))
     if not length > floor * math.sqrt(_dot(row, row)):
         return False
@@ -78,7 +82,9 @@ def _append(f: Factors, size: int, row: np.ndarray, floor: float) -> bool:
         fresh[c] /= length
     coordinates[size] = length
     f.shares[size] = f.weights[size] = 0.0
-    _project_out(f.basis, size + 1, f.residual, f.shares)
+    _project_out(f.basis, size, size + 1, f.residual, f.shares)
+    if f.shares[size] ** 2 > _dot(f.residual, f.residual):  # what is left of it is less exact
+        _project_out(f.basis, 0, size + 1, f.residual, f.shares)
     return True
 
 

@@ -11,11 +11,12 @@ import numpy as np
 from flint import fmpq, fmpz_mat, nmod_mat
 
 from plakit.separability.decimals import whole_columns
+from plakit.separability.lifting import solve, solve_cost
 from plakit.separability.nearest import NOISE, Cone
 from plakit.separability.source import Source
 from plakit.separability.work import Budget
 
-PRIME = (1 << 61) - 1
+PRIME = 2_147_483_629
 
 
 class Blend(NamedTuple):
@@ -40,7 +41,7 @@ def whole_rows(
     source: Source, rows: np.ndarray, coordinates: np.ndarray, budget: Budget
 ) -> tuple[np.ndarray, list[int]]:
     """z of some rows as Python integers, and the denominator of each coordinate."""
-    budget.make_room(4 * len(rows), len(coordinates), cost=200)
+    budget.make_room(len(rows), len(coordinates), cost=800)
     integers, denominators = whole_columns(source.fetch(rows, coordinates))
     return integers.astype(object), denominators
 
@@ -49,9 +50,11 @@ def to_flint(integers: np.ndarray) -> fmpz_mat:
     return fmpz_mat(*integers.shape, integers.ravel().tolist())
 
 
-def from_flint(matrix: fmpz_mat) -> np.ndarray:
-    entries = np.array([int(entry) for entry in matrix.entries()], object)
-    return entries.reshape(matrix.nrows(), matrix.ncols())
+def product(left: np.ndarray, right: np.ndarray, budget: Budget) -> np.ndarray:
+    words = [1 + max(bit_lengths(factor), default=0) // 64 for factor in (left, right)]
+    budget.spend(left.size * (100 + 2 * right.shape[1] * math.prod(words)))
+    entries = (to_flint(left) * to_flint(right)).entries()
+    return np.array(list(map(int, entries)), object).reshape(len(left), right.shape[1])
 
 
 def bit_lengths(integers: np.ndarray) -> list[int]:
@@ -59,12 +62,27 @@ def bit_lengths(integers: np.ndarray) -> list[int]:
     return [int(size).bit_length() for size in np.abs(integers).max(axis=0, initial=0)]
 
 
-def levelled(integers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The columns made alike in size, which floats need, and the factor of each."""
-    bits = bit_lengths(integers)
-    top = max(bits, default=0)
-    factors = np.array([1 << (top - size) for size in bits], object)
-    return integers * factors, factors
+def whitened(integers: np.ndarray, budget: Budget) -> tuple[np.ndarray, np.ndarray]:
+    """`integers @ change` and `change`, such that floats can tell the new columns apart.
+
+    Floats see which combinations of columns nearly cancel. Forming those exactly, and magnifying
+    them, uncovers about 12 more digits each round.
+    """
+    basis = independent_rows(integers.T, budget)
+    white, change = integers[:, basis], np.eye(integers.shape[1], dtype=object)[:, basis]
+    for rounds_left in range(3, -1, -1):
+        bits = bit_lengths(white)
+        factors = np.array([1 << (max(bits) - size) for size in bits], object)
+        white, change = white * factors, change * factors
+        if not (rounds_left and basis):
+            break
+        budget.spend(white.size * (100 + 4 * len(basis)))
+        _, sizes, axes = np.linalg.svd(_unit_floats(white), full_matrices=False)
+        if sizes[-1] > 1e-7 * sizes[0]:
+            break
+        turn = _rounded(axes.T, 44)
+        white, change = product(white, turn, budget), product(change, turn, budget)
+    return white, change
 
 
 def independent_rows(integers: np.ndarray, budget: Budget) -> list[int]:
@@ -85,7 +103,7 @@ def null_space(integers: np.ndarray, budget: Budget) -> np.ndarray:
     spanning = independent_rows(integers, budget)
     if len(spanning) == width:
         return np.empty((0, width), object)
-    budget.spend(_solve_cost(len(spanning), max(bit_lengths(integers), default=0)))
+    budget.spend(4 * solve_cost(len(spanning), max(bit_lengths(integers), default=0)))
     reduced, divisor, rank = to_flint(integers).rref()
     pivots = [next(j for j in range(i, width) if reduced[i, j]) for i in range(rank)]
     free = sorted(set(range(width)) - set(pivots))
@@ -97,7 +115,7 @@ def null_space(integers: np.ndarray, budget: Budget) -> np.ndarray:
 
 
 def suggest(rows: np.ndarray, target: np.ndarray, budget: Budget) -> Suggestion:
-    """The nearest blend according to floats. The columns should be `levelled`."""
+    """The nearest blend according to floats. The columns should be `whitened`."""
     budget.spend(100 * rows.size)
     placed, aim = _unit_floats(rows), _unit_floats(target[None])[0]
     cone = Cone(aim / (np.linalg.norm(aim) or 1), len(rows), NOISE, budget)
@@ -114,14 +132,12 @@ def nearest_blend(
     aim = to_flint(target[:, None])
 
     def least_squares(members: list[int]) -> tuple[list[fmpq], fmpz_mat]:
+        budget.spend(len(members) * len(target) * (100 + len(members)))
         chosen = to_flint(rows[members])
-        square = len(members) == len(target)
-        budget.spend(_solve_cost(len(members), bits if square else 2 * bits))
-        budget.spend(chosen.ncols() * len(members) * (100 + len(members)))
-        if square:
-            return chosen.transpose().solve(aim).entries(), chosen
+        if len(members) == len(target):
+            return solve(chosen.transpose(), aim, bits, budget), chosen
         gram = chosen * chosen.transpose()
-        return (gram.solve(chosen * aim).entries() if members else []), chosen
+        return (solve(gram, chosen * aim, 2 * bits, budget) if members else []), chosen
 
     members = [start[i] for i in independent_rows(rows[list(start)], budget)]
     weights, chosen = least_squares(members)
@@ -166,16 +182,19 @@ def nearest_in_hull(
 
 def separate(rows: np.ndarray, budget: Budget) -> np.ndarray | Blend:
     """A vector whose product with every row is positive, or else a blend of them that is 0."""
-    rows, factors = levelled(rows)
-    lifted, target = _lifted(rows, 1 << max(bit_lengths(rows), default=0))
-    guess = suggest(lifted, target, budget)
+    white, change = whitened(rows, budget)
+    guess = suggest(*_lifted(white, 1 << max(bit_lengths(white), default=0)), budget)
     if size := np.abs(guess.residual[:-1]).max(initial=0):
         for bits in (8, 52):  # short weights make a certificate easier to read
-            w = np.rint(guess.residual[:-1] / size * -(2.0**bits)).astype(np.int64).astype(object)
-            if (rows @ w > 0).all():
-                return w * factors
-    blend = nearest_blend(lifted, target, guess.members, budget)
-    return -np.array(blend.residual[:-1], object) * factors if any(blend.residual) else blend
+            w = _rounded(guess.residual[:-1] / -size, bits)
+            if (white @ w > 0).all():
+                return change @ w
+    blend, direction = nearest_in_hull(rows, guess.members, budget)
+    return np.array(direction, object) if any(direction) else blend
+
+
+def _rounded(floats: np.ndarray, bits: int) -> np.ndarray:
+    return np.rint(floats * 2.0**bits).astype(np.int64).astype(object)
 
 
 def _lifted(rows: np.ndarray, height: int) -> tuple[np.ndarray, np.ndarray]:
@@ -193,8 +212,3 @@ def _over_one_divisor(fractions: list[fmpq]) -> tuple[list[int], int]:
 
 def _unit_floats(integers: np.ndarray) -> np.ndarray:
     return (integers / (1 << max(bit_lengths(integers), default=0))).astype(np.float64)
-
-
-def _solve_cost(size: int, bits: int) -> float:
-    """Lifting takes steps in proportion to the answer's length, each a product with the matrix."""
-    return 1e5 + 10 * size**3 * (1 + bits / 32) * (1 + bits / 256)

@@ -13,7 +13,7 @@ import numpy as np
 
 from plakit.separability import decimals
 from plakit.separability.decimals import EPSILON, TINY, Plane, power_of_two, score_error
-from plakit.separability.nearest import Frame, approach, batch_size
+from plakit.separability.nearest import NOISE, Frame, approach, batch_size
 from plakit.separability.part import Part
 from plakit.separability.relaxation import Relaxation, affordable_sweeps
 from plakit.separability.source import Source
@@ -56,6 +56,8 @@ def widest(source: Source, known: np.ndarray | Plane, budget: Budget) -> Widest:
             if best.ceiling <= best.floor * (1 + PRECISION / 100):
                 return best
         if not best.settled:
+            for found in _tempered(source, budget):
+                best = _merged(best, found)
             return _exactly(source, best.support, budget)
     return best
 
@@ -108,9 +110,39 @@ def _by_sweeps(source: Source, budget: Budget) -> Iterator[Widest]:
 
 def _by_pivots(source: Source, budget: Budget) -> Iterator[Widest]:
     frame = Frame.raw(source)
-    for cone, w, lowest in approach(source, frame, 1e-100, budget):
+    for cone, w, lowest in approach(source, frame, 1e-18, budget):
         ceiling = _ceiling(cone.rows[:, :-1], cone.weights) * frame.scale[0] + TINY
         yield Widest(w, _floor(source, w, lowest), ceiling, np.sort(cone.names))
+
+
+def _tempered(source: Source, budget: Budget) -> Iterator[Widest]:
+    """The support rows, nearly always, when columns differ too much in scale for `_by_pivots`.
+
+    Let v be the weights in the balanced frame, and w = G v. Minimising |G v|^2 + (t |v|)^2 is
+    well conditioned, and much the same as minimising |w|^2 once t |v| is small beside |w|.
+    """
+    balanced = Frame.balanced(source)
+    size = len(balanced.coordinates)
+    budget.make_room(2 * size, size)
+    G = np.diag(1 / balanced.scale)
+    if source.x0:  # constant columns, which the frame leaves out, share the intercept with x0
+        constants = np.setdiff1d(source.used, balanced.coordinates[1:])
+        G[0] = -balanced.centre / balanced.scale
+        G[0, 0] = source.x0 / balanced.scale[0]
+        G[0] /= _length(source.extent[constants])
+    t = np.abs(G).max()
+    while 0 < t < math.inf:
+        budget.spend(4 * size**3)
+        mixture = np.linalg.inv(np.linalg.qr(np.vstack([G / t, np.eye(size)]), "r"))
+        *_, (cone, w, lowest) = approach(source, balanced._replace(mixture=mixture), NOISE, budget)
+        if lowest == -math.inf:
+            return
+        yield Widest(w, _floor(source, w, lowest), math.inf, np.sort(cone.names))
+        v = mixture @ cone.residual[:-1]
+        enough = 1e-4 * _length(G @ v) / _length(v)
+        if not t > 10 * enough:
+            return
+        t = enough
 
 
 def _exactly(source: Source, rows: np.ndarray, budget: Budget) -> Widest:

@@ -124,11 +124,14 @@ class _Story:
 
     def _witness(self, witness: "Witness") -> Iterator[str]:
         source, rows, signs = self.verdict.source, witness.rows, witness.signs
-        points = source.fetch(rows, source.used) * signs[:, None]
         where = _capital(places(self.dataset, rows))
         if len(rows) == 1:
             yield f"{where} is all zeros, so its score is 0 whatever the weights."
-        elif len(rows) == 2 and (points[0] == points[1]).all():
+        elif (
+            len(rows) == 2
+            and signs[0] != signs[1]
+            and not source.fetch(rows, source.used).sum(axis=0).any()
+        ):
             labels = listed(f'"{self.dataset.classes[self.dataset.codes[row]]}"' for row in rows)
             yield f"{where} are identical rows with opposite labels, {labels}."
         elif not source.x0:
@@ -142,9 +145,9 @@ class _Story:
                 f"{self._blend(witness, signs > 0)}; and of these {self.sides[-1]} rows: "
                 f"{self._blend(witness, signs < 0)}. It cannot be on both sides."
             )
-        if np.abs(points).max(initial=0) >= 2**53:
+        if ((source.extent >= 2**53) & (source.extent < 1e21)).any():
             yield (
-                "These rows hold numbers of 16 digits or more, which were rounded when read. If "
+                "A column holds numbers of 16 digits or more, which are rounded when read. If "
                 "the last digits matter, subtract a constant from that column and check again."
             )
 

@@ -71,6 +71,7 @@ class Frame(NamedTuple):
     coordinates: np.ndarray
     centre: np.ndarray
     scale: np.ndarray
+    mixture: np.ndarray | None = None  # a matrix that then multiplies it
 
     @classmethod
     def balanced(cls, source: Source) -> "Frame":
@@ -96,11 +97,14 @@ class Frame(NamedTuple):
         if self.centre.any():
             z = z - np.sign(z[:, :1]) * self.centre
         np.divide(z, self.scale, out=placed[:, :-1])
+        if self.mixture is not None:
+            placed[:, :-1] = placed[:, :-1] @ self.mixture
         return placed
 
     def weights(self, direction: np.ndarray, source: Source) -> np.ndarray:
         """The weights on (x0, x) that score as `direction` does in this frame."""
         w = np.zeros(len(source.extent))
+        direction = direction if self.mixture is None else self.mixture @ direction
         w[self.coordinates] = direction / self.scale
         if self.centre.any():
             w[0] -= w[self.coordinates] @ self.centre / source.x0

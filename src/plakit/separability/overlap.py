@@ -47,7 +47,7 @@ class Overlap:
 
 
 def find_overlap(source: Source, conflict: Conflict, work_limit: float) -> Overlap:
-    if conflict.spanning or not len(source.used):
+    if conflict.spanning:
         return Overlap(source, source, balance=conflict)
     found, budget = Overlap(source, source), Budget(work_limit)
     with np.errstate(all="ignore"), suppress(OutOfWork):
@@ -55,7 +55,8 @@ def find_overlap(source: Source, conflict: Conflict, work_limit: float) -> Overl
             found.planes.append(cuts_plane(cuts, source.x0))
             found.cuts = found.cuts or cuts
             budget.left = min(budget.left, FINISHING_WORK)
-        if found.rest.count > len(found.rest.used) > 0:
+        unseen = found.planes or len(conflict.rows) == 2  # `search` has not pivoted on these rows
+        if unseen and found.rest.count > len(found.rest.used) > 0:
             # Among rows in general position, the first witness that floats find spans them all.
             general = by_pivots(found.rest, budget)
             if isinstance(general, Conflict) and general.spanning:
@@ -74,6 +75,9 @@ def _split_by_blends(found: Overlap, tied_rows: np.ndarray, budget: Budget) -> N
     trust_floats = True
     while True:
         rest = found.rest
+        if not len(rest.used):  # only rows of zeros are left
+            found.balance = Conflict(rows[:1], [1], spanning=True)
+            return
         z, below = exact.whole_rows(rest, rows, rest.used, budget)
         denominators = np.array(below, object)
         tied, weights = _tied(z, trust_floats, budget)
@@ -111,14 +115,13 @@ def _tied(z: np.ndarray, trust_floats: bool, budget: Budget) -> tuple[np.ndarray
     """
     from plakit.separability import exact
 
-    z, live = exact.levelled(z)[0], np.arange(len(z))
+    white, live = exact.whitened(z, budget)[0], np.arange(len(z))
     while len(live):
-        target = -z[live].sum(axis=0)
-        guess = exact.suggest(z[live], target, budget)
+        guess = exact.suggest(white[live], -white[live].sum(axis=0), budget)
         if trust_floats and guess.gains.min() < -1e-8:
             live = live[guess.gains >= -1e-8]
             continue
-        blend = exact.nearest_blend(z[live], target, guess.members, budget)
+        blend = exact.nearest_blend(z[live], -z[live].sum(axis=0), guess.members, budget)
         if not any(blend.residual):
             weights = [blend.divisor] * len(live)
             for member, weight in zip(blend.members, blend.weights, strict=True):
@@ -132,8 +135,7 @@ def _splitting(z: np.ndarray, normals: np.ndarray, budget: Budget) -> np.ndarray
     """A combination of `normals` that is positive on every row of z, if there is one."""
     from plakit.separability import exact
 
-    budget.spend(z.size * len(normals))
-    projected = exact.from_flint(exact.to_flint(z) * exact.to_flint(normals.T))
+    projected = exact.product(z, normals.T, budget)
     # Redundant normals would only bring in columns that play no part. Should the prime that
     # finds them hide a needed one, the second attempt has them all.
     for needed in (exact.independent_rows(projected.T, budget), list(range(len(normals)))):
@@ -146,7 +148,7 @@ def dependencies(source: Source, balance: Conflict) -> list[Plane]:
     """A basis of the planes through the rows of `balance`, on the coordinates in use."""
     from plakit.separability import exact
 
-    if len(balance.rows) > len(source.used) and balance.weights is None:
+    if balance.weights is None and len(balance.rows) > len(source.used):
         return []  # proved by a regular square matrix, so they span every coordinate
     budget = Budget(np.inf)
     z, denominators = exact.whole_rows(source, balance.rows, source.used, budget)

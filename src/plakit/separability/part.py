@@ -4,6 +4,7 @@ The check sees row i as z = sign * (x0, X[i]), so coordinate 0 is x0 and j + 1 i
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from plakit.loops.rows import as_rows, read_only
 from plakit.loops.separation import keep_matching, widen_ranges
 from plakit.matrix import Matrix, entry_count, row_blocks
 from plakit.separability.decimals import Plane, plane_floats, rounded, score_error, whole_columns
+from plakit.threads import checkpoint
 
 
 class Survey(NamedTuple):
@@ -80,42 +82,24 @@ class Part:
         signs[here] = self.signs[rows[here] - self.first]
         return signs
 
-    def sides(self, plane: Plane, level: int, extent: np.ndarray) -> np.ndarray:
-        """The exact sign of z . plane - level for each row; 0 for rows left out."""
-        w, divisor = plane_floats(plane, extent)
-        offset = rounded(level, divisor)
-        with np.errstate(invalid="ignore"):
-            gaps = self._signed_scores(w) - offset
-        error = score_error(np.append(w, offset), np.append(extent, 1))
-        live = self.signs != 0
-        sure = (np.abs(gaps) > error) & np.isfinite(gaps)
-        sides = ((gaps > 0).view(np.int8) - (gaps < 0).view(np.int8)) * live
-        doubtful = np.flatnonzero(live & ~sure)
-        coordinates = np.array(sorted(plane), int)
-        step = 1 + 100_000 // (1 + len(plane))
-        for start in range(0, len(doubtful), step):
-            rows = doubtful[start : start + step]
-            integers, denominators = whole_columns(self._signed_rows(rows, coordinates))
-            shared = math.lcm(*denominators)
-            pairs = zip(coordinates.tolist(), denominators, strict=True)
-            weights = [plane[j] * (shared // below) for j, below in pairs]
-            reach = sum(map(abs, weights)) * int(np.abs(integers).max(initial=1))
-            kind = np.int64 if reach + abs(level) * shared < 1 << 62 else object
-            exact = integers.astype(kind) @ np.array(weights, kind) - level * shared
-            sides[rows] = np.sign(exact)
-        return sides
-
     def off_plane(
         self, plane: Plane, level: int, extent: np.ndarray, sides: tuple[int, ...], count: int
     ) -> np.ndarray:
-        """Up to `count` rows, evenly spread, where z . plane - level has one of those signs."""
-        found = self.sides(plane, level, extent)
-        chosen = np.logical_or.reduce([found == side for side in sides]) & (self.signs != 0)
-        return spread(np.flatnonzero(chosen), count) + self.first
+        """Up to `count` rows where the exact sign of z . plane - level is one of `sides`."""
+        found = np.empty(0, int)
+        for rows, signs in self._sides(plane, level, extent):
+            wanted = np.logical_or.reduce([signs == side for side in sides])
+            found = np.append(found, spread(rows[wanted], count - len(found)))
+            if len(found) == count:
+                break
+        return found + self.first
 
     def on_plane(self, plane: Plane, extent: np.ndarray) -> "Part":
         """Only the rows where z . plane is exactly 0."""
-        return replace(self, signs=self.signs * (self.sides(plane, 0, extent) == 0))
+        kept = self.signs.copy()
+        for rows, signs in self._sides(plane, 0, extent):
+            kept[rows[signs != 0]] = 0
+        return replace(self, signs=kept)
 
     def matching(self, wanted: np.ndarray) -> "Part":
         """Only the rows that equal `wanted` in each column where it is not NaN."""
@@ -174,6 +158,31 @@ class Part:
         scores = matrix.scores(self.X, coef, 0.0)
         highest = scores.max(where=self.signs < 0, initial=-np.inf)
         return highest, scores.min(where=self.signs > 0, initial=np.inf)
+
+    def _sides(
+        self, plane: Plane, level: int, extent: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Rows and their exact signs of z . plane - level: first all that floats can settle."""
+        w, divisor = plane_floats(plane, extent)
+        offset = rounded(level, divisor)
+        with np.errstate(invalid="ignore"):
+            gaps = self._signed_scores(w) - offset
+        error = score_error(np.append(w, offset), np.append(extent, 1))
+        live, sure = self.signs != 0, (np.abs(gaps) > error) & np.isfinite(gaps)
+        yield np.flatnonzero(live & sure), np.sign(gaps[live & sure])
+
+        doubtful, coordinates = np.flatnonzero(live & ~sure), np.array(sorted(plane), int)
+        runs = math.ceil(len(doubtful) * (len(plane) + self.X.shape[1] / 64 + 1) / 20_000)
+        for run in range(min(runs, len(doubtful))):
+            checkpoint()
+            rows = doubtful[run::runs]
+            integers, denominators = whole_columns(self._signed_rows(rows, coordinates))
+            shared = math.lcm(*denominators)
+            pairs = zip(coordinates.tolist(), denominators, strict=True)
+            weights = [plane[j] * (shared // below) for j, below in pairs]
+            reach = sum(map(abs, weights)) * int(np.abs(integers).max(initial=1))
+            kind = np.int64 if reach + abs(level) * shared < 1 << 62 else object
+            yield rows, np.sign(integers.astype(kind) @ np.array(weights, kind) - level * shared)
 
     def _signed_scores(self, w: np.ndarray) -> np.ndarray:
         with np.errstate(all="ignore"):

@@ -9,13 +9,18 @@ from plakit.separability.part import Part
 from plakit.separability.source import Source
 from plakit.separability.work import Budget
 
+MOST_SWEEPS = 8192
+
+# Rows are shuffled within windows of this many entries, so that data on disk is read in runs.
+WINDOW = 1 << 25
+
 
 def affordable_sweeps(source: Source) -> int:
     """As many as cost a fraction of what pivoting would; 0 if those are too few to help."""
     width = len(source.used)
     pivoting = min(source.count, width) ** 2 * width
     sweeps = pivoting // (4 * source.survey.entries + 100_000)
-    return sweeps if sweeps >= 4 and source.whole is not None else 0
+    return min(sweeps, MOST_SWEEPS) if sweeps >= 4 and source.whole is not None else 0
 
 
 class Relaxation:
@@ -33,7 +38,8 @@ class Relaxation:
         X, signs, x0 = self._part.X, read_only(self._part.signs), float(self._part.x0)
         entries = entry_count(X)
         relax = relax_rows.sized(3 * entries)
-        order = self._random.permutation(self._live)
-        for rows in np.array_split(order, 1 + entries // BLOCK_ENTRIES):
-            self._budget.spend(2 * entries * len(rows) / len(signs) + 30_000)
-            relax(as_rows(X), signs, x0, self._metric, rows, self.duals, self.w)
+        for window in np.array_split(self._live, 1 + entries // WINDOW):
+            order = self._random.permutation(window)
+            for rows in np.array_split(order, 1 + min(entries, WINDOW) // BLOCK_ENTRIES):
+                self._budget.spend(2 * entries * len(rows) / len(signs) + 30_000)
+                relax(as_rows(X), signs, x0, self._metric, rows, self.duals, self.w)

@@ -20,11 +20,12 @@ class Separation(NamedTuple):
 
 
 class Conflict(NamedTuple):
-    """Rows of which exactly one blend is 0, and that with a positive weight on each."""
+    """Rows that blend to 0, with a positive weight on each."""
 
     rows: np.ndarray
-    weights: list[int] | None = None  # None until they are asked for
+    weights: list[int] | None  # None if they were proved to exist without being found
     spanning: bool = False  # whether every row of the data is known to lie in their span
+    coordinates: np.ndarray | None = None  # with no weights: the equations that determine them
 
 
 def search(source: Source, budget: Budget) -> Separation | Conflict:
@@ -32,7 +33,7 @@ def search(source: Source, budget: Budget) -> Separation | Conflict:
     if source.count == 0:
         return Separation(np.zeros(len(source.extent)))
     if len(source.used) == 0:
-        return Conflict(source.sample(1)[:1], [1])
+        return Conflict(source.sample(1)[:1], [1], spanning=True)
     with np.errstate(all="ignore"):  # a proposal that overflows fails its proof
         return _by_sweeps(source, budget) or by_pivots(source, budget)
 
@@ -67,7 +68,9 @@ def _conflict_among(whole: Part, rows: np.ndarray, budget: Budget) -> Conflict |
     for _, few in peel(few, budget):  # noqa: B007, B020
         pass
     found = by_pivots(few, budget) if few.count and len(few.used) else None
-    return Conflict(rows[found.rows], found.weights) if isinstance(found, Conflict) else None
+    if not isinstance(found, Conflict):
+        return None
+    return found._replace(rows=rows[found.rows], spanning=False)
 
 
 def by_pivots(source: Source, budget: Budget) -> Separation | Conflict:
@@ -76,7 +79,7 @@ def by_pivots(source: Source, budget: Budget) -> Separation | Conflict:
         if _clears(source, w, lowest):
             return Separation(w)
     if _surrounds_origin(cone, frame, budget):
-        return Conflict(np.sort(cone.names), spanning=True)
+        return Conflict(np.sort(cone.names), None, True, frame.coordinates)
     rows = cone.names[cone.weights > NOISE]
     return _exactly(source, rows if len(rows) else source.sample(1), budget)
 
@@ -114,21 +117,14 @@ def _exactly(source: Source, rows: np.ndarray, budget: Budget) -> Separation | C
 
     batch = batch_size(len(source.used))
     while True:
+        budget.make_room(len(rows), len(source.used))
         coordinates = source.used[source.fetch(rows, source.used).any(axis=0)]
         z, denominators = exact.whole_rows(source, rows, coordinates, budget)
-        centre = np.zeros(len(coordinates), object)
-        if source.x0:
-            # Shifting by a multiple of x0 takes the first row to the x0 axis, with no rounding.
-            height = abs(z[0, 0])
-            centre[1:] = z[0, 1:] * (z[0, 0] // height)
-            z = z * height - z[:, :1] * centre
         w = exact.separate(z, budget)
         if isinstance(w, exact.Blend):
             order = np.argsort(rows[w.members])
-            return Conflict(rows[w.members][order], [w.weights[i] for i in order])
-        if source.x0:
-            w, shift = w * height, w @ centre
-            w[0] -= shift
+            spanning = len(order) > len(Frame.balanced(source).coordinates)
+            return Conflict(rows[w.members][order], [w.weights[i] for i in order], spanning)
         plane = as_plane(coordinates, (w * np.array(denominators, object)).tolist())
         budget.spend(4 * source.survey.entries)
         wrong = source.off_plane(plane, (-1, 0), batch)
@@ -141,7 +137,8 @@ def solve_weights(source: Source, conflict: Conflict, budget: Budget) -> list[in
     """The exact weights, up to a common factor, of a conflict that was proved without them."""
     from plakit.separability import exact
 
-    z, _ = exact.whole_rows(source, conflict.rows, Frame.balanced(source).coordinates, budget)
+    assert conflict.coordinates is not None
+    z, _ = exact.whole_rows(source, conflict.rows, conflict.coordinates, budget)
     blend, direction = exact.nearest_in_hull(z, range(len(z)), budget)
     assert not any(direction) and len(blend.members) == len(z)
     return [weight for _, weight in sorted(zip(blend.members, blend.weights, strict=True))]

@@ -1,7 +1,6 @@
 """The answer. The verdict is known at once; everything else is worked out when first read."""
 
 import math
-from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
@@ -10,7 +9,8 @@ import numpy as np
 
 from plakit.separability import margin
 from plakit.separability.cuts import Cut, find_cuts
-from plakit.separability.decimals import EPSILON, Plane, meaning, plane_floats
+from plakit.separability.decimals import Plane, meaning, rounded
+from plakit.separability.floats import float_separator
 from plakit.separability.overlap import Overlap, find_overlap
 from plakit.separability.standardised import standardised_bound
 from plakit.separability.search import Conflict, Separation, search, solve_weights
@@ -74,9 +74,15 @@ class Verdict:
     @cached_property
     def separator(self) -> tuple[float, ...] | tuple[Fraction, ...] | None:
         """(intercept, *coefficients). Floats, unless the gap is too fine for them."""
-        if not isinstance(self._found, Separation):
+        weights, x0 = self.weights, self.source.x0
+        if weights is None:
             return None
-        return self.spelled_out(self._found.weights)
+        if isinstance(weights, np.ndarray):
+            return (float(weights[0] * x0) + 0.0, *(weights[1:] + 0.0).tolist())
+        exact, largest = [Fraction(0)] * len(self.source.extent), max(map(abs, weights.values()))
+        for j, weight in weights.items():
+            exact[j] = Fraction(weight, largest)
+        return (exact[0] * meaning(x0), *exact[1:])
 
     @cached_property
     def witness(self) -> Witness | None:
@@ -135,8 +141,10 @@ class Verdict:
         """(R / rho)^2, rounded up: PLA makes no more updates than this, in any order."""
         if self.margin is None:
             return None
-        ratio = self.radius / self.margin if self.margin else math.inf
-        return ratio * ratio * (1 + 8 * EPSILON)
+        if not self.margin or self.radius == math.inf:
+            return math.inf
+        squared = (meaning(self.radius) / meaning(self.margin)) ** 2
+        return math.nextafter(rounded(*squared.as_integer_ratio()), math.inf)
 
     @property
     def support(self) -> np.ndarray | None:
@@ -161,41 +169,7 @@ class Verdict:
         It is the widest separator, unless rounding spoils that one. None if there is no
         separator, or if the gap is finer than float64 scores can express.
         """
-        if not isinstance(self._found, Separation):
+        if self.weights is None:
             return None
-        with np.errstate(all="ignore"):
-            for w in self._float_candidates(self._found.weights):
-                highest, lowest = self.source.score_gap(w[1:])
-                midway = -(highest / 2 + lowest / 2) if self.source.x0 else 0.0
-                for intercept in (float(w[0] * self.source.x0), midway):
-                    finite = np.isfinite(np.abs(w) @ self.source.extent + intercept)
-                    if finite and highest + intercept < 0 < lowest + intercept:
-                        return intercept + 0.0, w[1:] + 0.0
-        return None
-
-    def _float_candidates(self, known: np.ndarray | Plane) -> Iterator[np.ndarray]:
-        planes = [self.widest.weights, known] if self.widest else [known]
-        vectors = [self._floats(plane) for plane in planes]
-        for w in vectors:
-            lowest = self.source.worst(w, 1)[1]
-            if 0 < lowest < math.inf:
-                yield w / lowest  # the nearest rows score 1, as is usual
-            yield w
-        # Where the classes are a few roundings apart, another length may round more kindly.
-        for stretch in np.linspace(1, 2, 32, endpoint=False)[1:]:
-            yield from (w * stretch for w in vectors)
-
-    def _floats(self, weights: np.ndarray | Plane) -> np.ndarray:
-        if isinstance(weights, np.ndarray):
-            return weights
-        return plane_floats(weights, self.source.extent)[0]
-
-    def spelled_out(self, weights: np.ndarray | Plane) -> tuple[float, ...] | tuple[Fraction, ...]:
-        """Weights on (x0, x) as (intercept, *coefficients)."""
-        if isinstance(weights, np.ndarray):
-            return (float(weights[0] * self.source.x0) + 0.0, *(weights[1:] + 0.0).tolist())
-        exact = [Fraction(0)] * len(self.source.extent)
-        largest = max(map(abs, weights.values()), default=1)
-        for j, weight in weights.items():
-            exact[j] = Fraction(weight, largest)
-        return (exact[0] * meaning(self.source.x0), *exact[1:])
+        known = [self.widest.weights, self.weights] if self.widest else [self.weights]
+        return float_separator(self.source, known, Budget(self.work_limit / 100))

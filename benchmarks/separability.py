@@ -1,0 +1,129 @@
+"""`check_separability` beside SciPy's `linprog` (HiGHS), on the same arrays.
+
+HiGHS is asked for any w with y * (1, x) . w >= 1, on a matrix built beforehand; it answers
+within its tolerances. plakit's time includes the proof: the separator, checked on every row, or
+the witness with its exact fractions. The margin and the kind, which HiGHS does not give, are not
+timed. HiGHS is stopped after PEER_LIMIT seconds, and such a case has no ratio.
+"""
+
+import time
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import linprog
+
+from benchmarks.harness import Result, linear_data, public_file, race
+from plakit import check_separability, read_dataset
+
+PEER_LIMIT = 30
+
+SMALL_FILES = {
+    "course/hw1_15_train.dat": {},
+    "course/hw1_18_train.dat": {},
+    "uci/iris.data": {"positive": "Iris-virginica"},
+    "uci/haberman.data": {},
+    "uci/bupa.data": {},
+    "uci/heart.dat": {},
+    "uci/pima-indians-diabetes.data": {},
+    "uci/ionosphere.data": {},
+    "uci/data_banknote_authentication.txt": {},
+    "uci/sonar.all-data": {},
+    "uci/wdbc.data": {"label": "2", "ignore": ["1"]},
+    "uci/spambase.data": {},
+}
+SPARSE_FILES = [
+    "libsvm/a1a",
+    "libsvm/w1a",
+    "libsvm/heart_scale",
+    "libsvm/agaricus.txt.train",
+    "course/hw1_2024_rcv1.txt",
+]
+
+
+def prove(X, y):
+    verdict = check_separability(X, y)
+    return verdict.separator if verdict.separable else verdict.witness.weights
+
+
+def compare(work, case, X, y, peer=True):
+    separable = check_separability(X, y).separable
+    answer = "separable" if separable else "not separable"
+    if not peer:
+        return Result(work, case, *race(lambda: prove(X, y), rounds=3), note=answer)
+    signs = np.where(y == y.max(), 1.0, -1.0)
+    lifted = sparse.hstack([np.ones((len(y), 1)), sparse.csr_array(X)])
+    constraints = (sparse.diags_array(-signs) @ lifted).tocsc()
+    statuses = []
+
+    def highs():
+        costs, limits = np.zeros(lifted.shape[1]), -np.ones(len(y))
+        options = {"time_limit": PEER_LIMIT}
+        found = linprog(costs, constraints, limits, bounds=(None, None), options=options)
+        statuses.append(found.status)
+
+    ours, theirs = race(lambda: prove(X, y), highs)
+    if statuses[0] == (0 if separable else 2):
+        return Result(work, case, ours, {"HiGHS": theirs}, answer)
+    outcome = "was wrong" if statuses[0] in (0, 2) else "had no answer"
+    return Result(work, case, ours, note=f"{answer}; HiGHS {outcome} after {theirs:.3g} s")
+
+
+def generated(work, rows, columns, peer=True):
+    for noise in (0, 0.05):
+        case = f"{rows:,} x {columns}" + (", 5% flipped" if noise else "")
+        yield compare(work, case, *linear_data(rows, columns, noise), peer=peer)
+
+
+def documents(rows, words, seed=0):
+    """Bags of 60 words with Zipf frequencies, labelled by a random hyperplane."""
+    rng = np.random.default_rng(seed)
+    odds = 1 / np.arange(10, words + 10)
+    places = np.repeat(np.arange(rows), 60), rng.choice(words, rows * 60, p=odds / odds.sum())
+    X = sparse.csr_array((np.ones(rows * 60), places), shape=(rows, words))
+    scores = X @ rng.standard_normal(words)
+    return X, scores > np.median(scores)
+
+
+def tall():
+    yield from generated("separability, tall", 100_000, 20)
+    yield from generated("separability, tall", 20_000, 100)
+
+
+def files():
+    groups = {"small files": SMALL_FILES, "sparse files": {name: {} for name in SPARSE_FILES}}
+    for group, names in groups.items():
+        for name, options in names.items():
+            if path := public_file(name):
+                dataset = read_dataset(path, **options)
+                yield compare(f"separability, {group}", path.name, dataset.X, dataset.codes)
+
+
+def growth():
+    """HiGHS is left out: at a million rows it needs many gigabytes."""
+    for rows in (10_000, 100_000, 1_000_000):
+        yield from generated("separability, growth with rows", rows, 50, peer=False)
+
+
+def hard():
+    work, rng = "separability, hard shapes", np.random.default_rng(0)
+    X, y = rng.standard_normal((400, 200)), rng.integers(0, 2, 400)
+    yield compare(work, "400 x 200, random labels", X, y)
+    X, y = documents(20_000, 50_000)
+    yield compare(work, "20,000 x 50,000 sparse", X, y)
+    X, y = sparse.vstack([X, X[:3]], "csr"), np.append(y, ~y[:3])
+    yield compare(work, "20,000 x 50,000 sparse, 3 rows relabelled", X, y)
+
+
+def embeddings():
+    for result in generated("separability, hard shapes", 5_000, 768):
+        if result.note.startswith("not"):
+            X, y = linear_data(5_000, 768, 0.05)
+            start = time.perf_counter()
+            check_separability(X, y)
+            result.note += f"; the verdict alone takes {time.perf_counter() - start:.2g} s"
+        yield result
+
+
+def run():
+    for group in (tall, files, growth, hard, embeddings):
+        yield from group()
