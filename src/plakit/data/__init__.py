@@ -1,5 +1,13 @@
-"""From files to labelled matrices."""
+"""From files to labelled matrices.
 
-from plakit.data.dataset import Dataset, Encoding, read_dataset
+sources -> formats/ -> Table -> Encoding (schema, labels, features) -> Dataset
+
+Every step works on blocks of rows and stores them through `scratch`, so data that fits in memory
+and data that does not take the same path.
+"""
+
+from plakit.data.dataset import Dataset
+from plakit.data.encoding import Encoding
+from plakit.data.reading import read_dataset
 
 __all__ = ["Dataset", "Encoding", "read_dataset"]

@@ -1,115 +1,118 @@
-"""Labelled rows of numbers, read from comma- or space-separated text or LIBSVM."""
+"""Labelled rows, ready to learn from."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from plakit.errors import InputError
-from plakit.matrix import Matrix, as_matrix
+from plakit.data.encoding import Encoding
+from plakit.data.fitting import LocalTables, fit_features, survey_of
+from plakit.data.labels import typed
+from plakit.data.scratch import mapped
+from plakit.data.summary import describe
+from plakit.data.table import Table
+from plakit.matrix import Matrix
 
 
-@dataclass
-class Encoding:
-    names: list[str]
-    classes: list[str]
-    options: dict[str, Any] = field(default_factory=dict)
-
-    @classmethod
-    def identity(cls, n_features: int, names: Any = None, classes: Any = ()) -> "Encoding":
-        names = [f"x{j + 1}" for j in range(n_features)] if names is None else list(names)
-        return cls(names, [str(label) for label in classes])
-
-    @property
-    def feature_names(self) -> Sequence[str]:
-        return self.names
-
-    def to_json(self) -> dict[str, Any]:
-        return dict(vars(self))
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "Encoding":
-        return cls(**fields)
-
-    def read(self, path: Any, **overrides: Any) -> "Dataset":
-        return read_dataset(path, **self.options)
-
-    def transform(self, raw_rows: Any) -> Matrix:
-        return as_matrix(raw_rows)
-
-    def boundary(self, intercept: float, coef: np.ndarray) -> tuple[float, np.ndarray, list[str]]:
-        return intercept, coef, self.names
-
-
-@dataclass
+@dataclass(eq=False, repr=False)
 class Dataset:
-    X: Matrix
-    codes: Any
-    lines: np.ndarray
+    """Its arrays are memory maps of scratch files when they would not fit in memory."""
+
+    X: Matrix  # finite
+    codes: Any  # each row's place in `classes`, -1 if it has none; None if no row has a label
     encoding: Encoding
+    table: Table  # the same rows before encoding
     source: str
-    label_name: str = "label"
-    x0: float = 1.0
-    kept: np.ndarray | None = None
     inferred: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, table: Table, encoding: Encoding, source: str, inferred: dict[str, Any]
+    ) -> "Dataset":
+        labels, codes = encoding.labels, None
+        if not all(map(labels.is_absent, table.spellings)) or not len(table):
+            places = np.array([labels.code(spelling) for spelling in table.spellings], np.int32)
+            codes = mapped(table.labels, places.take, np.int32)
+        return cls(encoding.features.matrix(table), codes, encoding, table, source, inferred)
+
+    def __repr__(self) -> str:
+        return f"<Dataset: {self.describe()[0]}>"
 
     @property
     def classes(self) -> list[str]:
+        """As first written, sorted with numbers as numbers. Under `positive`, that comes second."""
         return self.encoding.classes
 
-    @property
-    def y(self) -> np.ndarray:
-        return np.array(self.classes)[self.codes]
+    @cached_property
+    def y(self) -> Any:
+        """The labels: numbers if all of them are, else text. Under `positive`, +1 and -1."""
+        labels = self.encoding.labels
+        if self.codes is None:
+            return None
+        if labels.against_rest:
+            return mapped(self.codes, np.array([-1, 1, 0]).take, np.int64)
+        codes = [labels.code(spelling) for spelling in self.table.spellings]
+        used = np.zeros(len(codes), bool)
+        used[self.table.labels] = True
+        words = [
+            self.classes[code] if code >= 0 or not is_used else spelling.strip()
+            for code, spelling, is_used in zip(codes, self.table.spellings, used, strict=True)
+        ]
+        values = typed([*words, *self.classes])
+        if values.dtype == object:
+            return values[self.table.labels]
+        return mapped(self.table.labels, values.take, values.dtype)
+
+    @cached_property
+    def labelled(self) -> np.ndarray:
+        """Which rows have a label, seen in training or not. In a training file, all have."""
+        absent = np.array(list(map(self.encoding.labels.is_absent, self.table.spellings)), bool)
+        return ~absent[self.table.labels]
 
     @property
+    def lines(self) -> np.ndarray:
+        """The line of each row in its file, from 1."""
+        return self.table.lines
+
+    @property
+    def kept(self) -> np.ndarray | None:
+        """Which of the file's rows these are; None if they are all."""
+        return self.table.kept
+
+    @cached_property
     def feature_names(self) -> Sequence[str]:
         return self.encoding.feature_names
 
+    @property
+    def label_name(self) -> str:
+        schema = self.encoding.schema
+        return schema.names[schema.label] if schema.names and schema.label is not None else "label"
+
+    @property
+    def x0(self) -> float:
+        """The constant that the learner must give every row; 0 for none."""
+        return self.encoding.features.learner_x0
+
     def describe(self) -> list[str]:
-        return [f"Read {self.X.shape[0]} rows and {self.X.shape[1]} features from {self.source}."]
+        """What was read, inferred and left out, in a line or two."""
+        return describe(self.source, len(self.table), self.encoding, self.inferred)
 
     def where(self, row: int) -> str:
-        return f"line {self.lines[row]}"
+        table = self.table
+        place = f"{table.unit} {table.lines[row]}"
+        return place if table.file_of is None else f"{place} of {table.files[table.file_of[row]]}"
 
     def split(self, train_rows: Any, test_rows: Any) -> tuple["Dataset", "Dataset"]:
+        """Two parts, encoded with the categories, means and scales of the first alone."""
         train, test = (
-            replace(self, X=self.X[rows], codes=self.codes[rows], lines=self.lines[rows])
+            replace(self.table.take(np.asarray(rows)), kept=None)
             for rows in (train_rows, test_rows)
         )
-        return train, test
-
-
-def read_dataset(
-    path: Any, *, label: Any = None, ignore: Any = (), positive: Any = None, x0: float = 1.0
-) -> Dataset:
-    with open(path, encoding="utf-8", newline="\n") as stream:
-        rows = {n: line.replace(",", " ").split() for n, line in enumerate(stream, 1)}
-    rows = {n: cells for n, cells in rows.items() if cells}
-    if not rows:
-        raise InputError(f"{path} holds no data.")
-    first = next(iter(rows.values()))
-    names = None
-    if ":" in first[-1]:
-        from sklearn.datasets import load_svmlight_file
-
-        X, labels = load_svmlight_file(path)[0], [cells[0] for cells in rows.values()]
-    else:
-        at = int(label or len(first)) - 1
-        used = [j for j in range(len(first)) if j != at and str(j + 1) not in map(str, ignore)]
-        if first[used[0]][0].isalpha():
-            names = [first[j] for j in used]
-            del rows[min(rows)]
-        X = np.array([[float(cells[j]) for j in used] for cells in rows.values()])
-        labels = [cells[at] for cells in rows.values()]
-    if positive is not None:
-        classes, codes = ["rest", positive], np.array(labels) == positive
-    else:
-        keys: Any = labels if labels[0][0].isalpha() else np.array(labels, float)
-        _, firsts, codes = np.unique(keys, return_index=True, return_inverse=True)
-        classes = [labels[i] for i in firsts]
-    encoding = Encoding.identity(X.shape[1], names, classes)
-    encoding.options = {"label": label, "ignore": list(ignore), "positive": positive}
-    lines = np.array(list(rows))
-    return Dataset(as_matrix(X), codes.astype(np.int32), lines, encoding, os.fspath(path), x0=x0)
+        tables = LocalTables([train])
+        encoding = fit_features(self.encoding, tables, survey_of(tables, self.encoding.schema))
+        return (
+            Dataset.of(train, encoding, self.source, self.inferred),
+            Dataset.of(test, encoding, self.source, self.inferred),
+        )

@@ -1,0 +1,83 @@
+"""What the text of a cell means."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+MISSING = ["", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "NULL"]
+_MISSING = {word.lower() for word in MISSING}
+
+# Signs that word processors and East Asian keyboards put into numbers.
+_TYPOGRAPHY = str.maketrans("−–－＋．", "---+.")
+_GROUPED = {
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}([,' \xa0\u202f]\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}([.' \xa0\u202f]\d{3})+(,\d*)?"),
+}
+
+
+class Notation(NamedTuple):
+    """How a file writes numbers. 1,234 is ambiguous, so groups are read only on request."""
+
+    decimal: str = "."
+    grouped: bool = False
+
+    def number(self, text: str) -> float | None:
+        """
+        >>> Notation(",").number(" -1,5"), Notation().number("1,5"), Notation().number("1_5")
+        (-1.5, None, None)
+        """
+        text = text.strip()
+        if not text.isascii():
+            text = text.translate(_TYPOGRAPHY)
+        if self.grouped and _GROUPED[self.decimal].fullmatch(text):
+            text = re.sub(rf"[^\d{self.decimal}+-]", "", text)
+        if self.decimal == ",":
+            if "." in text or text.endswith(","):
+                return None
+            text = text.replace(",", ".")
+        try:
+            return None if "_" in text or text.lower() == "nan" else float(text)
+        except ValueError:
+            return None
+
+
+_POINT, _COMMA = Notation("."), Notation(",")
+
+
+def is_missing(text: str) -> bool:
+    return text.strip().lower() in _MISSING
+
+
+def any_number(text: str) -> float | None:
+    """The number, whichever decimal mark it has."""
+    return (_COMMA if "," in text else _POINT).number(text)
+
+
+def is_grouped(text: str) -> bool:
+    """Whether this could be a number with its thousands set apart."""
+    return any(pattern.fullmatch(text.strip()) for pattern in _GROUPED.values())
+
+
+def category_key(text: str) -> float | str:
+    """Equal for two spellings of one value.
+
+    >>> category_key("+1") == category_key("1.0") == category_key(" 1,00")
+    True
+    """
+    number = any_number(text)
+    if number is None or abs(number) == float("inf"):
+        return unicodedata.normalize("NFC", " ".join(text.split()))
+    # Long identifiers differ beyond the digits that a float holds.
+    return int(text) if abs(number) >= 2**53 and text.strip().isdecimal() else number
+
+
+def label_key(text: str) -> float | str:
+    """As `category_key`, in any letter case."""
+    key = category_key(text)
+    return key.casefold() if isinstance(key, str) else key
+
+
+def quoted(text: str) -> str:
+    """A cell as messages show it: short, and on one line."""
+    text = text.strip()
+    return repr(text if len(text) <= 40 else text[:37] + "...")

@@ -1,0 +1,191 @@
+"""Learns an Encoding from tables, which may be one here or many on other machines."""
+
+import operator
+from collections import Counter
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from plakit.data import limits
+from plakit.data.cells import category_key, is_missing, quoted
+from plakit.data.encoding import Encoding
+from plakit.data.features import Features, expanded_width
+from plakit.data.labels import choose_labels, group_spellings, is_absent, stray_word
+from plakit.data.moments import Moments
+from plakit.data.options import Options
+from plakit.data.roles import indexed_schema
+from plakit.data.schema import Schema
+from plakit.data.survey import Survey, training_rows
+from plakit.data.table import Table
+from plakit.errors import InputError
+from plakit.matrix import row_blocks
+
+
+class Tables(Protocol):
+    """The partitions of one data set, in order. Each function passed can be pickled."""
+
+    def map(self, change: Callable[[Table], Table]) -> "Tables":
+        """The changed tables, left where they are."""
+
+    def gather(self, measure: Callable[[Table], Any]) -> list[Any]:
+        """A small result from each."""
+
+
+@dataclass
+class LocalTables:
+    tables: list[Table]
+
+    def map(self, change: Callable[[Table], Table]) -> "LocalTables":
+        self.tables[:] = self.gather(change)  # in place, which frees the old ones
+        return self
+
+    def gather(self, measure: Callable[[Table], Any]) -> list[Any]:
+        return [measure(table) for table in self.tables]
+
+
+class Fitted(NamedTuple):
+    encoding: Encoding
+    tables: Any  # the Tables with only their usable rows, ready for `Dataset.of`
+    rows: int
+    inferred: dict[str, Any]
+
+
+def fit_encoding(
+    tables: Tables, schema: Schema | None, options: Options, source: str, forced: Collection[int]
+) -> Fitted:
+    """`schema` is None for LIBSVM. `forced` columns are categories whatever they hold."""
+    if schema is None:
+        firsts, lasts = zip(*tables.gather(Table.index_range), strict=True)
+        schema = indexed_schema(min(firsts), max(lasts), options)
+        expanded_width(len(schema.numeric), options.poly or 1)
+        tables = tables.map(partial(Table.with_indices, wanted=schema.numeric))
+    tables = tables.map(
+        partial(
+            training_rows,
+            only=options.chosen_classes,
+            drop_gaps=options.missing == "drop",
+            named=options.named_classes,
+        )
+    )
+    survey = survey_of(tables, schema)
+    _check_labels(survey, schema, options, forced)
+    if survey.gaps.total and not options.missing:
+        raise InputError(survey.gaps.message("Pass --missing drop or --missing mean."))
+    if not survey.rows and not options.chosen_classes:
+        raise InputError(f"Every row of {source} has a missing value. Try --missing mean.")
+    labels = choose_labels(survey.labels, survey.every_label, options)
+    for column, counts in zip(schema.text, survey.categories, strict=True):
+        _check_categories(counts, f"{source}, {schema.title(column)}", column, column in forced)
+
+    plain = Features(
+        numeric=len(schema.numeric),
+        poly=int(options.poly or 1),
+        scale=options.scale,
+        x0=float(options.x0),
+    )
+    encoding = Encoding(schema, labels, plain, options.missing)
+    inferred = {
+        "dropped": dict(survey.dropped),
+        "filled": survey.gaps.total,
+        "merged_labels": [
+            spellings
+            for spellings in group_spellings(survey.labels).values()
+            if len(set(map(category_key, spellings))) > 1
+        ],
+    }
+    return Fitted(fit_features(encoding, tables, survey), tables, survey.rows, inferred)
+
+
+def survey_of(tables: Tables, schema: Schema) -> Survey:
+    return reduce(operator.add, tables.gather(partial(Survey.of, schema=schema)))
+
+
+def fit_features(encoding: Encoding, tables: Tables, survey: Survey) -> Encoding:
+    """The encoding with its categories, means and scales taken from these tables."""
+    schema, wanted = encoding.schema, encoding.features
+    categories = [_categories(counts) for counts in survey.categories]
+    hot, columns = sum(map(len, categories)), len(schema.numeric) + len(schema.text)
+    features = replace(
+        wanted,
+        categories=categories,
+        scale=None,
+        centre=None,
+        spread=None,
+        sparse=schema.first_index is not None or hot > max(200, 10 * columns),
+    )
+    width = features.width
+    if encoding.missing == "mean":
+        moments = Moments.merged(tables.gather(_moments_of_numbers), features.numeric)
+        for place in np.flatnonzero((moments.rows == 0) | ~np.isfinite(moments.mean)):
+            title = schema.title(schema.numeric[place])
+            raise InputError(f"There is no mean of {title} to fill it with. Pass --ignore.")
+        features = replace(features, means=moments.mean)
+    if wanted.scale == "standard":
+        moments = Moments.merged(tables.gather(partial(_moments_of_features, features)), width)
+        if not np.isfinite(moments.spread).all():
+            raise InputError("The numbers are too large for --scale standard. Scale them down.")
+        # Centring would fill a sparse matrix, and would give a boundary an intercept it lacks.
+        centre = moments.mean if wanted.x0 and not features.sparse else None
+        features = replace(features, centre=centre, spread=moments.spread)
+    return replace(encoding, features=replace(features, scale=wanted.scale))
+
+
+def _categories(spellings: Collection[str]) -> list[str]:
+    firsts: dict[float | str, str] = {}
+    for spelling in spellings:
+        word = "" if is_missing(spelling) else spelling.strip()
+        firsts.setdefault(category_key(word), word)
+    return [
+        firsts[key]
+        for key in sorted(firsts, key=lambda key: (key == "", isinstance(key, str), key))
+    ]
+
+
+def _moments_of_numbers(table: Table) -> Moments:
+    blocks = (table.numbers[start:stop] for start, stop in row_blocks(table.numbers, 1 << 19))
+    return Moments.merged(map(Moments.of, blocks), table.numbers.shape[1])
+
+
+def _moments_of_features(features: Features, table: Table) -> Moments:
+    return Moments.merged(
+        (Moments.of(block) for _, block in features.blocks(table)), features.width
+    )
+
+
+def _check_labels(
+    survey: Survey, schema: Schema, options: Options, forced: Collection[int]
+) -> None:
+    column = "" if schema.label is None else f", {schema.title(schema.label)}"
+    absent = [word for word in survey.odd_labels if is_absent(word, options.named_classes)]
+    if absent:
+        count = sum(survey.labels[word] for word in absent)
+        others = f", the first of {count:,}" if count > 1 else ""
+        raise InputError(
+            f"{survey.odd_labels[absent[0]]}{column}: the label is missing{others}. "
+            "Pass --missing drop to leave such rows out, or --label if this is the wrong column."
+        )
+    stray = stray_word(survey.labels)
+    if stray and not options.chosen_classes and schema.label not in forced:
+        raise InputError(
+            f"{survey.odd_labels[stray]}{column}: {quoted(stray)} is not a number, as the other "
+            "labels are. Correct it, or name the classes to keep with --classes."
+        )
+    if len(survey.labels) > limits.CLASSES:
+        raise InputError(f"There are more than {limits.CLASSES:,} classes. Check --label.")
+
+
+def _check_categories(counts: Counter[str], place: str, column: int, forced: bool) -> None:
+    """A column whose values hardly recur names rows, and one-hot it would separate anything."""
+    present = {word: count for word, count in counts.items() if not is_missing(word)}
+    distinct, rows = len(present), sum(present.values())
+    is_free = (distinct >= 8 and distinct > 0.9 * rows) or (distinct > 30 and distinct > rows / 2)
+    is_prose = distinct == rows > 2 and all(word.count(" ") > 2 for word in present)
+    if distinct > limits.CATEGORIES or ((is_free or is_prose) and not forced):
+        raise InputError(
+            f"{place}: {distinct:,} different values in {rows:,} rows, such as "
+            f"{quoted(next(iter(present)))}, are free text and not categories. Leave the column "
+            f"out with --ignore {column + 1}, or encode it anyway with --categorical {column + 1}."
+        )

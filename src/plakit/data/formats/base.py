@@ -1,0 +1,168 @@
+"""What every format offers: a look at the top of the file, then blocks of rows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plakit.data.cells import Notation, is_grouped, is_missing, quoted
+from plakit.data.sources import Source
+from plakit.errors import InputError
+from plakit.matrix import Matrix
+
+# Columns are judged on this many rows, or on fewer if the table is wide.
+SAMPLE_ROWS = 1000
+BLOCK_CELLS = 1 << 19
+
+
+class Span(NamedTuple):
+    """A part of a file: a range of bytes, or of row groups."""
+
+    start: int
+    stop: int
+    size: int  # in bytes
+    first_line: int = 1
+
+
+def sample_size(width: int) -> int:
+    return min(SAMPLE_ROWS, max(40, 100_000 // max(1, width)))
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """What the user says about a file. None leaves it to be inferred."""
+
+    format: str | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    header: bool | None = None
+    skip: int | None = None
+    charset: str | None = None
+    sheet: str | int | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
+        if self.skip is not None and self.skip < 0:
+            raise InputError(f"Cannot skip {self.skip} lines.")
+
+    def notation(self, inferred: str = ".") -> Notation:
+        return Notation(self.decimal or inferred, grouped=self.decimal is not None)
+
+
+class Request(NamedTuple):
+    """The positions, from 0, of the columns to read."""
+
+    numeric: Sequence[int]
+    text: Sequence[int]
+    label: int | None
+
+    @property
+    def worded(self) -> list[int]:
+        return [*self.text] if self.label is None else [*self.text, self.label]
+
+
+class Words(NamedTuple):
+    """A column of text: row i holds values[codes[i]]. Values stand in order of first use."""
+
+    codes: np.ndarray
+    values: list[str]
+
+    @classmethod
+    def of(cls, cells: Sequence[str]) -> "Words":
+        places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+        return cls(np.fromiter(map(places.__getitem__, cells), np.int32, len(cells)), [*places])
+
+
+class Block(NamedTuple):
+    lines: np.ndarray
+    numbers: Matrix  # NaN where a value is missing, and otherwise finite
+    words: list[Words]  # for `Request.worded`
+    has_gaps: bool
+
+
+class Job(NamedTuple):
+    """The heavy part of reading a block, which may run on any thread."""
+
+    parse: Callable[[], Block]
+    size: float  # the bytes of the source that it stands for
+
+
+@dataclass(kw_only=True)
+class File:
+    """A source whose layout is settled. It holds nothing open, so it can be sent elsewhere."""
+
+    source: Source
+    width: int
+    sample: list[Sequence[str]]  # the top rows as text, by column
+    complete: bool  # whether the sample is the whole file
+    names: list[str] | None = None  # "" for a column without one
+    notation: Notation = field(default_factory=Notation)
+    declared_text: frozenset[int] = frozenset()
+    declared_label: int | None = None
+    inferred: dict[str, Any] = field(default_factory=dict)
+
+    unit = "line"  # what `Block.lines` counts
+    indexed = False  # whether rows name their features by index, as LIBSVM does
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.sample or not self.sample[0]
+
+    def jobs(self, request: Request, span: Span | None = None) -> Iterator[Job]:
+        """The blocks of the file, or of one span, in order."""
+        raise NotImplementedError
+
+    def spans(self, size: int) -> Sequence[Span | None]:
+        """Parts of about `size` bytes that can be read apart. None is the whole file."""
+        return [None]
+
+    def form(self) -> dict[str, Any]:
+        """What was inferred of the file's format, once it has been read."""
+        return self.inferred | {"header": self.names is not None}
+
+    def title(self, column: int) -> str:
+        """A column as messages name it."""
+        name = self.names[column] if self.names else ""
+        return f"column {quoted(name)}" if name else f"column {column + 1}"
+
+    def fault(self, line: int, problem: str, column: int | None = None) -> InputError:
+        place = "" if column is None else f", {self.title(column)}"
+        return InputError(f"{self.source.name}, {self.unit} {line}{place}: {problem}")
+
+    def block(
+        self, lines: np.ndarray, numbers: np.ndarray, words: list[Words], request: Request
+    ) -> Block:
+        """Assemble a dense block, refusing infinity."""
+        finite = bool(np.isfinite(numbers).all())
+        if not finite and (endless := np.argwhere(np.isinf(numbers))).size:
+            row, place = endless[0]
+            problem = "the number is infinite, or too large for a float. Correct it or empty it."
+            raise self.fault(lines[row], problem, request.numeric[place])
+        return Block(lines, numbers, words, not finite)
+
+    def numbers_of(self, cells: Sequence[str], lines: Sequence[int], column: int) -> Any:
+        """A column of text as numbers, NaN where missing."""
+        if self.notation.decimal == "." and "_" not in "".join(cells):
+            try:
+                return list(map(float, cells))
+            except ValueError:
+                pass
+        known = {cell: self.notation.number(cell) for cell in dict.fromkeys(cells)}
+        for cell, number in known.items():
+            if number is None:
+                if not is_missing(cell):
+                    raise self.not_a_number(cell, lines[cells.index(cell)], column)
+                known[cell] = np.nan
+        return [known[cell] for cell in cells]
+
+    def not_a_number(self, cell: str, line: int, column: int) -> InputError:
+        if is_grouped(cell):
+            way_out = "If it has a thousands separator, name the decimal mark with --decimal."
+        else:
+            way_out = (
+                f"Correct it, leave the column out with --ignore {column + 1}, "
+                f"or read it as text with --categorical {column + 1}."
+            )
+        return self.fault(line, f"{quoted(cell)} is not a number. {way_out}", column)

@@ -1,0 +1,291 @@
+"""Finds the table in rows of text cells: what stands above it, its header, and its width."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plakit.data.cells import any_number, is_missing, label_key
+from plakit.data.formats.base import Block, File, Overrides, Request, Words
+from plakit.data.formats.dialect import Record, usual_width
+from plakit.errors import InputError
+from plakit.phrases import counted
+
+LABEL_NAMES = ("label", "class", "target", "y")
+
+# Given a first row, whether it holds the column names that the reader already knows.
+Recogniser = Callable[[list[str]], bool]
+
+
+class Layout(NamedTuple):
+    names: list[str] | None
+    width: int
+    body: list[Record]
+    skipped: list[int]  # lines of titles, shapes and units
+
+
+@dataclass(kw_only=True)
+class GridFile(File):
+    """A file whose rows come as lists of text cells."""
+
+    first_line: int = 1
+    skipped: list[int] = field(default_factory=list)
+
+    def form(self) -> dict[str, Any]:
+        return super().form() | {"skipped_lines": self.skipped}
+
+    def block_of(self, records: list[Record], request: Request) -> Block:
+        rows = [
+            cells if len(cells) == self.width else self._fitted(line, cells)
+            for line, cells in records
+        ]
+        lines = [line for line, _ in records]
+        columns: list[Any] = list(zip(*rows, strict=True)) or [()] * self.width
+        numbers = np.empty((len(request.numeric), len(rows)))
+        for place, column in enumerate(request.numeric):
+            numbers[place] = self.numbers_of(columns[column], lines, column)
+        words = [Words.of(columns[column]) for column in request.worded]
+        return self.block(np.array(lines, np.int64), numbers.T, words, request)
+
+    def _fitted(self, line: int, cells: list[str]) -> list[str]:
+        if _fits(cells, self.width):
+            return cells[: self.width]
+        way_out = (
+            f"Correct it, or pass --skip {line}." if line == self.first_line else "Correct it."
+        )
+        found = counted(len(cells), "cell")
+        raise self.fault(line, f"this row has {found}, but the table has {self.width}. {way_out}")
+
+
+def grid_fields(layout: Layout) -> dict[str, Any]:
+    """The arguments of a GridFile that its layout decides."""
+    rows = [cells[: layout.width] for _, cells in layout.body if _fits(cells, layout.width)]
+    return {
+        "names": layout.names,
+        "width": layout.width,
+        "sample": list(zip(*rows, strict=True)),
+        "first_line": layout.body[0][0] if layout.body else 1 << 62,
+        "skipped": layout.skipped,
+    }
+
+
+def find_layout(
+    records: list[Record], complete: bool, name: str, given: Overrides, known: Recogniser | None
+) -> Layout:
+    """`records` are the first rows of the file, or all of them if `complete`."""
+    if not records:
+        return Layout(None, 0, [], [])
+    width = usual_width(cells for _, cells in records)
+    while width > 1 and not any(
+        cells[width - 1].strip() for _, cells in records if len(cells) >= width
+    ):
+        width -= 1  # separators that end every row
+    table = _Table(records, width, complete)
+
+    if given.skip is not None and given.header is not None:
+        start = int(given.header)
+    else:
+        recognised = [i for i, (_, cells) in enumerate(records[:20]) if known and known(cells)]
+        start = recognised[0] + 1 if recognised else table.first_row(expect_names=known is None)
+    if given.header is False:  # whatever fills a row is data
+        start = next((i for i in range(start) if table.is_full(records[i][1])), start)
+    header = table.header_among(records[:start]) if given.header is not False else None
+    if header is None and given.header:
+        header, start = (0, 1) if given.skip is not None else (start, start + 1)
+    if header is None:
+        table.refuse_misfit_header(records[:start], name)
+        return Layout(None, width, records[start:], [line for line, _ in records[:start]])
+
+    if not table.is_units_row(records[header + 1 : start]):
+        start = header + 1
+    line, cells = records[header]
+    names = table.names_from(cells)
+    if names is None:
+        raise _misfit(name, line, cells, width)
+    skipped = [number for number, _ in records[:start] if number != line]
+    return Layout(names, width, records[start:], skipped)
+
+
+def _fits(cells: Sequence[str], width: int) -> bool:
+    return len(cells) >= width and not "".join(cells[width:]).strip()
+
+
+def _filled(cells: Sequence[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def has_label_name(cells: Sequence[str]) -> bool:
+    return any(cell.strip().lower() in LABEL_NAMES for cell in cells)
+
+
+def _misfit(name: str, line: int, cells: list[str], width: int) -> InputError:
+    return InputError(
+        f"{name}, line {line}: the header names {counted(len(cells), 'column')}, but the rows "
+        f"have {width}. Correct it, or read past it with --skip {line}."
+    )
+
+
+@dataclass
+class _Table:
+    """Judges the rows at the top by the rows further down."""
+
+    records: list[Record]
+    width: int
+    complete: bool
+
+    @cached_property
+    def rows(self) -> list[list[str]]:
+        return [cells for _, cells in self.records if _fits(cells, self.width)]
+
+    @cached_property
+    def numeric(self) -> list[bool]:
+        lower = self.rows[len(self.rows) // 2 :][-7:]
+        present = ([row[j] for row in lower if not is_missing(row[j])] for j in range(self.width))
+        return [
+            2 * sum(any_number(c) is not None for c in cells) >= max(1, len(cells))
+            for cells in present
+        ]
+
+    def recurs(self, cells: list[str], column: int) -> bool:
+        cell = cells[column].strip().lower()
+        return any(row[column].strip().lower() == cell for row in self.rows if row is not cells)
+
+    def is_full(self, cells: list[str]) -> bool:
+        return _fits(cells, self.width) and 2 * len(_filled(cells)) > self.width
+
+    def votes(self, cells: list[str]) -> tuple[int, int]:
+        """How many cells look like data, and how many like words that do not belong there."""
+        data = words = 0
+        # A new value in a text column may be a rare category; it counts when nothing else can.
+        novelty_counts = not any(self.numeric) or not self.is_full(cells)
+        for column, cell in enumerate(cells[: self.width]):
+            if is_missing(cell):
+                continue
+            if any_number(cell) is not None if self.numeric[column] else self.recurs(cells, column):
+                data += 1
+            elif self.numeric[column] or novelty_counts:
+                words += 1
+        return data, words
+
+    def first_row(self, expect_names: bool) -> int:
+        """The place of the first record that is data. A doubtful one is, so that none is lost."""
+        for place, (_, cells) in enumerate(self.records):
+            if self.is_shape_line(place) or self.is_header_of_numbers(cells):
+                continue
+            data, words = self.votes(cells)
+            if self.is_full(cells):
+                if not any(self.numeric) and (not expect_names or self.follows_full_row(place)):
+                    return place
+                if data >= words and not self.names_the_label(cells):
+                    return place
+            elif data >= words and not self.votes(cells[:1])[1]:
+                return place
+        return len(self.records)
+
+    def follows_full_row(self, place: int) -> bool:
+        return place > 0 and self.is_full(self.records[place - 1][1])
+
+    def names_the_label(self, cells: list[str]) -> bool:
+        """Whether a cell says label, class or target, as in a header of years or of numbers."""
+        return any(
+            cell.strip().lower() in LABEL_NAMES[: 4 if self.numeric[column] else 3]
+            and not self.recurs(cells, column)
+            for column, cell in enumerate(cells[: self.width])
+        )
+
+    def is_shape_line(self, place: int) -> bool:
+        """A count of the rows, perhaps with one of the columns or features, in either order."""
+        cells = _filled(self.records[place][1])
+        sizes = [int(cell) for cell in cells[:2] if cell.isdecimal() and len(cell) < 16]
+        if place > 3 or len(sizes) < len(cells[:2]):
+            return False
+        if len(cells) == self.width and any_number(cells[-1]) is not None:
+            return False  # as wide as a row, and it ends as one might
+        below = len(self.records) - place - 1
+        counts = (below, below - 1) if below > 2 else (below,)  # a header may come between
+        return (
+            len(cells) != self.width or self.numeric[-1]
+            if any(
+                (rows in counts if self.complete else rows >= below - 1)
+                and all(size in (self.width, self.width - 1) for size in rest)
+                for rows, *rest in (sizes, sizes[::-1])
+            )
+            else False
+        )
+
+    def is_header_of_numbers(self, cells: list[str]) -> bool:
+        """0,1,2: what pandas calls columns that have no names, perhaps beside some that have."""
+        if cells is not self.records[0][1] or len(self.rows) < 5 or not self.is_full(cells):
+            return False
+        filled = _filled(cells)
+        counts = [int(cell) for cell in filled if cell.isdecimal() and len(cell) < 16]
+        words = [cell for cell in filled if any_number(cell) is None]
+        if len(counts) < 2 or len(counts) + len(words) < len(filled):
+            return False
+        if counts[0] > 1 or any(b - a != 1 for a, b in pairwise(counts)):
+            return False
+        last, below = self.width - 1, self.rows[1:]
+        if words:
+            return (
+                not self.recurs(cells, last)
+                and not cells[last].strip().isdecimal()
+                and (self.numeric[last] or self._all_fractions(below))
+            )
+        labels = {label_key(row[last]) for row in below}
+        is_stray_class = label_key(cells[last]) not in labels and 4 * len(labels) <= len(below)
+        return counts[0] == 0 and (
+            (is_stray_class and len(counts) > 2) or self._all_fractions(below)
+        )
+
+    def _all_fractions(self, rows: list[list[str]]) -> bool:
+        """Whether the first two features below are never written as whole numbers."""
+        start = int(not self.records[0][1][0].strip())
+        return not any(
+            cell.strip(" -").isdecimal() for row in rows for cell in row[start : start + 2]
+        )
+
+    def names_from(self, cells: list[str]) -> list[str] | None:
+        names = [" ".join(cell.split()) for cell in cells]
+        if not names[0] and _fits(names[1:], self.width) and names[self.width]:
+            return names[1 : self.width + 1]  # a spare separator in front
+        if _fits(names, self.width):
+            return names[: self.width]
+        row_names = [row[0] for row in self.rows]
+        if len(names) == self.width - 1 > 1 and self._are_row_names(row_names):
+            return ["", *names]  # R leaves the column of row names out of the header
+        return None
+
+    @staticmethod
+    def _are_row_names(cells: list[str]) -> bool:
+        return len(set(cells)) == len(cells) and (
+            cells == [str(count + 1) for count in range(len(cells))]
+            or all(any_number(cell) is None for cell in cells)
+        )
+
+    def header_among(self, above: list[Record]) -> int | None:
+        """Of the records above the data, the one that names most columns."""
+        merits = {
+            place: (has_label_name(names), len(set(names) - {""}))
+            for place, (_, cells) in enumerate(above)
+            if (names := self.names_from(cells))
+            and (2 * len(_filled(names)) > self.width or has_label_name(names))
+            and not self.is_shape_line(place)
+            and place >= len(above) - 2
+        }
+        return max(merits, key=merits.__getitem__, default=None)
+
+    def is_units_row(self, between: list[Record]) -> bool:
+        if len(between) != 1 or not any(self.numeric):
+            return False
+        data, words = self.votes(between[0][1])
+        return data == 0 and words >= 2
+
+    def refuse_misfit_header(self, above: list[Record], name: str) -> None:
+        """Names that do not match the rows in number suggest that the rows are misread."""
+        if above and not self.is_shape_line(len(above) - 1):
+            line, cells = above[-1]
+            if len(cells) > 1 and not _fits(cells, self.width) and has_label_name(cells[-1:]):
+                raise _misfit(name, line, cells, self.width)

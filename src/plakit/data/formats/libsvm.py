@@ -1,0 +1,142 @@
+"""LIBSVM text: `label index:value index:value ...`. Column j of a block holds index j."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from plakit.data import limits
+from plakit.data.cells import Notation, is_missing, quoted
+from plakit.data.formats import chunks
+from plakit.data.formats.base import Block, File, Job, Request, Span, Words
+from plakit.data.formats.chunks import Chunk, Text
+from plakit.data.formats.delimited import worth_pandas
+from plakit.data.formats.dialect import is_remark
+from plakit.threads import checkpoint
+
+_PAIR = re.compile(r"(\d+|qid):[^,;:]+")
+
+
+def looks_like_libsvm(lines: list[str]) -> bool:
+    rows = [line.partition("#")[0].split(None, 20)[:20] for line in lines[:200]]
+    words = [word for row in rows for place, word in enumerate(row) if place or ":" in word]
+    return 2 * sum(bool(_PAIR.fullmatch(word)) for word in words) > len(words)
+
+
+@dataclass(kw_only=True)
+class LibsvmFile(File):
+    """Its one column is the label, which a file of rows to predict may lack."""
+
+    text: Text
+    first_line: int
+
+    indexed = True
+
+    def spans(self, size: int) -> Sequence[Span | None]:
+        return self.text.spans(size)
+
+    def jobs(self, request: Request, span: Span | None = None) -> Iterator[Job]:
+        for chunk in self.text.chunks(chunks.CHUNK_BYTES // 2, span):
+            yield Job(partial(self._parse, chunk.starting_at(self.first_line), request), chunk.size)
+
+    def _parse(self, chunk: Chunk, request: Request) -> Block:
+        from scipy.sparse import csr_array
+
+        lines, labels, bodies = [], [], []
+        for number, line in chunk.numbered_lines():
+            if not is_remark(line):
+                label, body = _divide(line)
+                lines.append(number)
+                labels.append(label)
+                bodies.append(body)
+        pairs = _parse_clean(bodies) if worth_pandas(self.text, chunk) else None
+        indices, values = pairs or self._parse_carefully(lines, bodies)
+        ends = np.cumsum([0, *(body.count(":") for body in bodies)])
+        shape = (len(lines), indices.max(initial=0) + 1)
+        numbers = csr_array((values, indices, ends), shape=shape)
+        numbers.sort_indices()
+        if not numbers.has_canonical_format:
+            self._refuse_repeats(lines, np.split(numbers.indices, ends[1:-1]))
+        words = [] if request.label is None else [Words.of(labels)]
+        return Block(np.array(lines, np.int64), numbers, words, bool(np.isnan(values).any()))
+
+    def _parse_carefully(self, lines: list[int], bodies: list[str]) -> tuple[np.ndarray, ...]:
+        indices, values = [], []
+        number = Notation().number
+        for line, body in zip(lines, bodies, strict=True):
+            checkpoint()
+            for pair in body.split():
+                index, _, text = pair.partition(":")
+                value = np.nan if text and is_missing(text) else number(text)
+                if not index.isdecimal() or value is None or abs(value) == np.inf:
+                    problem = f"{quoted(pair)} is not an index and a finite number, as in 3:0.5."
+                    raise self.fault(line, f"{problem} Correct it.")
+                if len(index) > 20 or int(index) > limits.FEATURE_INDEX:
+                    raise self.fault(
+                        line,
+                        f"the index {quoted(index)} is past the limit of "
+                        f"{limits.FEATURE_INDEX:,}. Number the features from 1.",
+                    )
+                indices.append(int(index))
+                values.append(value)
+        return np.array(indices, np.int32), np.array(values, np.float64)
+
+    def _refuse_repeats(self, lines: list[int], rows: list[np.ndarray]) -> None:
+        for line, indices in zip(lines, rows, strict=True):
+            for index in indices[1:][indices[1:] == indices[:-1]]:
+                raise self.fault(line, f"the index {index} occurs twice. Keep one.")
+
+
+def open_libsvm(text: Text, head: list[tuple[int, str]], whole: bool) -> LibsvmFile:
+    labels = [_divide(line)[0] for _, line in head if not is_remark(line)]
+    return LibsvmFile(
+        source=text.source,
+        text=text,
+        first_line=head[0][0] if head else 1,
+        width=1,
+        sample=[labels],
+        complete=whole,
+        declared_label=0,
+        inferred={"format": "libsvm"},
+    )
+
+
+def _divide(line: str) -> tuple[str, str]:
+    """The label and the pairs, without a comment or the query id of a ranking file."""
+    if " #" in line or "\t#" in line:
+        line = re.split(r"\s#", line, maxsplit=1)[0]
+    label, *rest = line.split(None, 1)
+    body = rest[0] if rest else ""
+    if ":" in label:
+        label, body = "", line
+    if body.startswith("qid:"):
+        body = "".join(body.split(None, 1)[1:])
+    return label, body
+
+
+def _parse_clean(bodies: list[str]) -> tuple[np.ndarray, np.ndarray] | None:
+    """Indices and values, read as a table with a pair on each line; None if anything is odd."""
+    import pandas as pd
+
+    data = " ".join(bodies).encode().replace(b" ", b"\n").replace(b"\t", b"\n")
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(data),
+            sep=":",
+            header=None,
+            na_filter=False,
+            quoting=csv.QUOTE_NONE,
+            low_memory=False,
+        )
+    except (ValueError, OverflowError):
+        return None
+    if [dtype.kind for dtype in frame.dtypes] not in (["i", "f"], ["i", "i"]):
+        return None
+    indices, values = frame[0].to_numpy(), np.array(frame[1], np.float64)
+    if indices.min() < 0 or indices.max() > limits.FEATURE_INDEX or not np.isfinite(values).all():
+        return None
+    return indices.astype(np.int32), values

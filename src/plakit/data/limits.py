@@ -1,0 +1,8 @@
+"""How much a file may ask for. Each is checked before the memory is spent."""
+
+LINE_BYTES = 64 << 20
+FEATURE_INDEX = 100_000_000  # the largest LIBSVM index
+CATEGORIES = 10_000  # in one text column
+CLASSES = 10_000
+DEGREE = 100
+EXPANDED_COLUMNS = 1_000_000  # after --poly

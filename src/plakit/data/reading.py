@@ -1,0 +1,216 @@
+"""Reading, in three steps: plan from the top of the data, parse it all once, fit the encoding.
+
+One machine parses everything into one Table. A cluster parses each of `Plan.partitions` where it
+will be used, and passes the same `Plan.fit` those tables.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from plakit.data.columns import ColumnSpec
+from plakit.data.dataset import Dataset
+from plakit.data.encoding import Encoding
+from plakit.data.features import expanded_width
+from plakit.data.fitting import Fitted, LocalTables, Tables, fit_encoding
+from plakit.data.formats import open_file
+from plakit.data.formats.base import File, Overrides, Request, Span, sample_size
+from plakit.data.options import Options
+from plakit.data.roles import choose_schema
+from plakit.data.schema import Schema
+from plakit.data.sources import Source, find_sources
+from plakit.data.survey import Gaps, tally
+from plakit.data.table import Table, read_table
+from plakit.errors import InputError
+from plakit.files import PathLike
+
+_SAMPLED_FILES = 20
+
+
+def read_dataset(
+    path: PathLike,
+    *,
+    label: str | int | None = None,
+    ignore: ColumnSpec = (),
+    features: ColumnSpec | None = None,
+    categorical: ColumnSpec = (),
+    positive: Any = None,
+    classes: str | Sequence[Any] | None = None,
+    missing: str | None = None,
+    scale: str | float | None = None,
+    poly: int | None = None,
+    x0: float = 1.0,
+    **overrides: Any,
+) -> Dataset:
+    """Read a labelled file, a folder or glob of them, or "-" for standard input.
+
+    Columns are given by name, or by position from 1.
+
+    label: the class column.
+    ignore, features: the columns to leave out, or the only ones to use.
+    categorical: columns to one-hot encode whatever they hold.
+    positive: a class to set against all others.
+    classes: the only classes whose rows are kept.
+    missing: "drop" rows with a missing value, or fill in the column's "mean".
+    scale: "standard" columns, "unit" rows, or a factor.
+    poly: add the products of features up to this degree.
+    x0: the constant that each row gets; 0 for no intercept.
+    overrides: format, delimiter, decimal, header, skip, charset and sheet, in place of inference.
+    """
+    options = Options(
+        label, ignore, features, categorical, positive, classes, missing, scale, poly, x0
+    )
+    return Plan.of(os.fspath(path), find_sources(path), options, Overrides(**overrides)).read()
+
+
+def plan_reading(path: PathLike, **arguments: Any) -> "Plan":
+    """The first step of `read_dataset`, with the same arguments. It reads only the top."""
+    names = {field.name for field in fields(Options)}
+    options = Options(**{name: value for name, value in arguments.items() if name in names})
+    given = Overrides(**{name: value for name, value in arguments.items() if name not in names})
+    return Plan.of(os.fspath(path), find_sources(path), options, given)
+
+
+@dataclass
+class Partition:
+    """A file or a span of one, which any process that sees the file can read."""
+
+    file: File
+    request: Request
+    span: Span | None
+    several: bool
+
+    def read(self) -> Table:
+        size = self.file.source.size if self.span is None else self.span.size
+        return read_table(
+            [(self.file, self.request, self.span)], size, several=self.several, limited=True
+        )
+
+
+@dataclass
+class Plan:
+    """The layout of the first file and the roles of its columns, which the others must share."""
+
+    name: str
+    sources: list[Source]
+    options: Options
+    given: Overrides
+    first: File
+    schema: Schema | None  # LIBSVM's is known only when every index has been seen
+    inferred: dict[str, Any]
+
+    @classmethod
+    def of(cls, name: str, sources: list[Source], options: Options, given: Overrides) -> "Plan":
+        name = sources[0].name if len(sources) == 1 else name
+        files = _open_files(name, sources, given, None)
+        first = next(files)
+        sources = sources[sources.index(first.source) :]
+        if first.indexed:
+            if options.label not in (None, 1, "1") or options.categorical:
+                raise InputError(
+                    f"{name} is LIBSVM, where the label comes first and features are numbers. "
+                    "Leave out --label and --categorical."
+                )
+            return cls(name, sources, options, given, first, None, {"label_chosen": "declared"})
+        schema, inferred = choose_schema(_with_wider_sample(first, files, len(sources)), options)
+        expanded_width(len(schema.numeric) + len(schema.text), options.poly or 1)
+        return cls(name, sources, options, given, first, schema, inferred)
+
+    def read(self) -> Dataset:
+        parts = ((file, request, None) for file, request in self._files())
+        size, several = sum(source.size for source in self.sources), len(self.sources) > 1
+        fitted = self.fit(LocalTables([read_table(parts, size, several=several, limited=True)]))
+        return Dataset.of(fitted.tables.tables[0], fitted.encoding, self.name, fitted.inferred)
+
+    def partitions(self, size: int) -> list[Partition]:
+        """Parts of about `size` bytes, in order: files, row groups, or ranges of lines."""
+        return [
+            Partition(
+                replace(file, sample=[cells[:40] for cells in file.sample]),
+                request,
+                span,
+                len(self.sources) > 1,
+            )
+            for file, request in self._files()
+            for span in file.spans(size)
+        ]
+
+    def fit(self, tables: Tables) -> Fitted:
+        forced = self.inferred.get("forced_text", ())
+        fitted = fit_encoding(tables, self.schema, self.options, self.name, forced)
+        form = self.first.form() | {"files": len(self.sources)}
+        return fitted._replace(inferred=form | self.inferred | fitted.inferred)
+
+    def _files(self) -> Iterator[tuple[File, Request]]:
+        first, schema = self.first, self.schema
+        yield first, schema.request if schema else Request([], [], 0)
+        for source in self.sources[1:]:
+            file = open_file(source, self.given, schema.recognises if schema else None)
+            if file.is_empty:
+                continue
+            if file.indexed != first.indexed or file.width != first.width:
+                raise InputError(
+                    f"{source.name} does not have the columns of {first.source.name}. "
+                    "Read only files of one kind together, with a glob such as 'data/*.csv'."
+                )
+            yield file, schema.match(file, bool) if schema else Request([], [], 0)
+
+
+def _open_files(name: str, sources: list[Source], given: Overrides, known: Any) -> Iterator[File]:
+    """The files that have rows, of which there must be one."""
+    found = False
+    for source in sources:
+        file = open_file(source, given, known)
+        if not file.is_empty:
+            found = True
+            yield file
+    if not found:
+        raise InputError(f"{name} holds no rows of data. Check that it is the right file.")
+
+
+def _with_wider_sample(first: File, later: Iterator[File], count: int) -> File:
+    """A short first file says little, and may hold one class only: add the next ones."""
+    sample, seen = [list(cells) for cells in first.sample], 1
+    complete = first.complete
+    while (
+        complete and seen < min(count, _SAMPLED_FILES) and len(sample[0]) < sample_size(first.width)
+    ):
+        file = next(later, None)
+        if file is None:
+            seen = count
+        elif (file.names, file.width, file.notation) != (first.names, first.width, first.notation):
+            break
+        else:
+            seen, complete = seen + 1, file.complete
+            for cells, more in zip(sample, file.sample, strict=True):
+                cells += more
+    return replace(first, sample=sample, complete=complete and seen == count)
+
+
+def read_like(encoding: Encoding, path: PathLike, overrides: dict[str, Any]) -> Dataset:
+    """`Encoding.read`."""
+    sources, schema = find_sources(path), encoding.schema
+    name = sources[0].name if len(sources) == 1 else os.fspath(path)
+    forms: list[File] = []
+
+    def parts() -> Iterator[tuple[File, Request, None]]:
+        for file in _open_files(name, sources, Overrides(**overrides), schema.recognises):
+            forms[:] = forms or [file]
+            yield file, schema.match(file, encoding.labels.is_class), None
+
+    size = sum(source.size for source in sources)
+    table = encoding.usable(read_table(parts(), size, several=len(sources) > 1, limited=False))
+    unseen = {}
+    for k, words in enumerate(table.vocabularies):
+        counts = tally(table.categories[:, k], words)
+        places = encoding.features.places(k, list(counts))
+        if total := sum(n for n, place in zip(counts.values(), places, strict=True) if place < 0):
+            unseen[schema.title(schema.text[k])] = total
+    inferred = {
+        "files": len(sources),
+        "dropped": dict(table.dropped),
+        "filled": Gaps.of(table, schema).total,
+        "unseen": unseen,
+    }
+    return Dataset.of(table, encoding, name, forms[0].form() | inferred)

@@ -1,0 +1,131 @@
+"""Which rows of a table can be used, and what they hold. Surveys of partitions add up."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from plakit.data.cells import any_number, is_missing, label_key
+from plakit.data.labels import is_absent
+from plakit.data.schema import Schema
+from plakit.data.scratch import pieces
+from plakit.data.table import Table
+from plakit.matrix import is_sparse, row_blocks
+
+
+def usable_rows(
+    table: Table, only: Sequence[str], drop_gaps: bool, absent: Sequence[bool], need_labels: bool
+) -> Table:
+    """Without the rows of classes other than `only`, if any, and those with gaps, if asked.
+
+    `absent` says which of the table's spellings are no label.
+    """
+    if not only and not drop_gaps:
+        return table
+    wanted = set(map(label_key, only))
+    unlabelled = np.array(absent, bool)
+    chosen = np.array([not only or label_key(word) in wanted for word in table.spellings], bool)
+    kept = (chosen | unlabelled)[table.labels]
+    dropped = Counter(classes=len(table) - int(kept.sum()))
+    if drop_gaps:
+        for rows, _ in _gaps(table):
+            kept[rows] = False
+        for k, words in enumerate(table.vocabularies):
+            kept &= ~np.array(list(map(is_missing, words)), bool)[table.categories[:, k]]
+        if need_labels:
+            kept &= ~unlabelled[table.labels]
+        dropped["missing"] = len(table) - int(kept.sum()) - dropped["classes"]
+    if kept.all():
+        return table
+    return replace(
+        table.take(kept), kept=kept, dropped=+dropped, has_gaps=table.has_gaps and not drop_gaps
+    )
+
+
+def training_rows(
+    table: Table, only: Sequence[str], drop_gaps: bool, named: Sequence[str]
+) -> Table:
+    absent = [is_absent(spelling, named) for spelling in table.spellings]
+    return usable_rows(table, only, drop_gaps, absent, need_labels=True)
+
+
+def _gaps(table: Table) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The rows and columns of missing numbers, a block at a time."""
+    for start, stop in row_blocks(table.numbers) if table.has_gaps else []:
+        block = table.numbers[start:stop]
+        if is_sparse(block):
+            entries = np.flatnonzero(np.isnan(block.data))
+            yield (
+                start + np.searchsorted(block.indptr, entries, "right") - 1,
+                block.indices[entries],
+            )
+        else:
+            rows, columns = np.nonzero(np.isnan(block))
+            yield start + rows, columns
+
+
+class Gaps(NamedTuple):
+    total: int = 0
+    first: str = ""  # the file, line and column
+
+    @classmethod
+    def of(cls, table: Table, schema: Schema) -> "Gaps":
+        total, first = 0, ""
+        for rows, columns in _gaps(table):
+            if len(rows) and not first:
+                first = f"{table.place(rows[0])}, {schema.title(schema.numeric[columns[0]])}"
+            total += len(rows)
+        return cls(total, first)
+
+    def message(self, way_out: str) -> str:
+        others = f", the first of {self.total:,}" if self.total > 1 else ", the only one"
+        return f"{self.first}: a value is missing{others}. {way_out}"
+
+
+@dataclass
+class Survey:
+    labels: Counter[str]  # rows by spelling, in order of first use
+    odd_labels: dict[str, str]  # the first place of the missing ones, and of the rarest word
+    every_label: list[str]  # dropped rows included
+    categories: list[Counter[str]]
+    gaps: Gaps
+    dropped: Counter[str]
+
+    @property
+    def rows(self) -> int:
+        return self.labels.total()
+
+    @classmethod
+    def of(cls, table: Table, schema: Schema) -> "Survey":
+        labels = tally(table.labels, table.spellings)
+        words = [word for word in labels if any_number(word) is None]
+        odd = [word for word in words if is_missing(word)] + words[:1]
+        firsts = {int(np.argmax(table.labels == table.spellings.index(word))): word for word in odd}
+        return cls(
+            labels=labels,
+            odd_labels={firsts[row]: table.place(row) for row in sorted(firsts)},
+            every_label=table.spellings,
+            categories=[tally(table.categories[:, k], w) for k, w in enumerate(table.vocabularies)],
+            gaps=Gaps.of(table, schema),
+            dropped=table.dropped,
+        )
+
+    def __add__(self, later: "Survey") -> "Survey":
+        return Survey(
+            self.labels + later.labels,
+            self.odd_labels
+            | {w: at for w, at in later.odd_labels.items() if w not in self.odd_labels},
+            list(dict.fromkeys(self.every_label + later.every_label)),
+            [a + b for a, b in zip(self.categories, later.categories, strict=True)],
+            Gaps(self.gaps.total + later.gaps.total, self.gaps.first or later.gaps.first),
+            self.dropped + later.dropped,
+        )
+
+
+def tally(codes: np.ndarray, words: Sequence[str]) -> Counter[str]:
+    counts = np.zeros(len(words), np.int64)
+    for start, stop in pieces(len(codes)):
+        counts += np.bincount(codes[start:stop], minlength=len(words))
+    return +Counter(dict(zip(words, counts.tolist(), strict=True)))

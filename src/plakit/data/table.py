@@ -1,0 +1,230 @@
+"""A file's rows once parsed, and before anything has been learned from them."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from plakit import progress
+from plakit.data import limits
+from plakit.data.formats.base import Block, File, Job, Request, Span, Words
+from plakit.data.scratch import MatrixSpool, Spool, assemble_csr, mapped, pieces
+from plakit.errors import InputError
+from plakit.matrix import Matrix, is_sparse, row_blocks
+from plakit.threads import checkpoint, map_threads, thread_count
+
+_THREADED_BYTES = 1 << 20
+_MOST_THREADS = 8  # each holds a chunk, and reading the file is not shared
+
+
+@dataclass
+class Table:
+    numbers: Matrix  # the numeric columns; NaN where a value is missing
+    categories: np.ndarray  # for each text column, a place in its vocabulary
+    vocabularies: list[list[str]]
+    labels: np.ndarray  # places in `spellings`
+    spellings: list[str]  # labels as written; "" where a file has none
+    lines: np.ndarray
+    files: list[str]
+    file_of: np.ndarray | None = None  # places in `files`, if there are several
+    unit: str = "line"
+    has_gaps: bool = False  # False promises that `numbers` holds no NaN
+    indexed: bool = False  # whether column j of `numbers` stands for LIBSVM index j
+    kept: np.ndarray | None = None  # which of the rows read these are, if not all
+    dropped: Counter[str] = field(default_factory=Counter)  # the others, by reason
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def place(self, row: int) -> str:
+        """Where a row stands, as an error message opens."""
+        file = self.files[0 if self.file_of is None else self.file_of[row]]
+        return f"{file}, {self.unit} {self.lines[row]}"
+
+    def take(self, rows: np.ndarray) -> "Table":
+        """Some rows, chosen by index or by mask."""
+        count = int(rows.sum()) if rows.dtype == bool else len(rows)
+        step = next(row_blocks(self.numbers), (0, 1))[1]
+
+        def copied(array: Any, spool: Any) -> Any:
+            for start, stop in pieces(len(rows), step):
+                chosen = rows[start:stop]
+                spool.append(
+                    array[start + np.flatnonzero(chosen) if rows.dtype == bool else chosen]
+                )
+            return spool.finish()
+
+        def column(array: np.ndarray) -> np.ndarray:
+            return copied(array, Spool(array.dtype, array.shape[1:], count))
+
+        numbers = MatrixSpool(self.numbers.shape[1], is_sparse(self.numbers), count)
+        return replace(
+            self,
+            numbers=copied(self.numbers, numbers),
+            categories=column(self.categories),
+            labels=column(self.labels),
+            lines=column(self.lines),
+            file_of=None if self.file_of is None else column(self.file_of),
+        )
+
+    def index_range(self) -> tuple[int, int]:
+        """The first LIBSVM index, 0 or 1, and the last."""
+        return int(self.numbers.indices.min(initial=1)), self.numbers.shape[1] - 1
+
+    def with_indices(self, wanted: Sequence[int]) -> "Table":
+        """LIBSVM rows with a column for each wanted index, in order. Other indices are dropped."""
+        X, (first, last) = self.numbers, self.index_range()
+        if isinstance(wanted, range) and wanted.start <= first and last < wanted.stop:
+            shift = wanted.start
+            indices = mapped(X.indices, lambda piece: piece - shift, X.indices.dtype)
+            numbers = assemble_csr(X.data, indices, X.indptr, width=len(wanted))
+            return replace(self, numbers=numbers, indexed=False)
+        known = (
+            np.arange(wanted.start, wanted.stop) if isinstance(wanted, range) else np.array(wanted)
+        )
+        spool = MatrixSpool(len(known), sparse=True)
+        for start, stop in row_blocks(X):
+            block = X[start:stop]
+            columns = np.searchsorted(known, block.indices).clip(max=len(known) - 1)
+            used = known[columns] == block.indices
+            ends = np.concatenate([[0], np.cumsum(used)])[block.indptr]
+            spool.append(assemble_csr(block.data[used], columns[used], ends, width=len(known)))
+        return replace(self, numbers=spool.finish(), indexed=False)
+
+
+def read_table(
+    parts: Iterable[tuple[File, Request, Span | None]], size: int, *, several: bool, limited: bool
+) -> Table:
+    """Parse files of `size` bytes in all, once. If `limited`, categories and classes are capped."""
+    builder = _Builder(size, several, limited)
+    jobs = (
+        (file, request, job) for file, request, span in parts for job in file.jobs(request, span)
+    )
+    threads = min(thread_count(None), _MOST_THREADS) if size > _THREADED_BYTES else 1
+    with progress.task("Reading", size) as advance:
+
+        def parse(file: File, request: Request, job: Job) -> Callable[[], None]:
+            block = job.parse()
+
+            def store() -> None:
+                builder.add(file, request, block, job.size)
+                advance(job.size)
+
+            return store
+
+        _in_order(parse, jobs, threads)
+    return builder.finish()
+
+
+def _in_order(start: Callable[..., Callable[[], None]], items: Iterator[Any], threads: int) -> None:
+    """`start(*item)()` for each item: the first calls at once, the second ones in order.
+
+    Errors come in order too, so the one reported is the first in the file.
+    """
+    taking, turn = threading.Lock(), threading.Condition()
+    taken = finished = 0
+
+    def work(_: int) -> None:
+        nonlocal taken, finished
+        while True:
+            finish = failure = None
+            try:
+                with taking:
+                    ticket, taken = taken, taken + 1
+                    item = next(items, None)
+                finish = item and start(*item)
+            except InputError as error:
+                failure = error
+            with turn:
+                while finished < ticket:
+                    checkpoint()
+                    turn.wait(0.05)
+                if failure:
+                    raise failure
+                if finish:
+                    finish()
+                finished += 1
+                turn.notify_all()
+            if not finish:
+                return
+            checkpoint()
+
+    map_threads(work, range(threads), threads)
+
+
+class _Builder:
+    def __init__(self, size: int, several: bool, limited: bool) -> None:
+        self._size, self._read, self._limited = size, 0.0, limited
+        self._first: File | None = None
+        self._files: dict[str, int] = {}
+        self._file_of = Spool(np.int32) if several else None
+        self._lines, self._labels = Spool(np.int64), Spool(np.int32)
+        self._spellings: dict[str, int] = {}
+        self._has_gaps = False
+
+    def add(self, file: File, request: Request, block: Block, size: float) -> None:
+        if self._first is None:
+            self._first = file
+            self._numbers = MatrixSpool(block.numbers.shape[1], file.indexed)
+            self._categories = Spool(np.int32, (len(request.text),))
+            self._vocabularies: list[dict[str, int]] = [{} for _ in request.text]
+        if file.indexed != self._first.indexed:
+            names = f"{self._first.source.name} and {file.source.name}"
+            raise InputError(f"Of {names}, only one is LIBSVM. Read files of one kind together.")
+        self._read += size
+        done, rows = self._read / max(1, self._size), len(block.lines)
+
+        categories = np.empty((len(request.text), rows), np.int32)
+        for place, (column, known) in enumerate(zip(request.text, self._vocabularies, strict=True)):
+            categories[place] = _merged(block.words[place], known)
+            if self._limited and len(known) > limits.CATEGORIES:
+                problem = (
+                    f"more than {limits.CATEGORIES:,} different values are too many to one-hot "
+                    f"encode. Leave the column out with --ignore {column + 1}."
+                )
+                raise file.fault(
+                    block.lines[np.argmax(categories[place] >= limits.CATEGORIES)], problem, column
+                )
+        unlabelled = Words(np.zeros(rows, np.int32), [""])
+        labels = _merged(unlabelled if request.label is None else block.words[-1], self._spellings)
+        if self._limited and len(self._spellings) > limits.CLASSES:
+            problem = (
+                f"more than {limits.CLASSES:,} different values are too many for classes. "
+                "Name the label column with --label."
+            )
+            raise file.fault(
+                block.lines[np.argmax(labels >= limits.CLASSES)], problem, request.label
+            )
+
+        self._numbers.append(block.numbers, done)
+        self._categories.append(categories.T, done)
+        self._labels.append(labels, done)
+        self._lines.append(block.lines, done)
+        self._has_gaps |= block.has_gaps
+        place = self._files.setdefault(file.source.name, len(self._files))
+        if self._file_of:
+            self._file_of.append(np.broadcast_to(place, rows), done)
+
+    def finish(self) -> Table:
+        assert self._first, "files without rows are never read"
+        return Table(
+            numbers=self._numbers.finish(),
+            categories=self._categories.finish(),
+            vocabularies=[list(known) for known in self._vocabularies],
+            labels=self._labels.finish(),
+            spellings=list(self._spellings),
+            lines=self._lines.finish(),
+            files=list(self._files),
+            file_of=self._file_of.finish() if self._file_of else None,
+            unit=self._first.unit,
+            has_gaps=self._has_gaps,
+            indexed=self._first.indexed,
+        )
+
+
+def _merged(words: Words, known: dict[str, int]) -> np.ndarray:
+    places = [known.setdefault(value, len(known)) for value in words.values]
+    return np.array(places, np.int32)[words.codes]
