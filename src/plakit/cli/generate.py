@@ -96,4 +96,5 @@ def command(kind: str, out: str | None, problem: dict[str, Any], seed: int) -> N
         write(stream)
     terminal.say(f"Wrote {counted(rows, 'row')} of {counted(len(names), 'feature')} to {out}.")
     if sample.target:
-        terminal.say(f"True boundary: {equation(*sample.target, names)} = 0")
+        intercept, coef = sample.target
+        terminal.say(f"True boundary: {equation(intercept, coef.tolist(), names)} = 0")

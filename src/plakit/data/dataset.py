@@ -86,6 +86,11 @@ class Dataset:
         return self.encoding.feature_names
 
     @property
+    def n_features(self) -> int:
+        """The columns of X, less the one that holds x0 under `scale="unit"`."""
+        return self.encoding.features.count
+
+    @property
     def label_name(self) -> str:
         schema = self.encoding.schema
         return schema.names[schema.label] if schema.names and schema.label is not None else "label"

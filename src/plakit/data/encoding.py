@@ -8,7 +8,7 @@ import numpy as np
 
 from plakit.data.features import Features, Names
 from plakit.data.formats.base import File
-from plakit.data.labels import Labels
+from plakit.data.labels import Labels, typed
 from plakit.data.schema import Schema
 from plakit.data.scratch import assemble_csr
 from plakit.data.sources import Source
@@ -45,10 +45,26 @@ class Encoding:
         return self.labels.classes
 
     @property
+    def label_values(self) -> np.ndarray:
+        """The classes as Python sees them: numbers if all of them are."""
+        return typed(self.classes)
+
+    @property
+    def has_names(self) -> bool:
+        return self.schema.names is not None
+
+    @property
+    def is_identity(self) -> bool:
+        """Whether the matrix is the file's numeric columns as they stand."""
+        features = self.features
+        return not (
+            features.categories or features.poly > 1 or features.scale or features.means is not None
+        )
+
+    @property
     def feature_names(self) -> Sequence[str]:
         """One for each column of an encoded matrix."""
-        names = self._names()
-        return list(names) if len(names) <= 10_000 else names
+        return _listed_if_few(self._names())
 
     def _names(self) -> Names:
         schema = self.schema
@@ -59,7 +75,7 @@ class Encoding:
         """A hyperplane of the encoded matrix in the user's own units, and its columns' names."""
         intercept, coef = self.features.unscaled(intercept, np.asarray(coef, np.float64))
         names = Names(coef.shape[-1], self._names().__getitem__)
-        return intercept, coef, list(names) if len(names) <= 10_000 else names
+        return intercept, coef, _listed_if_few(names)
 
     def read(self, path: PathLike, **overrides: Any) -> "Dataset":
         """A test or prediction file, which may lack the label. Overrides are `read_dataset`'s."""
@@ -138,13 +154,13 @@ class Encoding:
 
     def _require_width(self, width: int) -> None:
         if width != len(self.schema.numeric):
-            raise InputError(
-                f"{_IN_MEMORY} has {width} features, but the model takes {len(self.schema.numeric)}."
-            )
+            takes = len(self.schema.numeric)
+            raise InputError(f"{_IN_MEMORY} has {width} features, but the model takes {takes}.")
 
     def to_json(self) -> dict[str, Any]:
-        labels = self.labels
+        labels, names = self.labels, self.feature_names
         return {
+            "feature_names": names if isinstance(names, list) else None,  # for people to read
             "columns": self.schema.to_json(),
             "labels": {
                 "classes": labels.classes,
@@ -170,3 +186,7 @@ class Encoding:
         ):
             raise ValueError("the parts of the encoding do not fit together")
         return cls(schema, labels, features, missing)
+
+
+def _listed_if_few(names: Names) -> Sequence[str]:
+    return list(names) if len(names) <= 10_000 else names

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations_with_replacement, groupby
 from typing import Any
@@ -51,8 +51,12 @@ class Features:
         return self.numeric + sum(map(len, self.categories))
 
     @cached_property
+    def count(self) -> int:
+        return expanded_width(self.base_width, self.poly)
+
+    @property
     def width(self) -> int:
-        return expanded_width(self.base_width, self.poly) + (self.scale == "unit")
+        return self.count + (self.scale == "unit")
 
     @property
     def learner_x0(self) -> float:
@@ -214,7 +218,7 @@ class Features:
         vectors = {
             name: np.array(fields[name], float) for name in _VECTORS if fields[name] is not None
         }
-        features = cls(**fields | vectors)
+        features = replace(cls(**fields), **vectors)  # type: ignore[arg-type]
         scale = features.scale
         sound = (
             features.poly in range(1, limits.DEGREE + 1)

@@ -119,7 +119,7 @@ def fit_features(encoding: Encoding, tables: Tables, survey: Survey) -> Encoding
     width = features.width
     if encoding.missing == "mean":
         moments = Moments.merged(tables.gather(_moments_of_numbers), features.numeric)
-        for place in np.flatnonzero((moments.rows == 0) | ~np.isfinite(moments.mean)):
+        for place in np.flatnonzero((moments.rows == 0) | ~np.isfinite(moments.mean)).tolist():
             title = schema.title(schema.numeric[place])
             raise InputError(f"There is no mean of {title} to fill it with. Pass --ignore.")
         features = replace(features, means=moments.mean)

@@ -20,7 +20,10 @@ class Labels:
 
     @cached_property
     def _places(self) -> dict[float | str, int]:
-        return {label_key(label): place for place, label in enumerate(self.classes)}
+        places = {label_key(label): place for place, label in enumerate(self.classes)}
+        # Python writes as False and True what files more often hold as 0 and 1.
+        alike: dict[float | str, float | str] = {"false": 0, "true": 1, 0: "false", 1: "true"}
+        return {alike[key]: place for key, place in places.items() if key in alike} | places
 
     def is_absent(self, spelling: str) -> bool:
         return is_absent(spelling, self.classes)

@@ -185,7 +185,7 @@ def _with_wider_sample(first: File, later: Iterator[File], count: int) -> File:
             seen, complete = seen + 1, file.complete
             for cells, more in zip(sample, file.sample, strict=True):
                 cells += more
-    return replace(first, sample=sample, complete=complete and seen == count)
+    return replace(first, sample=[*sample], complete=complete and seen == count)
 
 
 def read_like(encoding: Encoding, path: PathLike, overrides: dict[str, Any]) -> Dataset:

@@ -74,8 +74,11 @@ def choose_schema(file: File, options: Options) -> tuple[Schema, dict[str, Any]]
         "label_chosen": reason,
         "left_out": {schema.title(j): why for j, why in sorted(left_out.items())},
         "categorical": [schema.title(j) for j in text],
+        "forced_text": sorted({*categorical, *file.declared_text}),
     }
-    return schema, inferred | {"forced_text": sorted({*categorical, *file.declared_text})}
+    if reason == "last" and len(columns[at].classes) > 2 and len(columns[0].classes) == 2:
+        inferred["other_label"] = 1  # files that put the label first are common
+    return schema, inferred
 
 
 def _choose_label(file: File, columns: list[Column], free: list[int]) -> tuple[int, str]:
@@ -107,9 +110,11 @@ def _choose_label(file: File, columns: list[Column], free: list[int]) -> tuple[i
     varied = [j for j in candidates if len(columns[j].classes) > 1]
     # The top of a sorted file shows one class only.
     candidates = varied if file.complete else candidates
-    if columns[last].might_be_label and (not candidates or not columns[last].is_numeric):
-        if not candidates or len(columns[last].classes) < len(columns[last].present):
-            return last, "last"
+    recurs = len(columns[last].classes) < len(columns[last].present)
+    if columns[last].might_be_label and (
+        not candidates or (recurs and not columns[last].is_numeric)
+    ):
+        return last, "last"
     if len(candidates) == 1:
         return candidates[0], "only"
     examples = listed(map(quoted, list(dict.fromkeys(columns[last].present))[:3]))

@@ -1,7 +1,7 @@
 """The columns that a model was trained on, and how to find them again in another file."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
@@ -149,7 +149,7 @@ class Schema:
         if not 0 < width <= limits.FEATURE_INDEX + 1 or sum(map(len, runs)) > width:
             raise ValueError("impossible width")
         numeric = runs[0] if len(runs) == 1 else [column for run in runs for column in run]
-        schema = cls(**fields | {"numeric": numeric})
+        schema = replace(cls(**fields), numeric=numeric)
         ends = [end for run in runs for end in (run[0], run[-1])]
         columns = [*ends, *schema.text, *([] if schema.label is None else [schema.label])]
         if not all(type(column) is int and 0 <= column - first < width for column in columns):

@@ -42,9 +42,7 @@ class Source:
     def open(self) -> Iterator["Stream"]:
         try:
             with ExitStack() as stack:
-                raw = stack.enter_context(
-                    open(self.path, "rb") if self.path else io.BufferedReader(_View(self.piped))
-                )
+                raw = stack.enter_context(self._stored())
                 magic = raw.read(16)
                 raw.seek(0)
                 packer = next((name for name, m in _COMPRESSIONS.items() if m.match(magic)), None)
@@ -53,6 +51,9 @@ class Source:
         except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
             reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
             raise InputError(f"Cannot read {self.name}: {reason}.") from error
+
+    def _stored(self) -> IO[bytes]:
+        return open(self.path, "rb") if self.path else io.BufferedReader(_View(self.piped))
 
 
 @dataclass(frozen=True)

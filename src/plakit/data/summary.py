@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from plakit.data.cells import quoted
+from plakit.data.cells import any_number, quoted
 from plakit.data.encoding import Encoding
 from plakit.phrases import counted, listed
 
@@ -17,8 +17,7 @@ _WHY_LEFT_OUT = {
 
 
 def describe(source: str, rows: int, encoding: Encoding, inferred: dict[str, Any]) -> list[str]:
-    features = encoding.features
-    size = f"{counted(rows, 'row')} and {counted(features.width - (features.scale == 'unit'), 'feature')}"
+    size = f"{counted(rows, 'row')} and {counted(encoding.features.count, 'feature')}"
     form = ", ".join(_form(inferred))
     first = f"Read {size} from {source}{f' ({form})' if form else ''}."
     if "label_chosen" in inferred:
@@ -59,10 +58,15 @@ def _label(encoding: Encoding, reason: str) -> str:
 
 
 def _brief(label: str) -> str:
+    number = any_number(label)
+    if number is not None and abs(number) < 1e6 and number.is_integer() and len(label) > 4:
+        return str(int(number))  # not 1.0000000e+00
     return label if len(label) <= 40 and label.isprintable() and "," not in label else quoted(label)
 
 
 def _omissions(inferred: dict[str, Any]) -> Iterator[str]:
+    if other := inferred.get("other_label"):
+        yield f"If the label is column {other}, which has two values, pass --label {other}."
     if skipped := inferred.get("skipped_lines"):
         yield f"Skipped line{'s' * (len(skipped) > 1)} {listed(skipped)} above the data."
     for reason, words in _WHY_LEFT_OUT.items():
@@ -85,7 +89,8 @@ def _transforms(encoding: Encoding, inferred: dict[str, Any]) -> Iterator[str]:
     if filled := inferred.get("filled"):
         yield f"Filled {counted(filled, 'missing value')} with the column's mean."
     if unseen := inferred.get("unseen"):
-        yield f"{counted(sum(unseen.values()), 'value')} in {_columns(list(unseen))} did not occur in training, and count for nothing."
+        values = counted(sum(unseen.values()), "value")
+        yield f"Gave no weight to {values} of {_columns(list(unseen))} that training never saw."
     if "label_chosen" not in inferred:
         return  # the rest was said when the training file was read
     features = encoding.features

@@ -1,4 +1,4 @@
-"""File formats. A file is known by its content, never by its name, and loads only its own library."""
+"""File formats. A file is known by its content, not its name, and loads only its own library."""
 
 from typing import IO
 

@@ -83,7 +83,7 @@ def usual_width(rows: Iterable[Sequence[str]]) -> int:
 
 def infer_delimiter(lines: list[str]) -> str:
     """The one that gives rows of one width and leaves no numbers stuck together."""
-    top, body = lines[0], [line for line in lines[-max(5, 20_000 // len(lines[-1])) :][-50:]]
+    top, body = lines[0], lines[-min(50, 5 + 20_000 // len(lines[-1])) :]
     merits = {
         mark: _merit(body, mark)
         for mark in DELIMITERS
