@@ -6,7 +6,7 @@ from fewest_reference import brute_force, flipped_data, grid_data, margins_of, n
 from scipy import sparse
 
 from plakit import progress
-from plakit.learn.fewest import exhaustive, fewest_errors, search, table
+from plakit.learn.fewest import exhaustive, fewest_errors, plans, table
 from plakit.matrix import as_matrix
 from plakit.separability import decide
 
@@ -126,7 +126,7 @@ def test_never_worse_than_the_start():
 
 
 def test_a_start_that_meets_the_lower_bound_is_not_searched(monkeypatch):
-    monkeypatch.setattr(search, "Frame", None)
+    monkeypatch.setattr(plans, "Frame", None)
     X, signs = flipped_data(6, 300, 4, flips=1)
     assert errors_of(X, signs, start=(-0.2, np.full(4, 0.5)), lower_bound=1) == 1
 
@@ -137,6 +137,12 @@ def test_data_larger_than_a_sample_beats_the_plane_that_made_it(small_samples, s
     np.save(tmp_path / "X.npy", X + np.array([0, 1.7e9, 0, 0]))
     X = np.load(tmp_path / "X.npy", mmap_mode="r")
     assert errors_of(X if storage == "memmap" else sparse.csr_array(X), signs) <= 2000
+
+
+def test_a_few_heavy_rows_are_not_missed_by_the_samples(small_samples):
+    X, signs = flipped_data(7, 40_000, 4, flips=2000)
+    weights = np.where(np.arange(len(X)) < 3, 1e5, 1.0)
+    assert errors_of(X, signs, weights) < 20_000
 
 
 def test_wide_sparse_data_stays_sparse():

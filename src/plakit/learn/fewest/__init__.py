@@ -1,12 +1,15 @@
 """A direct search for the hyperplane with the fewest training errors.
 
-search      the order of the steps, and the best plane so far
+search      the way in
+plans       the order of the steps, for data that fits one sample and for data that does not
+record      the best plane so far
 table       every pass over the full data: counts, and samples of the rows near a plane
 frame       a sample in coordinates that are free of the columns' units
 exhaustive  every corner of a small problem
-smooth      starting points: a convex fit, then ever sharper likenesses of the count
+smooth      a convex fit, then ever sharper likenesses of the count
 anneal      a population of walkers on `loops.walk`
 margin      the last move, to the widest margin
+blas        one BLAS thread while a search runs
 """
 
 from plakit.learn.fewest.search import Found, fewest_errors

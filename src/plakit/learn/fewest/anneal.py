@@ -27,7 +27,8 @@ def anneal(
     """After each generation, the best w so far and the share of the work that it took."""
     n, d = frame.rows.shape
     columns = np.ascontiguousarray(frame.rows.T)
-    starts = [w / np.abs(w).max() for w in sorted(starts, key=frame.errors)]
+    starts = [w / np.abs(w).max() for w in starts if np.isfinite(w).all() and w.any()]
+    starts = sorted(starts, key=frame.errors) or [rng.standard_normal(d)]
 
     # Heat is in units of one row's weight. With more columns there are more ways to go wrong,
     # and it takes less heat to find them.
@@ -55,7 +56,9 @@ def anneal(
             heats = (hot * (cold / hot) ** (at / cycle_work) for at in (done, end))
             done += step(*heats, end - done, enough)
 
-    walkers = [_walker(starts[k % len(starts)], radius, rng) for k in range(count)]
+    # Most begin from the best starts, and a few from blunter ones that are less set in their ways.
+    ranks = (0.7 * len(starts) * np.linspace(0, 1, count) ** 2).astype(int)
+    walkers = [_walker(starts[rank], radius, rng) for rank in ranks]
     for _ in range(generations):
         heats = base_heat * rng.choice(units, count)
         hot = heats * 4 ** rng.random(count)

@@ -1,5 +1,6 @@
 """BLAS threads spin while they wait, which on products this small costs more than they save."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,12 +9,14 @@ from typing import Any
 
 # The limit is the whole process's, so of searches side by side the last to end lifts it.
 _lock = threading.Lock()
-_limit = ExitStack()
+_limits = ExitStack()
+_limited: list[Any] = []
 _holders = 0
 
 
 @cache
-def _controller() -> Any:
+def _libraries(with_scipy: bool) -> Any:
+    """Finding them takes milliseconds, so it is done again only once SciPy has brought its own."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
@@ -23,8 +26,9 @@ def _controller() -> Any:
 def one_blas_thread() -> Iterator[None]:
     global _holders
     with _lock:
-        if not _holders:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+        if (libraries := _libraries("scipy.linalg" in sys.modules)) not in _limited:
+            _limits.enter_context(libraries.limit(limits=1, user_api="blas"))
+            _limited.append(libraries)
         _holders += 1
     try:
         yield
@@ -32,4 +36,5 @@ def one_blas_thread() -> Iterator[None]:
         with _lock:
             _holders -= 1
             if not _holders:
-                _limit.close()
+                _limited.clear()
+                _limits.close()

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from plakit.learn.fewest.blas import one_blas_thread
 from plakit.learn.fewest.frame import Frame
 from plakit.learn.fewest.table import Survey, blurred_slope
 from plakit.matrix import entry_count, is_sparse
@@ -14,7 +15,7 @@ Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 # For `_shortfall`: its tail, and its knee at the first stage and at the last. Shapes that hold on
 # longest to wrong rows win on continuous columns, and stall on discrete ones.
-SHAPES = [(1.0, 3.0, 0.8), (0.5, 6.0, 2.0), (0.5, 3.0, 0.1), (0.25, 1.0, 0.4)]
+SHAPES = [(1.0, 2.5, 1.5), (0.5, 6.0, 2.0), (0.5, 2.0, 0.2), (0.5, 1.0, 1.0)]
 
 
 def step_work(frame: Frame) -> float:
@@ -23,8 +24,8 @@ def step_work(frame: Frame) -> float:
     return 7e5 + 100 * n + 1000 * d + (12 if is_sparse(frame.rows) else 3) * entry_count(frame.rows)
 
 
-def convex_fit(frame: Frame, steps: int) -> np.ndarray:
-    """Logistic regression, with no penalty."""
+def convex_fit(frame: Frame) -> np.ndarray:
+    """Logistic regression, stopped before any weight can run away."""
     shares = frame.weights / frame.weights.sum()
 
     def loss(w: np.ndarray) -> tuple[float, np.ndarray]:
@@ -33,7 +34,7 @@ def convex_fit(frame: Frame, steps: int) -> np.ndarray:
         slopes = np.where(scores > 0, small, 1) / (1 + small)
         return shares @ (np.log1p(small) - np.minimum(scores, 0)), -(shares * slopes) @ frame.rows
 
-    return _descend(loss, np.zeros(frame.rows.shape[1]), steps)
+    return _descend(loss, np.zeros(frame.rows.shape[1]), 20)
 
 
 def sharpen(
@@ -69,7 +70,7 @@ def sharpen(
         yield ends, 1 / stages
 
 
-def refit(frame: Frame, w: np.ndarray, blur: float, survey: Survey, steps: int) -> np.ndarray:
+def refit(frame: Frame, w: np.ndarray, blur: float, survey: Survey) -> np.ndarray:
     """Minimise the blurred count of all the rows, from a survey of them at w.
 
     The sample supplies the curvature, and is tilted to have the slope that the whole has at w.
@@ -88,7 +89,7 @@ def refit(frame: Frame, w: np.ndarray, blur: float, survey: Survey, steps: int) 
         value, gradient = on_sample(w)
         return value + tilt @ w, gradient + tilt
 
-    return _turn(tilted, w / blur, steps) * blur
+    return _turn(tilted, w / blur, 10) * blur
 
 
 def _shortfall(frame: Frame, tail: float, knee: float, w: np.ndarray) -> tuple[float, np.ndarray]:
@@ -120,9 +121,12 @@ def _turn(loss: Loss, start: np.ndarray, steps: int) -> np.ndarray:
 def _descend(loss: Loss, w: np.ndarray, steps: int) -> np.ndarray:
     from scipy.optimize import minimize
 
+    def checked(w: np.ndarray) -> tuple[float, np.ndarray]:
+        checkpoint()
+        return loss(w)
+
     if not len(w):
         return w
     options = {"maxiter": steps, "maxfun": 2 * steps, "ftol": 1e-7, "gtol": 1e-9}
-    return minimize(
-        loss, w, jac=True, method="L-BFGS-B", options=options, callback=lambda _: checkpoint()
-    ).x
+    with one_blas_thread():  # SciPy has a BLAS of its own, which may have only now been loaded
+        return minimize(checked, w, jac=True, method="L-BFGS-B", options=options).x

@@ -38,16 +38,20 @@ class Tally(NamedTuple):
     """How a plane does on all the rows."""
 
     errors: float  # the weight of the rows that are wrong, those on the plane included
+    wrong_rows: int
     gap: float  # the least score of a row that is right
     touches: bool  # whether a row lies on the plane
 
     def merged(self, other: "Tally") -> "Tally":
         return Tally(
-            self.errors + other.errors, min(self.gap, other.gap), self.touches or other.touches
+            self.errors + other.errors,
+            self.wrong_rows + other.wrong_rows,
+            min(self.gap, other.gap),
+            self.touches or other.touches,
         )
 
 
-NO_ROWS = Tally(0.0, np.inf, False)
+NO_ROWS = Tally(0.0, 0, np.inf, False)
 
 
 class Survey(NamedTuple):
@@ -73,11 +77,17 @@ class Table:
         self.X, self.weights, self.n_jobs = X, weights, n_jobs
         self.signs = signs if weights is None else signs * (weights > 0)
         self.n_features = X.shape[1]
-        self._class_sizes = [np.count_nonzero(self.signs == sign) for sign in (-1, 1)]
+        self._count = np.count_nonzero(self.signs)
+        self._masses = [
+            np.count_nonzero(members)
+            if weights is None
+            else weights.sum(where=members, dtype=float)
+            for members in (self.signs == sign for sign in (-1, 1))
+        ]
         row_entries = 1 + entry_count(X) / max(1, X.shape[0])
         wanted = max(SAMPLE_ENTRIES / max(row_entries, 16), ROWS_PER_COLUMN * self.n_features)
         self._sample_size = int(min(wanted, max(1000, MOST_SAMPLE_ENTRIES / row_entries)))
-        self.fits_one_sample = sum(self._class_sizes) <= self._sample_size
+        self.fits_one_sample = self._count <= self._sample_size
 
     def tally(self, plane: Plane) -> Tally:
         return reduce(Tally.merged, starmap(self._tally, self.margins(plane)), NO_ROWS)
@@ -103,18 +113,18 @@ class Table:
             return self._take(np.flatnonzero(self.signs), 1.0)
         chosen = []
         for start, stop in row_blocks(self.X):
-            chances = self._even_chances(self.signs[start:stop], 1.0)
+            chances = self._even_chances(slice(start, stop), 1.0)
             chosen.append(start + np.flatnonzero(rng.random(stop - start) < chances))
         rows = np.concatenate(chosen)
-        return self._take(rows, self._even_chances(self.signs[rows], 1.0))
+        return self._take(rows, self._even_chances(rows, 1.0))
 
     def survey(self, plane: Plane, blur: float, rng: np.random.Generator) -> Survey:
         """In one pass: the plane's tally, a sample of the rows near it, and its `blurred_slope`.
 
         The sample has every row within some reach, and one at k times the reach with chance 1/k^2.
         Those stand in for the rest, and so keep a search from straying where it cannot see. Rows
-        within `blur` count as equally near. Each row draws a key and the least keys win, so blocks
-        can be surveyed apart and then merged.
+        within `blur` count as equally near, and heavy rows as nearer. Each row draws a key and the
+        least keys win, so blocks can be surveyed apart and then merged.
         """
         tally, slope, reach = NO_ROWS, np.zeros(1 + self.n_features), np.inf
         rows, keys, distances = np.empty(0, np.intp), np.empty(0), np.empty(0)
@@ -125,8 +135,10 @@ class Table:
                 pulls = signs if self.weights is None else signs * self.weights[block]
                 slope += blurred_slope(self.X[block], pulls, np.tanh(margins / blur)) / blur
             distance = np.maximum(np.abs(margins), blur or 1e-300)
+            if self.weights is not None:
+                distance /= np.sqrt(self.weights[block] * (self._count / sum(self._masses)))
             key = distance * np.sqrt(draws)
-            key[draws < self._even_chances(signs, SPREAD)] = 0
+            key[draws < self._even_chances(block, SPREAD)] = 0
             new = np.flatnonzero((key < reach) & (signs != 0))
             rows = np.append(rows, block.start + new)
             keys, distances = np.append(keys, key[new]), np.append(distances, distance[new])
@@ -135,21 +147,21 @@ class Table:
                 kept = np.flatnonzero(keys < reach)
                 rows, keys, distances = rows[kept], keys[kept], distances[kept]
         chances = (reach / np.maximum(distances, reach)) ** 2
-        chances = np.maximum(chances, self._even_chances(self.signs[rows], SPREAD))
+        chances = np.maximum(chances, self._even_chances(rows, SPREAD))
         return Survey(tally, self._take(rows, chances), reach, slope)
 
-    def _even_chances(self, signs: np.ndarray, share: float) -> np.ndarray:
+    def _even_chances(self, rows: slice | np.ndarray, share: float) -> np.ndarray:
         """Each row's chance of filling this share of a sample, half of it from each class."""
-        places = share * self._sample_size / 2
-        negative, positive = (min(1, places / max(1, size)) for size in self._class_sizes)
-        return np.array([0, positive, negative]).take(signs)
+        negative, positive = (share * self._sample_size / 2 / (mass or 1) for mass in self._masses)
+        chances = np.array([0, positive, negative]).take(self.signs[rows])
+        return np.minimum(1, chances if self.weights is None else chances * self.weights[rows])
 
     def _tally(self, block: slice, margins: np.ndarray) -> Tally:
         right = margins > 0
         wrong = np.flatnonzero(~right & (self.signs[block] != 0))
         errors = len(wrong) if self.weights is None else self.weights[block][wrong].sum(dtype=float)
         gap = np.where(right, margins, np.inf).min()
-        return Tally(float(errors), float(gap), not margins[wrong].all())
+        return Tally(float(errors), len(wrong), float(gap), not margins[wrong].all())
 
     def _take(self, rows: np.ndarray, chances: np.ndarray | float) -> Sample:
         weights = np.ones(len(rows)) if self.weights is None else self.weights[rows].astype(float)
