@@ -82,7 +82,7 @@ def find_blame(
     # other rows are kept cannot come back.
     blamed = np.flatnonzero(kept != signs)
     stuck = [w.rows for w in witnesses if np.count_nonzero(kept[w.rows] == 0) == 1]
-    doubtful = np.setdiff1d(blamed, np.concatenate(stuck or [[]]))
+    doubtful = np.setdiff1d(blamed, np.concatenate([blamed[:0], *stuck]))
     tries = int(effort * PUT_BACK_WORK / _proof_cost(X)) if len(blamed) > len(witnesses) else 0
     for row in doubtful[np.argsort(-margins[doubtful])][:tries]:
         kept[row] = signs[row]
@@ -131,7 +131,7 @@ class _Packing:
                 yield row
 
     def _twins(self, blamed: np.ndarray, right: np.ndarray) -> Iterator[Witness]:
-        """Pairs of identical rows with opposite labels: the smallest witnesses, and the cheapest."""
+        """Pairs of identical rows with opposite labels: the smallest and cheapest witnesses."""
         X, extent = self._X, self._source.extent[1:]
         mixture = np.random.default_rng(0).uniform(0.5, 1, len(extent))
         keys = scores(X, mixture / np.where(extent > 1e-300, extent, 1), 0.0)
@@ -173,8 +173,10 @@ class _Packing:
         cost = _proof_cost(X)
         self._work_left -= cost
         self._advance(cost)
-        witness = decide(X, signs, self._x0, work_limit=max(cost, self._work)).witness
-        if witness is None:
+        verdict = decide(X, signs, self._x0, work_limit=max(cost, self._work))
+        if verdict.separable is None:
+            self._work_left = 0
+        if (witness := verdict.witness) is None:
             return []
         if not whole:
             witness.signs, witness.rows = signs[witness.rows], rows[witness.rows]

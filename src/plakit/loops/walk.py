@@ -57,6 +57,14 @@ def scratch_for(n: int, d: int, band: int) -> Scratch:
 
 
 @inlined
+def sweep_size(n: int, d: int, band: int) -> tuple[int, int]:
+    """The steps of a sweep, enough to repay the counts of all the rows around it, and its work."""
+    step_work = (band + d) * (d + 10) + 2500
+    steps = max(10 * d, 60, 6 * n * d // step_work)
+    return steps, steps * step_work + 3 * n * (d + 4)
+
+
+@inlined
 def _uniform(seed: np.ndarray) -> float:
     seed[0] = seed[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64(seed[0] >> np.uint64(11)) * 2.0**-53
@@ -85,6 +93,7 @@ def _copy(target: np.ndarray, source: np.ndarray, first: int) -> None:
 
 @inlined
 def _largest(values: np.ndarray, first: int, size: int) -> int:
+    """Where the largest magnitude is, of `size` values from `first` on."""
     place = first
     for i in range(first, first + size):
         if abs(values[i]) > abs(values[place]):
@@ -163,7 +172,7 @@ def _nearest_crossings(scratch: Scratch, slopes: np.ndarray, slacks: np.ndarray,
             found[count] = i
             count += np.uint64(nearness[i] >= reach)
         if count <= MOST_CROSSINGS:
-            return np.int64(count)
+            return int(np.int64(count))
         reach *= 2.0
 
 
@@ -196,7 +205,7 @@ def _draw_crossing(
     pick = 0
     for k in range(count - 1):
         pick += odds[k] <= draw * total
-    return np.int64(scratch.crossing_rows[pick]), levels[pick] - here
+    return int(np.int64(scratch.crossing_rows[pick])), levels[pick] - here
 
 
 @inlined
@@ -258,7 +267,7 @@ def walk(
     work: float,
     enough: float,
 ) -> float:
-    """Sweep while cooling from `heat` to `cooled`, until the work is done or the errors are `enough`.
+    """Sweep, cooling from `heat` to `cooled`, until the work is done or the errors are `enough`.
 
     Every sweep is checked against all the rows. One that did harm outside its band is likely to
     be undone, and widens the next band. Returns the work done.
@@ -267,7 +276,7 @@ def walk(
     w, state, trials = walker.w, walker.state, scratch.trials
     done, counted = 0.0, False
     while done < work and state[FEWEST] > enough:
-        fixed = _largest(w, np.int64(0), d)
+        fixed = _largest(w, 0, d)
         scale = abs(w[fixed])
         if not 0.5 < scale < 2:
             counted = False
@@ -276,22 +285,21 @@ def walk(
         if not counted:
             state[ERRORS] = _count(columns, weights, lifts, w, scratch.slacks)
         size = _fill_band(columns, weights, walker, scratch, fixed)
-        step_work = (size + d) * (d + 10) + 2500
-        steps = max(10 * d, 60, 6 * n * d // step_work)
+        steps, cost = sweep_size(n, d, size)
         now = heat * (cooled / heat) ** (done / work)
         change, least = _sweep(walker, scratch, size, fixed, steps, now)
-        done += steps * step_work + 2 * n * (d + 4)
+        done += cost
 
         if state[ERRORS] + least < state[FEWEST] - 1e-9:
             errors = _count(columns, weights, lifts, trials[1], scratch.slacks)
             if errors < state[FEWEST]:
                 state[FEWEST] = errors
-                _copy(walker.best, trials[1], np.int64(0))
+                _copy(walker.best, trials[1], 0)
         errors = _count(columns, weights, lifts, trials[0], scratch.slacks)
         harm = errors - (state[ERRORS] + change)
         counted = harm < 1e-9 - 2 * now * np.log(_uniform(walker.seed))
         if counted:
             state[ERRORS] = errors
-            _copy(w, trials[0], np.int64(0))
+            _copy(w, trials[0], 0)
         state[RADIUS] = min(state[RADIUS] * (0.97 if counted else 1.25), 100.0)
     return done

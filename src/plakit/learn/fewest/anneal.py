@@ -7,13 +7,13 @@ from math import ceil
 import numpy as np
 
 from plakit.learn.fewest.frame import Frame
-from plakit.loops.walk import FEWEST, RADIUS, Walker, scratch_for, walk
+from plakit.loops.walk import FEWEST, RADIUS, Walker, scratch_for, sweep_size, walk
 from plakit.threads import checkpoint, map_threads
 
 WALKERS = 16  # fixed, so that the result does not depend on the number of threads
-GENERATIONS = 8
+GENERATIONS = 8  # at least, if the work allows
 SLICE = 2e8  # the work of one compiled call: about 20 ms
-BAND_ENTRIES = 200_000
+BAND_ENTRIES = 200_000  # the most in one tableau
 
 
 def anneal(
@@ -40,7 +40,7 @@ def anneal(
     base_heat = 1.3 / np.sqrt(d)
 
     # A cycle must be long enough for each tight row to be let go many times.
-    cycles = max(1.0, work / (40 * d * (min(n, 8 * d + 40) * (d + 10) + 2500) + 20 * n * d))
+    cycles = max(1.0, work / (4 * sweep_size(n, d, len(nearest))[1]))
     count = int(np.clip(cycles // 4, 2, WALKERS))
     generations = ceil(min(cycles / count, max(GENERATIONS, np.sqrt(work / 3e8))))
     cycle_work = work / (count * generations)

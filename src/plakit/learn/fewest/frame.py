@@ -78,7 +78,7 @@ class Frame:
         return Plane(float(scaled[-1] - coef[self._used] @ self._centres), coef)
 
     def slope_inward(self, slope: np.ndarray) -> np.ndarray:
-        """A gradient in (intercept, *coef) as one in w. For frames of samples that are not whole."""
+        """A gradient in (intercept, *coef) as one in w. Only for a sample that is not whole."""
         level = slope[0] * self._fit_intercept
         scaled = np.append((slope[1:][self._used] - level * self._centres) / self._scales, level)
         return scaled[self._left] @ self._to_scaled
@@ -186,7 +186,7 @@ def _whitened(
     if variances[0] > 1e-10 * variances[-1]:
         spreads, axes = np.sqrt(variances), axes.T
     else:  # squaring has lost the small directions
-        triangle = rows[:0]
+        triangle: Any = rows[:0]
         for start, stop in row_blocks(rows):
             triangle = np.linalg.qr(np.vstack([triangle, rows[start:stop]]), mode="r")
         _, spreads, axes = np.linalg.svd(triangle, full_matrices=False)

@@ -77,7 +77,7 @@ class Table:
         self.X, self.weights, self.n_jobs = X, weights, n_jobs
         self.signs = signs if weights is None else signs * (weights > 0)
         self.n_features = X.shape[1]
-        self._count = np.count_nonzero(self.signs)
+        self._count = int(np.count_nonzero(self.signs))
         self._masses = [
             np.count_nonzero(members)
             if weights is None
