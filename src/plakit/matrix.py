@@ -1,14 +1,15 @@
 """The boundary: whatever users pass becomes one kind of matrix and one kind of labels, once."""
 
 import sys
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
 from plakit.errors import InputError
-from plakit.loops.rows import as_rows
-from plakit.loops.scores import fill_scores
+from plakit.loops.rows import as_rows, read_only
+from plakit.loops.scores import fill_scores, largest_bits
 from plakit.threads import checkpoint, map_threads
 
 # A row-major float64 or float32 array, or a SciPy CSR matrix of those with sorted indices.
@@ -16,6 +17,14 @@ Matrix = Any
 
 # Entries that one compiled call reads: a few milliseconds, so that Ctrl-C is answered.
 BLOCK_ENTRIES = 1 << 21
+
+# By the size of a float: the integer type of its bits, all but its sign, and the bits of infinity.
+_FLOAT_BITS: dict[int, tuple[Any, int, int]] = {
+    8: (np.int64, 2**63 - 1, 0x7FF << 52),
+    4: (np.int32, 2**31 - 1, 0xFF << 23),
+}
+
+Result = TypeVar("Result")
 
 
 def is_sparse(X: Any) -> bool:
@@ -58,45 +67,115 @@ def row_blocks(X: Matrix, entries: int = BLOCK_ENTRIES) -> Iterator[tuple[int, i
         yield start, min(n, start + step)
 
 
-def largest_magnitude(X: Matrix) -> float:
+def map_blocks(
+    work: Callable[[int, int], Result], X: Matrix, n_jobs: int | None = None, vectors: int = 1
+) -> list[Result]:
+    """`work(start, stop)` for each block of rows, on threads. It weighs `vectors` vectors."""
+    if entry_count(X) * vectors <= BLOCK_ENTRIES:
+        return [work(0, X.shape[0])]
+    blocks = row_blocks(X, BLOCK_ENTRIES // vectors)
+    return map_threads(lambda block: work(*block), blocks, n_jobs)
+
+
+def largest_magnitude(X: Matrix, n_jobs: int | None = None) -> float:
     """max |X[i, j]|. NaN or infinity is an error that names the row."""
-    largest = 0.0
-    for start, stop in row_blocks(X):
-        dense = isinstance(X, np.ndarray)
-        values = X[start:stop] if dense else X.data[X.indptr[start] : X.indptr[stop]]
-        extent = max(values.max(initial=0), -values.min(initial=0))
-        if not np.isfinite(extent):
-            first = int(np.argmin(np.isfinite(values)))
-            if dense:
-                row, column = divmod(start * X.shape[1] + first, X.shape[1])
-            else:
-                first += X.indptr[start]
-                row, column = np.searchsorted(X.indptr, first, "right") - 1, X.indices[first]
-            found = "NaN" if np.isnan(X[row, column]) else "infinity"
-            raise InputError(f"X holds {found} in row {row}, column {column}. Fill or drop it.")
-        largest = max(largest, float(extent))
-    return largest
+    dense = isinstance(X, np.ndarray)
+    integer, sign_mask, infinity = _FLOAT_BITS[X.dtype.itemsize]
+    find = largest_bits.sized(entry_count(X) // 4)
+
+    def values(start: int, stop: int) -> np.ndarray:
+        return X[start:stop].ravel() if dense else X.data[X.indptr[start] : X.indptr[stop]]
+
+    bits = max(
+        map_blocks(lambda *rows: find(read_only(values(*rows), integer), sign_mask), X, n_jobs)
+    )
+    if bits < infinity:
+        return float(integer(bits).view(X.dtype))
+
+    start, stop = next(rows for rows in row_blocks(X) if not np.isfinite(values(*rows)).all())
+    first = int(np.argmin(np.isfinite(values(start, stop))))
+    if dense:
+        row, column = divmod(start * X.shape[1] + first, X.shape[1])
+    else:
+        first += X.indptr[start]
+        row, column = np.searchsorted(X.indptr, first, "right") - 1, X.indices[first]
+    found = "NaN" if np.isnan(X[row, column]) else "infinity"
+    raise InputError(f"X holds {found} in row {row}, column {column}. Fill or drop it.")
 
 
-def scores(X: Matrix, coef: np.ndarray, intercept: Any, n_jobs: int | None = None) -> np.ndarray:
-    """Exact scores: shape (rows,) for one weight vector, (rows, k) for a matrix of k."""
-    vectors = np.array(coef, np.float64, order="C", ndmin=2)
+def scores(
+    X: Matrix, coef: np.ndarray, intercept: Any, n_jobs: int | None = None, *, checked: bool = False
+) -> np.ndarray:
+    """Exact scores: shape (rows,) for one weight vector, (rows, k) for a matrix of k.
+
+    If `checked`, NaN or infinity in X or in a score is an error.
+    """
+    vectors = np.array(coef, np.float64, order="C", ndmin=2, copy=None)
     offsets = np.array(intercept, np.float64, ndmin=1)
     out = np.empty((X.shape[0], len(vectors)))
-    rows = as_rows(X)
     fill = fill_scores.sized(entry_count(X) * len(vectors))
-    blocks = row_blocks(X, BLOCK_ENTRIES // len(vectors))
-    map_threads(lambda block: fill(rows, vectors, offsets, out, *block), blocks, n_jobs)
+    work = partial(fill, as_rows(X), read_only(vectors), offsets, out)
+    if not all(map_blocks(work, X, n_jobs, len(vectors))) and checked:
+        largest_magnitude(X)
+        raise overflow_error()
     return out if np.ndim(coef) == 2 else out[:, 0]
+
+
+def overflow_error() -> InputError:
+    return InputError(
+        "The weights or scores overflow float64. Scale the data down (--scale standard), "
+        "or take a smaller step."
+    )
 
 
 def encode_labels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, and each row's place among them."""
+    y = _one_a_row(y, n_rows)
+    try:
+        classes, codes = _two_classes(y) or _any_classes(y)
+    except TypeError as error:
+        raise InputError("y mixes kinds of label, or has missing ones. Use one kind.") from error
+    if classes.dtype.kind in "fO" and any(c != c or c in (np.inf, -np.inf) for c in classes):
+        row = np.argmax((y != y) | (y == np.inf) | (y == -np.inf))
+        raise InputError(f"y holds NaN or infinity in row {row}. Label or drop that row.")
+    return classes, codes
+
+
+def codes_among(classes: np.ndarray, y: Any, n_rows: int) -> np.ndarray:
+    """Each label's place among known classes."""
+    y = _one_a_row(y, n_rows)
+    found, codes = (y, None) if n_rows < 16 else encode_labels(y, n_rows)
+    places = {label: place for place, label in enumerate(classes.tolist())}
+    try:
+        known = np.array([places[label] for label in found.tolist()], np.int32)
+    except KeyError as error:
+        raise InputError(f"The label {error} is not among the classes {classes}.") from None
+    return known if codes is None else known[codes]
+
+
+def _one_a_row(y: Any, n_rows: int) -> np.ndarray:
     y = np.asarray(y)
     if y.shape != (n_rows,):
         raise InputError(f"y must hold one label for each of {n_rows} rows, not shape {y.shape}.")
-    classes, codes = np.unique(y, return_inverse=True)
-    return classes, codes.astype(np.int32)
+    return y
+
+
+def _two_classes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    """The usual case takes two comparisons, where sorting would outlast the training."""
+    if len(y) == 0:
+        return None
+    differs = y != y[0]
+    other = int(differs.argmax())
+    if np.count_nonzero(y == y[other]) != np.count_nonzero(differs) or other == 0:
+        return None
+    if y[0] < y[other]:
+        return y[[0, other]], differs.astype(np.int32)
+    return y[[other, 0]], (~differs).astype(np.int32)
+
+
+def _any_classes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    classes = np.array(sorted(set(y)), object) if y.dtype == object else np.unique(y)
+    return classes, np.searchsorted(classes, y).astype(np.int32)
 
 
 def signs_for(codes: np.ndarray, positive: int) -> np.ndarray:

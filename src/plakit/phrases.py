@@ -1,6 +1,7 @@
 """Small pieces of English that messages, summaries and reports share."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -22,7 +23,7 @@ def listed(items: Iterable[object], most: int = 8) -> str:
     return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)
 
 
-def equation(intercept: float, coef: Sequence[float], names: Sequence[str], most: int = 12) -> str:
+def equation(intercept: float, coef: Any, names: Sequence[str], most: int = 12) -> str:
     """A score in the user's column names; of many terms, the largest.
 
     >>> equation(-7, [3, 0, -0.5], ["age", "sex", "dose"])
@@ -39,3 +40,11 @@ def equation(intercept: float, coef: Sequence[float], names: Sequence[str], most
     text += "".join(f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in terms[1:])
     hidden = len(used) - len(shown)
     return f"{text} + {counted(hidden, 'smaller term')}" if hidden else text
+
+
+def share(part: int, whole: int, noun: str) -> str:
+    """
+    >>> share(3, 1200, "row")
+    '3 of 1,200 rows (0.25%)'
+    """
+    return f"{part:,} of {counted(whole, noun)} ({100 * part / whole:.4g}%)"

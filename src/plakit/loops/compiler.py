@@ -13,29 +13,36 @@ from numba.core import event, types
 from numba.extending import overload, register_jitable
 
 from plakit import progress
+from plakit.loops import simd
 
 # Division follows NumPy, so loops hold no hidden checks for zero. Unless told otherwise a helper
 # would inherit its caller's fastmath, and an exact sum must stay exact whoever calls it.
 _COMMON: dict[str, Any] = {"error_model": "numpy", "fastmath": False}
 
 
-def register(
+def register(function: Callable[..., Any], options: dict[str, Any]) -> None:
+    register_jitable(**(_COMMON | options))(function)
+
+
+def register_by_type(
     function: Callable[..., Any], bodies: dict[type, Callable[..., Any]], options: dict[str, Any]
 ) -> None:
-    if not bodies:
-        register_jitable(**(_COMMON | options))(function)
-        return
-
-    for body in bodies.values():
-        register(body, {}, options)
-
-    jit_options: Any = _COMMON | options
-
-    @overload(function, jit_options=jit_options, strict=False)
     def choose(*arguments: Any) -> Callable[..., Any]:
         first = arguments[0]
-        body = bodies[np.ndarray if isinstance(first, types.Array) else first.instance_class]
-        return lambda *arguments: body(*arguments)
+        return bodies[np.ndarray if isinstance(first, types.Array) else first.instance_class]
+
+    _overload(function, choose, options)
+
+
+def register_vectorised(function: Callable[..., Any], options: dict[str, Any]) -> None:
+    _overload(function, lambda *_: getattr(simd, function.__name__), options)
+
+
+def _overload(
+    function: Callable[..., Any], choose: Callable[..., Any], options: dict[str, Any]
+) -> None:
+    jit_options: Any = _COMMON | options
+    overload(function, jit_options=jit_options, strict=False)(choose)
 
 
 def cached(function: Any, options: dict[str, Any]) -> Callable[..., Any]:

@@ -13,28 +13,27 @@ import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# A process interprets this many multiply-adds (about a tenth of a second) before it compiles.
-INTERPRETED_WORK = 300_000
+_INLINED = {"forceinline": True, "_nrt": False}
 
-# What the compiler has yet to be told: a function, the choice of its body, and Numba's options.
-unregistered: list[tuple[Callable[..., Any], dict[type, Callable[..., Any]], dict[str, Any]]] = []
+# What Numba has yet to be told: a function of `compiler`, by name, and its arguments.
+_unregistered: list[tuple[Any, ...]] = []
 _lock = threading.Lock()
 
 
 def helper(function: Function, **options: Any) -> Function:
     """Let loops call `function`."""
-    unregistered.append((function, {}, options))
+    _unregistered.append(("register", function, options))
     return function
 
 
 def inlined(function: Function) -> Function:
     """A helper for innermost loops: always inlined, and it may not allocate arrays."""
-    return helper(function, forceinline=True, _nrt=False)
+    return helper(function, **_INLINED)
 
 
 def reordering(function: Function) -> Function:
     """A helper whose sums may run in any order, so that they vectorise. Not for exact scores."""
-    return helper(function, forceinline=True, _nrt=False, fastmath={"reassoc", "contract", "nsz"})
+    return helper(function, **_INLINED, fastmath={"reassoc", "contract", "nsz"})
 
 
 def by_type(bodies: dict[type, Callable[..., Any]]) -> Callable[..., Any]:
@@ -43,14 +42,28 @@ def by_type(bodies: dict[type, Callable[..., Any]]) -> Callable[..., Any]:
     def choose(*arguments: Any) -> Any:
         return bodies[type(arguments[0])](*arguments)
 
-    unregistered.append((choose, bodies, {"forceinline": True, "_nrt": False}))
+    _unregistered.append(("register_by_type", choose, bodies, _INLINED))
     return choose
+
+
+def vectorised(function: Function) -> Function:
+    """A helper that, when compiled, gives way to its namesake in `simd`."""
+    _unregistered.append(("register_vectorised", function, _INLINED))
+    return function
+
+
+def interpret_small_work(work: int = 250_000) -> None:
+    """Interpret the next `work` multiply-adds: about a tenth of a second, by default.
+
+    That suits a command, which pays for loading Numba on every run. A library user pays once.
+    """
+    Loop.allowance = work
 
 
 class Loop:
     """A function that is compiled, or loaded from the cache, when first called."""
 
-    interpreted_work = 0
+    allowance = 0
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         update_wrapper(self, function)
@@ -59,7 +72,7 @@ class Loop:
         self._machine_code: Callable[..., Any] | None = None
 
     def __call__(self, *arguments: Any) -> Any:
-        if self._machine_code is None or unregistered:
+        if self._machine_code is None:
             self._prepare()
         assert self._machine_code is not None
         return self._machine_code(*arguments)
@@ -70,8 +83,8 @@ class Loop:
 
     def sized(self, work: int) -> Callable[..., Any]:
         """This loop, interpreted if `work` multiply-adds would be over before Numba had loaded."""
-        if self._machine_code is None and Loop.interpreted_work + work <= INTERPRETED_WORK:
-            Loop.interpreted_work += work
+        if self._machine_code is None and work < Loop.allowance:
+            Loop.allowance -= work
             return self.interpret
         return self
 
@@ -79,9 +92,9 @@ class Loop:
         from plakit.loops import compiler
 
         with _lock:
-            while unregistered:
-                compiler.register(*unregistered[-1])
-                unregistered.pop()
+            while _unregistered:
+                action, *arguments = _unregistered.pop()
+                getattr(compiler, action)(*arguments)
             if self._machine_code is None:
                 self._machine_code = compiler.cached(self._function, self._options)
 

@@ -1,0 +1,199 @@
+"""When a row is a mistake, and the update that follows: for two classes, and for many jointly.
+
+A row's score is first estimated with vector instructions. Only if the estimate lies within a
+rounding bound of the threshold is it redone in column order, so the updates are the textbook's.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from plakit.loops.jit import by_type, compiled_lean, helper, inlined
+from plakit.loops.storage import Storage, add_row, estimate_dot, exact_dot, reordered_terms
+
+# A judgement is one of these, or the class that the row was mistaken for (0 if there are two).
+RIGHT = -1
+OVERFLOWED = -2
+
+
+class Binary(NamedTuple):
+    weights: np.ndarray  # one vector a row: the coefficients, zeros up to whole lanes, then w0
+    lag: np.ndarray  # the sum of time * update, which gives the mean weights; empty if unwanted
+    labels: np.ndarray  # +1 or -1; 0 for a row that does not count
+    row_weights: np.ndarray  # empty if all are 1
+    eta: float
+    x0: float
+    margin: float
+    tie_winner: int  # the label that a tie goes to; 0 makes every tie a mistake
+    extent: float  # at least the largest |entry|, |x0| included
+    largest_step: float
+
+
+class Joint(Binary):
+    """Labels are classes from 0, or -1 for a row that does not count.
+
+    A tie goes to the later class if `tie_winner` is +1, and to the earlier if it is -1.
+    """
+
+
+def padded_width(n_features: int) -> int:
+    return (n_features + 7) // 8 * 8 + 8
+
+
+@inlined
+def rounding_bound(rows: Storage, rule: Binary, updates: int) -> float:
+    """How far an estimate can be from the exact score, over the next `updates` updates.
+
+    It is infinite if a score could overflow, so that every row is scored exactly and checked.
+    """
+    size = 0.0
+    for c in range(rule.weights.shape[0]):
+        size += _absolute_sum(rule.weights[c])
+    size += updates * rule.largest_step * rule.extent * (rows.shape[1] + 1)
+    reach = size * rule.extent + rule.margin
+    if not (reach < 1e300 and size < 1e300):
+        return np.inf
+    terms = reordered_terms(rows)
+    return (terms + 4) * 4.5e-16 * reach + 1e-300 if terms else 0.0
+
+
+def _absolute_sum(values: np.ndarray) -> float:
+    total = 0.0
+    for j in range(len(values)):
+        total += abs(values[j])
+    return total
+
+
+helper(_absolute_sum, _nrt=False, fastmath={"reassoc"})
+
+
+@inlined
+def _is_mistake(lead: float, rule: Binary, tie_won: bool) -> bool:
+    """`lead` is how far the row's own class is ahead."""
+    return lead <= rule.margin and not (lead == 0 and rule.margin == 0 and tie_won)
+
+
+def _judge_binary(rule: Binary, rows: Storage, i: int, bound: float) -> int:
+    w = rule.weights[0]
+    label = rule.labels[np.uint64(i)]
+    intercept = w[np.uint64(len(w) - 1)] * rule.x0
+    lead = label * (estimate_dot(rows, i, w) + intercept)
+    if lead > rule.margin + bound:
+        return RIGHT
+    if lead < -bound:
+        return 0
+    if label == 0:
+        return RIGHT
+    lead = label * (exact_dot(rows, i, w) + intercept)
+    if not np.isfinite(lead):
+        return OVERFLOWED
+    return 0 if _is_mistake(lead, rule, label == rule.tie_winner) else RIGHT
+
+
+@inlined
+def _rank(rule: Joint, rows: Storage, i: int, exactly: bool) -> tuple[float, int, float]:
+    """The row's lead over the best wrong class, that class, and its lead over the next."""
+    own = 0.0
+    best = second = -np.inf
+    rival = 0
+    for c in range(rule.weights.shape[0]):
+        w = rule.weights[c]
+        dot = exact_dot(rows, i, w) if exactly else estimate_dot(rows, i, w)
+        score = dot + w[np.uint64(len(w) - 1)] * rule.x0
+        if exactly and not np.isfinite(score):
+            return np.nan, c, 0.0
+        is_own = c == rule.labels[i]
+        own = score if is_own else own
+        score = -np.inf if is_own else score
+        ahead = score >= best if exactly and rule.tie_winner > 0 else score > best
+        rival = c if ahead and not is_own else rival
+        second = max(second, min(best, score))
+        best = max(best, score)
+    return own - best, rival, best - second
+
+
+def _judge_joint(rule: Joint, rows: Storage, i: int, bound: float) -> int:
+    if rule.labels[i] < 0:
+        return RIGHT
+    lead, rival, gap = _rank(rule, rows, i, False)
+    if lead > rule.margin + bound:
+        return RIGHT
+    if lead < -bound and gap > bound:
+        return rival
+    lead, rival, _ = _rank(rule, rows, i, True)
+    if np.isnan(lead):
+        return OVERFLOWED
+    tie_won = (rule.labels[i] - rival) * rule.tie_winner > 0
+    return rival if _is_mistake(lead, rule, tie_won) else RIGHT
+
+
+@inlined
+def _move(rule: Binary, rows: Storage, i: int, vector: int, sign: int, time: int) -> None:
+    step = rule.eta * sign
+    if len(rule.row_weights):
+        step *= rule.row_weights[i]
+    w = rule.weights[vector]
+    last = np.uint64(len(w) - 1)
+    add_row(rows, i, step, w)
+    w[last] += step * rule.x0
+    if len(rule.lag):
+        add_row(rows, i, step * time, rule.lag[vector])
+        rule.lag[vector, last] += step * time * rule.x0
+
+
+def _correct_binary(rule: Binary, rows: Storage, i: int, rival: int, time: int) -> None:
+    _move(rule, rows, i, 0, rule.labels[np.uint64(i)], time)
+
+
+def _correct_joint(rule: Joint, rows: Storage, i: int, rival: int, time: int) -> None:
+    for side in range(2):
+        _move(rule, rows, i, rival if side else rule.labels[i], 1 - 2 * side, time)
+
+
+judge = by_type({Binary: _judge_binary, Joint: _judge_joint})
+# `time` is the number of visits before this one.
+correct = by_type({Binary: _correct_binary, Joint: _correct_joint})
+
+
+def count_mistakes(
+    rows: Storage, rule: Binary, costs: np.ndarray, start: int, stop: int
+) -> tuple[int, int]:
+    """The mistakes among rows start to stop, and their total cost; -1 if a score overflows."""
+    bound = rounding_bound(rows, rule, 0)
+    count = cost = 0
+    for i in range(start, stop):
+        judgement = judge(rule, rows, i, bound)
+        if judgement == OVERFLOWED:
+            return -1, -1
+        if judgement != RIGHT:
+            count += 1
+            cost += int(costs[i]) if len(costs) else 1
+    return count, cost
+
+
+run_count_mistakes = compiled_lean(helper(count_mistakes, _nrt=False))
+
+
+@compiled_lean
+def replay(
+    rows: Storage,
+    rule: Binary,
+    updated: np.ndarray,
+    rivals: np.ndarray,
+    stops: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Make again a run's updates on the rows `updated`; out[k] = the weights after stops[k]."""
+    done = 0
+    for k in range(len(stops)):
+        for t in range(done, stops[k]):
+            correct(rule, rows, np.int64(updated[t]), rivals[t] if len(rivals) else 0, 0)
+        done = stops[k]
+        copy_into(out[k], rule.weights)
+
+
+@inlined
+def copy_into(target: np.ndarray, weights: np.ndarray) -> None:
+    for c in range(weights.shape[0]):
+        for j in range(weights.shape[1]):
+            target[c, j] = weights[c, j]
