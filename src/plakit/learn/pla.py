@@ -1,0 +1,41 @@
+"""The plain and the averaged perceptron, for two classes or for many jointly."""
+
+import numpy as np
+
+from plakit.learn.fit import Fit, Linear
+from plakit.learn.run import Run, State
+from plakit.learn.settings import Settings
+from plakit.matrix import overflow_error
+from plakit.problem import Problem
+
+
+def fit_pla(problem: Problem, settings: Settings, start: State) -> Fit:
+    run = Run(problem, settings, start)
+    run.finish()
+    return result_of(run)
+
+
+def result_of(run: Run) -> Fit:
+    """The weights that a finished run returns, with their errors."""
+    problem, settings, state = run.problem, run.settings, run.state
+    weights = mean_weights(state)
+    if run.stop_reason == "converged" and not settings.averages:
+        errors = 0
+    else:
+        errors = problem.count_errors(weights, settings.x0, settings.ties, settings.n_jobs)
+    if errors and run.spend_clean_passes():
+        return result_of(run)
+    plane = Linear.unpack(weights, problem.X.shape[1], settings.x0)
+    return Fit(plane, run.stop_reason, run.updates, run.passes, errors, [state], run.traces())
+
+
+def mean_weights(state: State) -> np.ndarray:
+    """The mean of the weights after each visit, or the weights themselves if no mean is kept.
+
+    An update made after t visits is missing from t of the terms, and `lag` sums t * update.
+    """
+    if not (len(state.lag) and state.visits):
+        return state.weights
+    if not np.isfinite(state.lag).all():
+        raise overflow_error()
+    return state.weights - state.lag / state.visits

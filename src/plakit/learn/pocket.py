@@ -1,0 +1,170 @@
+"""Pocket: run PLA for a budget, and keep the weights that made the fewest training errors."""
+
+import math
+import threading
+
+import numpy as np
+
+from plakit import progress
+from plakit.learn.fit import Fit, Linear
+from plakit.learn.run import Run, State
+from plakit.learn.settings import Settings
+from plakit.loops import pocket as loops
+from plakit.loops.rows import as_rows
+from plakit.loops.rules import replay, run_count_mistakes
+from plakit.loops.sweep import LOG_ROW
+from plakit.matrix import Matrix, entry_count, is_sparse, overflow_error, scores
+from plakit.problem import NO_COSTS, Problem, copy_weights, pack
+from plakit.threads import checkpoint, map_threads
+
+NO_RECORDS = np.empty(0, np.int64)
+_NO_RIVALS = np.empty(0, np.int32)
+_SPAN_WORK = 1 << 28  # multiply-adds in one compiled call, if no candidate were dropped
+_MOST_SPANS = 64
+
+
+def fit_pocket(problem: Problem, settings: Settings, start: State) -> Fit:
+    run = Run(problem, settings, start)
+    pocket = _Pocket(problem, settings, start.weights)
+    with progress.task("Pocket", 1.0) as advance:
+        pending: list[np.ndarray] = []
+        offered = 0
+        while not run.done:
+            wanted = offered + pocket.round_length - run.updates
+            pending.append(run.step(wanted)[:, LOG_ROW].astype(np.int32))
+            if run.done or run.updates - offered == pocket.round_length:
+                share = pocket.share_done
+                pocket.offer(np.concatenate(pending), run.share_spent - share, advance)
+                pending, offered = [], run.updates
+
+    n_features, x0 = problem.X.shape[1], settings.x0
+    return Fit(
+        Linear.unpack(pocket.weights(), n_features, x0),
+        run.stop_reason,
+        run.updates,
+        run.passes,
+        int(pocket.standing[loops.ERRORS]),
+        traces=run.traces(tuple(np.array(pocket.records).T)),
+        last=Linear.unpack(run.weights, n_features, x0),
+    )
+
+
+def row_costs(problem: Problem) -> np.ndarray:
+    """Row weights as integers, so that a sum does not depend on its order and ties are exact."""
+    if not len(problem.row_weights):
+        return NO_COSTS
+    fractions = np.ldexp(problem.row_weights, -math.frexp(problem.largest_weight)[1])
+    return np.maximum(1, np.rint(fractions * loops.LARGEST_COST)).astype(np.int32)
+
+
+class _Pocket:
+    """The best weights so far. The result does not depend on the order of the challenges."""
+
+    def __init__(self, problem: Problem, settings: Settings, start: np.ndarray) -> None:
+        self._start, self._settings = start, settings
+        self._columns = _used_columns(problem.X)
+        if self._columns is not None:
+            X = problem.X[:, self._columns]
+            problem = problem._replace(X=X, rows=as_rows(X))
+            start = pack(start[:, -1], start[:, self._columns])
+        self._problem, self._costs = problem, row_costs(problem)
+        self._live, self._best = copy_weights(start), start
+        self._lock = threading.Lock()
+        self._offered, self.share_done = 0, 0.0
+
+        n = problem.X.shape[0]
+        errors, cost = run_count_mistakes(problem.rows, self._rule(self._live), self._costs, 0, n)
+        if errors < 0:
+            raise overflow_error()
+        self.standing = np.array([cost, 0, errors])
+        self.records = [(0, errors)]
+        self._suspects, self._sorted_for = np.arange(n, dtype=np.uint32), 0
+
+        batch_work = loops.BATCH * (entry_count(problem.X) + 8 * n + problem.X.shape[1])
+        self._span = loops.BATCH * min(64, max(1, _SPAN_WORK // batch_work))
+        spans = min(_MOST_SPANS, max(2, (1 << 22) // start.size))
+        self.round_length = min(self._span * spans, 1 << 16)
+
+    def weights(self) -> np.ndarray:
+        if self._columns is None:
+            return self._best
+        weights = self._start.copy()
+        weights[:, self._columns] = self._best[:, : len(self._columns)]
+        weights[:, -1] = self._best[:, -1]
+        return weights
+
+    def offer(self, updated: np.ndarray, share: float, advance: progress.Advance) -> None:
+        """Try the weights after each of the run's next updates, which are `share` of its work."""
+        total, trace = len(updated), self._settings.trace
+        if total == 0:
+            return
+        last_batch = (total - 1) // loops.BATCH * loops.BATCH
+        edges = np.array(sorted({*range(0, total, self._span), last_batch, total}))
+        starts = np.empty((len(edges), *self._live.shape))
+        replay(self._problem.rows, self._rule(self._live), updated, _NO_RIVALS, edges, starts)
+
+        def challenge(k: int) -> None:
+            checkpoint()
+            span = updated[edges[k] : edges[k + 1]]
+            self._challenge(span, self._offered + int(edges[k]), starts[k])
+            advance(share * len(span) / total)
+
+        # Later weights tend to be better, and a good pocket rules the others out sooner.
+        # A trace, though, must show each one that entered the pocket in its turn.
+        first, *rest = range(len(edges) - 1)[:: 1 if trace else -1]
+        challenge(first)
+        if rest:
+            self._sort_suspects()
+            map_threads(challenge, rest, 1 if trace else self._settings.n_jobs)
+        self._offered += total
+        self.share_done += share
+
+    def _challenge(self, updated: np.ndarray, done: int, weights: np.ndarray) -> None:
+        problem, standing = self._problem, self.standing.copy()
+        before = tuple(standing)
+        best = np.empty_like(weights)
+        records = np.full(len(updated), -1) if self._settings.trace else NO_RECORDS
+        if not loops.run_challenge(
+            problem.rows,
+            self._rule(copy_weights(weights)),
+            updated,
+            done,
+            self._costs,
+            self._suspects,
+            best,
+            standing,
+            records,
+            loops.Workspace.like(weights, problem.X.shape[1]),
+        ):
+            raise overflow_error()
+        with self._lock:
+            if before != tuple(standing) < tuple(self.standing):
+                self.standing, self._best = standing, best
+            entered = np.flatnonzero(records >= 0).tolist()
+            self.records += [(done + t + 1, records[t]) for t in entered]
+
+    def _sort_suspects(self) -> None:
+        """Rows that the pocket gets wrong, or nearly, are the likeliest errors of its rivals."""
+        if self._sorted_for == self.standing[loops.UPDATE]:
+            return
+        self._sorted_for = self.standing[loops.UPDATE]
+        X, settings = self._problem.X, self._settings
+        plane = Linear.unpack(self._best, X.shape[1], settings.x0)
+        leads = scores(X, plane.coef[0], plane.intercept, settings.n_jobs) * self._problem.labels
+        # A coarse order is enough: it sorts in linear time and keeps reads close to sequential.
+        sample = np.sort(leads[:: len(leads) // 1000 + 1])
+        grades = np.zeros(len(leads), np.uint8)
+        for edge in (0, *sample[(len(sample) * np.array([0.1, 0.15, 0.2, 0.3, 0.5])).astype(int)]):
+            grades += leads > edge
+        self._suspects = np.argsort(grades, kind="stable").astype(np.uint32)
+
+    def _rule(self, weights: np.ndarray) -> loops.Binary:
+        settings = self._settings
+        return self._problem.rule(weights, settings.x0, settings.ties, settings.eta0)
+
+
+def _used_columns(X: Matrix) -> np.ndarray | None:
+    """For a sparse matrix so wide that a table of all its columns would dwarf it."""
+    if not (is_sparse(X) and 0 < X.nnz < 4 * X.shape[1]):
+        return None
+    return np.unique(X.indices)
