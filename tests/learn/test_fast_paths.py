@@ -1,0 +1,103 @@
+"""Skipping rows, interpreting loops and using threads change nothing but the time."""
+
+import numpy as np
+import pytest
+from samples import ORDERS, any_settings, storages, tie_prone, weights_of
+from scipy import sparse
+
+from plakit import AveragedPerceptron, Perceptron, PocketPerceptron
+from plakit.learn.screen import Screen
+from plakit.loops.jit import Loop
+from plakit.matrix import scores
+
+
+def nearly_touching(seed):
+    """Separable by a thin margin, so that PLA takes hundreds of passes."""
+    rng = np.random.default_rng(seed)
+    n, d = rng.integers(3000, 9000), rng.integers(2, 12)
+    X = rng.standard_normal((n, d))
+    X = X.round(1) if seed % 2 else X
+    return X, X @ rng.standard_normal(d) > 0.3
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_skipping_rows_keeps_the_updates(seed, monkeypatch):
+    X, y = nearly_touching(seed)
+    kind = AveragedPerceptron if seed % 3 == 0 else Perceptron
+    settings = {"order": "cyclic", "max_iter": 300, "trace": True}
+    settings["ties"] = ["mistake", "negative", "positive"][seed % 3]
+    settings["max_updates"] = 4000 if seed % 4 == 3 else None
+    X = sparse.csr_array(X) if seed % 5 == 0 else X
+
+    listed = []
+    visit = Screen._visit
+    monkeypatch.setattr(
+        Screen, "_visit", lambda self, rows: (listed.append(len(rows)), visit(self, rows))
+    )
+    screened = kind(**settings).fit(X, y)
+    assert any(listed) or screened.trace_.passes[-1] < 30
+    monkeypatch.setattr(Screen, "FEWEST_PASSES", 10**9)
+    plain = kind(**settings).fit(X, y)
+
+    assert weights_of(screened) == weights_of(plain)
+    assert (screened.n_iter_, screened.stop_reason_) == (plain.n_iter_, plain.stop_reason_)
+    assert np.array_equal(screened.trace_.rows, plain.trace_.rows)
+    assert np.array_equal(screened.trace_.passes, plain.trace_.passes)
+
+
+def test_interpreted_loops_give_the_compiled_bits(monkeypatch):
+    def fits():
+        for seed in range(25):
+            rng = np.random.default_rng(seed)
+            X, y = tie_prone(rng, classes=2 + seed % 2, most_rows=12)
+            kind = [Perceptron, AveragedPerceptron][seed % 3 == 0]
+            for form in [*storages(X)[:2], X.astype(np.float32)]:
+                fitted = kind(**any_settings(np.random.default_rng(seed)), multiclass="joint")
+                fitted.fit(form, y)
+                yield weights_of(fitted), fitted.n_errors_, fitted.decision_function(form).tolist()
+
+    compiled = list(fits())
+    monkeypatch.setattr(Loop, "sized", lambda self, work: self.interpret)
+    assert list(fits()) == compiled
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_threads_and_storage_on_data_of_many_blocks(order):
+    rng = np.random.default_rng(3)
+    X = rng.integers(-3, 4, (60_000, 40)) / 10
+    y = (X[:, :3] + rng.normal(0, 0.1, (len(X), 3))).argmax(axis=1)
+    fits = [
+        Perceptron(order=order, max_iter=2, n_jobs=n_jobs).fit(form, y)
+        for n_jobs, form in [(1, X), (3, X), (2, sparse.csr_array(X)), (2, np.asfortranarray(X))]
+    ]
+    assert len({str((weights_of(fitted), fitted.n_errors_)) for fitted in fits}) == 1
+
+
+def test_scores_are_summed_in_column_order():
+    rng = np.random.default_rng(0)
+    for n in (1, 3, 4, 9, 1030):
+        X, coef = rng.integers(-9, 10, (n, 13)) / 10, rng.integers(-9, 10, (3, 13)) / 10
+        expected = np.cumsum(X[:, None] * coef, axis=2)[..., -1] + [0.1, 0.2, 0.3]
+        for form in [*storages(X), np.asfortranarray(X)]:
+            assert np.array_equal(scores(form, coef, [0.1, 0.2, 0.3]), expected)
+
+
+def test_pocket_on_a_very_wide_sparse_matrix():
+    X, y = tie_prone(np.random.default_rng(5))
+    narrow = sparse.csr_array(X)
+    wide = sparse.csr_array((narrow.data, narrow.indices * 1000, narrow.indptr), (len(X), 10**5))
+    fitted, expected = (PocketPerceptron(max_updates=300).fit(form, y) for form in (wide, X))
+    assert fitted.coef_[0, ::1000][: X.shape[1]].tolist() == expected.coef_[0].tolist()
+    assert np.count_nonzero(fitted.coef_) == np.count_nonzero(expected.coef_)
+
+
+@pytest.mark.parametrize("order", ["random-cycle", "random"])
+def test_random_orders_are_uniform(order):
+    X, y = np.eye(4), [0, 1, 0, 1]
+    settings = {"order": order, "max_updates": 2, "fit_intercept": False, "trace": True}
+    pairs = [
+        Perceptron(**settings, random_state=s).fit(X, y).trace_.rows @ [4, 1] for s in range(1200)
+    ]
+    counts = np.unique(pairs, return_counts=True)[1]
+    assert len(counts) == 12
+    assert ((counts - 100) ** 2 / 100).sum() < 31.3  # chi-squared, 11 degrees, one in a thousand
