@@ -49,6 +49,9 @@ def pla() -> None:
       pla predict model.json new.csv --out predictions.csv
       pla check data.csv --blame
     """
+    from plakit.loops.jit import interpret_small_work
+
+    interpret_small_work()
 
 
 def main() -> None:

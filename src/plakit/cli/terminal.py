@@ -39,6 +39,6 @@ def listener() -> progress.Listener:
     """Progress bars in a terminal, and silence in a pipe or a log."""
     if not sys.stderr.isatty():
         return progress.Listener()
-    from plakit.cli.bars import Bars
+    from plakit.bars import Bars
 
     return Bars()

@@ -1,0 +1,104 @@
+"""pla experiment"""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from plakit.cli import terminal
+from plakit.cli.data_options import data_options, input_files
+from plakit.cli.generate import KIND, problem_options
+from plakit.cli.outputs import OUTPUT, check_outputs, json_option
+from plakit.cli.train import read_labelled
+from plakit.cli.training_options import given_settings, training_options
+from plakit.errors import InputError
+from plakit.phrases import counted, share
+
+if TYPE_CHECKING:
+    from plakit.experiments import Experiment
+
+_SHOWN = ["mean", "median", "sd", "standard_error", "min", "max"]
+
+
+@click.command("experiment")
+@click.argument("source", metavar="[DATA]", required=False)
+@click.option("--runs", type=click.IntRange(min=1), default=1000, show_default=True, metavar="N")
+@click.option("--test", "test_file", metavar="FILE", help="Score each run on this labelled file.")
+@click.option("--out", type=OUTPUT, help="Write a row for each run, as CSV.")
+@click.option("--plot", type=OUTPUT, help="Draw a histogram and curves: .png, .svg or .pdf.")
+@click.option("--generate", "kind", type=KIND, help="In place of DATA: a fresh problem each run.")
+@problem_options(features="--dimensions", margin="--gap")
+@json_option
+@training_options
+@data_options
+def command(
+    source: str | None,
+    runs: int,
+    test_file: str | None,
+    out: str | None,
+    plot: str | None,
+    kind: str | None,
+    problem: dict[str, Any],
+    as_json: bool,
+    training: dict[str, Any],
+    data: dict[str, Any],
+) -> None:
+    """Repeat training under many seeds, and summarise.
+
+    Unless told otherwise it runs PLA in random order.
+
+    \b
+    Examples:
+      pla experiment hw1.dat --order random-cycle --runs 2000 --plot updates.png
+      pla experiment train.dat --algorithm pocket --max-updates 50 --test test.dat
+      pla experiment --generate line --rows 10 --out runs.csv
+    """
+    from plakit.data import read_dataset
+    from plakit.experiments import run_experiment
+
+    check_outputs([out, plot], [*input_files(source), *input_files(test_file)])
+    if (source is None) == (kind is None):
+        raise InputError("Give either a DATA file or --generate KIND.")
+    algorithm, given = given_settings(training, "pla")
+    if source is not None:
+        if problem:
+            raise InputError("The options that shape a problem need --generate, in place of DATA.")
+        given["X"] = dataset = read_dataset(source, **data)
+        given["test"] = read_labelled(dataset.encoding, test_file, data) if test_file else None
+        heading = dataset.describe()
+    else:
+        given["intercept_scaling"] = data.pop("x0", 1.0)
+        if data or test_file:
+            raise InputError("--generate takes no test file, and of the data options only --x0.")
+        heading = [f"Each run draws a fresh {kind} problem."]
+
+    experiment = run_experiment(
+        runs=runs, algorithm=algorithm, generate=kind, problem=problem, **given
+    )
+    if as_json:
+        terminal.say_json(experiment.summary())
+    else:
+        terminal.say("\n".join([*heading, *_summary(experiment)]))
+    if out:
+        experiment.to_csv(out)
+    if plot:
+        from plakit.visual.experiment import save_experiment
+
+        save_experiment(plot, experiment)
+
+
+def _summary(experiment: "Experiment") -> list[str]:
+    from plakit.experiments import MEASURES
+    from plakit.summary import NAMES
+
+    settings, statistics = experiment.settings, experiment.summary()
+    lines = [
+        f"{NAMES[settings.algorithm]}, {settings.order} order, {counted(experiment.runs, 'run')}:",
+        " " * 20 + "".join(f"{name.replace('standard_', 'std '):>11}" for name in _SHOWN),
+    ]
+    for name in MEASURES:
+        repeats = name == "last_test_error_rate" and settings.algorithm != "pocket"
+        if statistics[name]["mean"] is not None and not repeats:
+            numbers = "".join(f"{statistics[name][shown]:>11.5g}" for shown in _SHOWN)
+            lines.append(f"{name.replace('_', ' '):<20}{numbers}")
+    unfinished = share(experiment.unfinished, experiment.runs, "run")
+    return [*lines, f"{unfinished} stopped with a row still wrong."]

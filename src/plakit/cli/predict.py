@@ -1,0 +1,81 @@
+"""pla predict"""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from plakit.cli import terminal
+from plakit.cli.data_options import format_options, input_files
+from plakit.cli.outputs import OUTPUT, check_outputs, json_option
+from plakit.files import replacing
+from plakit.phrases import counted, share
+
+
+class _Terminal(io.StringIO):
+    """Standard output, as a stream on which labels cannot act."""
+
+    def write(self, text: str) -> int:
+        return sys.stdout.write(terminal.inert(text))
+
+
+@click.command("predict")
+@click.argument("model_file", metavar="MODEL")
+@click.argument("source", metavar="DATA")
+@click.option("--out", type=OUTPUT, help="Write the predictions here, not to standard output.")
+@click.option("--scores", "with_scores", is_flag=True, help="Add each row's score.")
+@json_option
+@format_options
+def command(
+    model_file: str,
+    source: str,
+    out: str | None,
+    with_scores: bool,
+    as_json: bool,
+    data: dict[str, Any],
+) -> None:
+    """Label the rows of a file with a saved model.
+
+    The output is CSV, with a row for each input row. If DATA has labels, they are compared with
+    the predictions. The model repeats the encoding and scaling of its training file.
+
+    \b
+    Examples:
+      pla predict model.json new.csv
+      pla predict model.json test.csv --out predictions.csv --scores
+    """
+    from plakit.learn.fit import predicted_codes
+    from plakit.model import count_wrong, load_model
+    from plakit.tables import write_predictions
+
+    check_outputs([out], [model_file, *input_files(source)])
+    model = load_model(model_file)
+    dataset = model.encoding.read(source, **data)
+    scores = model.fit.classifier.scores(dataset.X)
+    codes = predicted_codes(scores, model.settings.ties)
+    table = dataset, codes, scores if with_scores else None
+    if out:
+        with replacing(out) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+            write_predictions(stream, *table)
+    elif not as_json:
+        write_predictions(_Terminal(), *table)
+
+    rows = len(codes)
+    wrong, labelled = (0, 0) if dataset.codes is None else count_wrong(codes, dataset)
+    if as_json:
+        fields: dict[str, Any] = {"rows": rows, "errors": None, "error_rate": None}
+        if labelled:
+            fields |= {"errors": wrong, "error_rate": wrong / labelled}
+        if not out:
+            labels = (dataset.classes[code] for code in codes.tolist())
+            kept = [True] * rows if dataset.kept is None else dataset.kept
+            fields["predictions"] = [next(labels) if present else None for present in kept]
+        terminal.say_json(fields)
+        return
+    tell = terminal.say if out else terminal.warn
+    tell("\n".join(dataset.describe()))
+    if out:
+        tell(f"Wrote {counted(rows, 'prediction')} to {out}.")
+    if labelled:
+        tell(f"Against the file's labels: {share(wrong, labelled, 'prediction')} wrong.")

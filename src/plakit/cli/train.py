@@ -1,0 +1,185 @@
+"""pla train"""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from plakit.cli import terminal
+from plakit.cli.data_options import data_options, format_part, input_files
+from plakit.cli.outputs import OUTPUT, check_outputs, json_option
+from plakit.cli.training_options import given_settings, training_options
+from plakit.errors import InputError
+from plakit.learn.settings import Settings, parameter_names
+from plakit.phrases import counted, share
+
+if TYPE_CHECKING:
+    from plakit.data import Dataset
+    from plakit.model import Model
+
+
+@click.command("train")
+@click.argument("source", metavar="DATA")
+@click.option("--model", "model_file", type=OUTPUT, help="Save the model, as JSON.")
+@click.option("--test", "test_file", metavar="FILE", help="Score the model on this labelled file.")
+@click.option("--cv", type=click.IntRange(min=2), metavar="K", help="Cross-validate in K folds.")
+@click.option("--trace", "trace_file", type=OUTPUT, help="Write every update, as CSV.")
+@click.option("--report", "report_file", type=OUTPUT, help="Write an HTML page about the run.")
+@click.option("--resume", metavar="MODEL", help="Go on from a saved model, with its settings.")
+@json_option
+@training_options
+@data_options
+def command(
+    source: str,
+    model_file: str | None,
+    test_file: str | None,
+    cv: int | None,
+    trace_file: str | None,
+    report_file: str | None,
+    resume: str | None,
+    as_json: bool,
+    training: dict[str, Any],
+    data: dict[str, Any],
+) -> None:
+    """Learn a classifier from a labelled file.
+
+    The default algorithm, auto, returns a separator if there is one. Otherwise it proves that
+    there is none, and returns the fewest errors it can find.
+
+    \b
+    Examples:
+      pla train data.csv --model model.json
+      pla train hw1.dat --algorithm pla --trace updates.csv
+      pla train train.dat --algorithm pocket --max-updates 50 --test test.dat
+      pla train reviews.svm --algorithm averaged --cv 5
+    """
+    from plakit.model import Model
+
+    sources = [*input_files(source), *input_files(test_file)]
+    check_outputs([model_file, trace_file, report_file], sources)
+    check_outputs([trace_file, report_file], [resume])  # a model may be resumed in place
+    training["trace"] = bool(trace_file or report_file)
+    if resume and cv:
+        raise InputError("--cv trains afresh in each fold, so it cannot go with --resume.")
+    dataset, settings, earlier = (
+        _resumed(source, resume, training, data) if resume else _fresh(source, training, data)
+    )
+    test = read_labelled(dataset.encoding, test_file, data) if test_file else None
+    if not as_json:
+        terminal.say("\n".join(dataset.describe()))
+
+    scores: dict[str, Any] = {"test_error_rate": None}
+    if cv:
+        from plakit.folds import cross_validate
+
+        scores |= cross_validate(dataset, settings, cv)
+    model = Model.trained_on(dataset, settings, earlier)
+    if test is not None:
+        wrong, rows = model.count_wrong(test)
+        scores |= {"test_rows": rows, "test_errors": wrong, "test_error_rate": wrong / rows}
+
+    interrupted = model.fit.stop_reason == "interrupted"
+    if as_json:
+        terminal.say_json(fields(model, dataset) | scores)
+    else:
+        terminal.say("\n".join(_summary(model, dataset, scores, from_zero=earlier is None)))
+    if model_file and interrupted and os.path.exists(model_file):
+        terminal.warn(f"{model_file} was left as it was, since the search did not finish.")
+    elif model_file:
+        model.save(model_file)
+    if interrupted:
+        raise click.exceptions.Exit(terminal.INTERRUPTED)
+    if trace_file:
+        from plakit.tables import write_trace
+
+        write_trace(trace_file, model, dataset)
+    if report_file:
+        from plakit.visual.report import write_training_report
+
+        write_training_report(report_file, model, dataset, test)
+    if settings.algorithm == "pla" and not model.fit.converged:
+        terminal.warn(
+            "Raise --max-passes, or leave out --algorithm to learn whether that can help."
+        )
+        raise click.exceptions.Exit(terminal.NEGATIVE)
+
+
+def read_labelled(encoding: Any, path: str, data: dict[str, Any]) -> "Dataset":
+    dataset = encoding.read(path, **format_part(data))
+    if dataset.codes is None or not dataset.labelled.any():
+        raise InputError(f"{path} has no labels. Use `pla predict` for unlabelled rows.")
+    return dataset
+
+
+def _fresh(
+    source: str, training: dict[str, Any], data: dict[str, Any]
+) -> tuple["Dataset", Settings, None]:
+    from plakit.data import read_dataset
+
+    algorithm, given = given_settings(training, "auto")
+    settings = Settings.of(algorithm, **given)
+    return read_dataset(source, **data), settings, None
+
+
+def _resumed(
+    source: str, path: str, training: dict[str, Any], data: dict[str, Any]
+) -> tuple["Dataset", Settings, "Model"]:
+    from plakit.model import load_model
+
+    if fixed := data.keys() - format_part(data).keys():
+        raise InputError(f"--{min(fixed)} is stored in {path}, so --resume cannot take it.")
+    earlier = load_model(path)
+    algorithm, given = given_settings(training, earlier.settings.algorithm)
+    saved = earlier.settings.parameters()
+    same = algorithm == earlier.settings.algorithm
+    kept = parameter_names(algorithm) if same else ("fit_intercept", "intercept_scaling")
+    settings = Settings.of(algorithm, **({name: saved[name] for name in kept} | given))
+
+    dataset = read_labelled(earlier.encoding, source, data)
+    if (unknown := dataset.codes < 0).any():
+        place = dataset.where(int(unknown.argmax()))
+        raise InputError(f"{source}, {place}: {path} has no class for this label, or it is blank.")
+    return dataset, settings, earlier
+
+
+def fields(model: "Model", dataset: "Dataset") -> dict[str, Any]:
+    """For --json. The intercept and coefficients apply to the file's own units."""
+    fit = model.fit
+    intercept: Any = None
+    coef: Any = None
+    if model.is_linear:
+        planes = [model.encoding.boundary(*plane) for plane in zip(*model.plane, strict=True)]
+        intercept, coef = [float(plane[0]) for plane in planes], [p[1].tolist() for p in planes]
+        if len(planes) == 1:
+            intercept, coef = intercept[0], coef[0]
+    return {
+        "rows": dataset.X.shape[0],
+        "features": dataset.n_features,
+        "classes": dataset.classes,
+        "algorithm": model.settings.algorithm,
+        "converged": fit.converged,
+        "stop_reason": fit.stop_reason,
+        "updates": fit.n_updates,
+        "passes": fit.n_passes,
+        "errors": fit.n_errors,
+        "intercept": intercept,
+        "coef": coef,
+    }
+
+
+def _summary(
+    model: "Model", dataset: "Dataset", scores: dict[str, Any], from_zero: bool
+) -> list[str]:
+    from plakit import summary
+
+    lines = summary.outcomes(model)
+    if from_zero and (verdict := summary.bound_verdict(model, dataset)):
+        lines.append(summary.bound(verdict))
+    lines += summary.boundaries(model)
+    if "test_rows" in scores:
+        lines.append(f"Test: {share(scores['test_errors'], scores['test_rows'], 'row')} wrong.")
+    if "cv_errors" in scores:
+        folds = counted(len(scores["cv_fold_error_rates"]), "fold")
+        wrong = share(scores["cv_errors"], dataset.X.shape[0], "row")
+        lines.append(f"Cross-validation in {folds}: {wrong} wrong when held out.")
+    return lines
