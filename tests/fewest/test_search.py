@@ -62,6 +62,12 @@ def test_the_count_does_not_depend_on_how_columns_are_written(either_method, cha
         assert errors_of(change(X), signs, effort=1) == brute_force(X, signs)
 
 
+def test_timestamps_in_every_column():
+    for seed in range(150):
+        X, signs = grid_data(seed, 12, 1 + seed % 3, 2)
+        assert errors_of(X + 1.7e9, signs) == brute_force(X, signs), seed
+
+
 def test_a_larger_set_is_as_good_in_other_units_and_with_a_wild_value():
     X, signs = noisy_data(0, 300, 6)
     X = X.round(2)

@@ -1,11 +1,12 @@
 """Small problems are settled by trying every corner, with no need of compiled code."""
 
+from collections.abc import Iterator
 from itertools import combinations
 from math import comb
 
 import numpy as np
 
-from plakit.learn.fewest.frame import Frame
+from plakit.learn.fewest.frame import LEAST_LIFT, Frame
 from plakit.threads import checkpoint
 
 MOST_CORNERS = 400_000
@@ -16,19 +17,25 @@ def is_small(frame: Frame) -> bool:
     return frame.narrow and comb(n, max(0, d - 2)) * (n + d**3 // 8) <= MOST_CORNERS
 
 
-def best_corner(frame: Frame) -> np.ndarray:
-    """The w of fewest errors.
+def best_corners(frame: Frame) -> Iterator[np.ndarray]:
+    """The w of fewest errors; and again from its own axis, if rounding may swamp its lifts."""
+    d = frame.rows.shape[1]
+    if d <= 1:
+        yield min(np.ones(d), -np.ones(d), key=frame.errors)
+        return
+    axis, across = np.random.default_rng(0).standard_normal((2, d))
+    yield (w := _best_corner(frame, axis, across))
+    if np.linalg.norm(w) * frame.lifts.max() > 100 * LEAST_LIFT:
+        yield _best_corner(frame, w / np.linalg.norm(w) + 0.01 * axis, across)
 
-    Scale is free, so w . axis is 1 or -1 for an axis chosen at random. Where row i needs a score of
-    lifts[i], the best cell has a corner at which d - 1 rows score just that. Any d - 2 of them
-    leave a line, and one sort counts the errors at every corner along it.
+
+def _best_corner(frame: Frame, axis: np.ndarray, across: np.ndarray) -> np.ndarray:
+    """Scale is free, so w . axis is 1 or -1. Where row i needs a score of lifts[i], the best cell
+    has a corner at which d - 1 rows score just that. Any d - 2 of them leave a line, and one sort
+    counts the errors at every corner along it.
     """
     rows, weights, lifts = frame.rows, frame.weights, frame.lifts
     n, d = rows.shape
-    if d <= 1:
-        return min(np.ones(d), -np.ones(d), key=frame.errors)
-    rng = np.random.default_rng(0)
-    axis, across = rng.standard_normal((2, d))
     tight = np.array(list(combinations(range(n), d - 2)), np.intp, ndmin=2)
     systems = np.concatenate([rows[tight], np.tile([axis, across], (len(tight), 1, 1))], axis=1)
     solvable = np.linalg.svd(systems, compute_uv=False)[:, -1] > 1e-9
@@ -60,4 +67,5 @@ def best_corner(frame: Frame) -> np.ndarray:
     # A corner far out on its line has lost its lifts to rounding, so each is counted afresh.
     found = np.concatenate(corners)
     floors = 1e-5 * np.abs(found).max(axis=1, keepdims=True) * lifts
-    return found[np.argmin((found @ rows.T <= floors) @ weights)]
+    errors = (found @ rows.T <= floors) @ weights
+    return found[np.lexsort((floors[:, 0], errors))[0]]

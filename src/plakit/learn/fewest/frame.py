@@ -52,7 +52,7 @@ class Frame:
         self.rows = _scaled_rows(rows, 1 / _lengths(rows))
         self.weights = weights
         self.narrow = whiten and rows.shape[1] <= NARROW
-        self.lifts = np.clip(4e-16 * rounding, LEAST_LIFT, 1e-3)
+        self.lifts = np.clip(1e-15 * rounding, LEAST_LIFT, 1e-3)
         self.lifts *= np.random.default_rng(0).uniform(1, 2, len(weights))
 
     def errors(self, w: np.ndarray) -> float:

@@ -9,7 +9,7 @@ from math import ceil
 import numpy as np
 
 from plakit.learn.fewest.anneal import anneal
-from plakit.learn.fewest.exhaustive import best_corner, is_small
+from plakit.learn.fewest.exhaustive import best_corners, is_small
 from plakit.learn.fewest.frame import Frame
 from plakit.learn.fewest.record import Record
 from plakit.learn.fewest.smooth import convex_fit, refit, sharpen, step_work
@@ -27,7 +27,7 @@ def on_all_rows(record: Record) -> Iterator[float]:
     record.prove(frame.unavoidable)
     fewest = np.inf
     for w, share in _smooth_then_walk(record, frame):
-        if (errors := frame.errors(w)) < fewest:
+        if (errors := frame.errors(w)) < fewest or is_small(frame):
             fewest = errors
             record.offer(frame.outward(w))
         yield share
@@ -104,6 +104,6 @@ def _walk(
     record: Record, frame: Frame, starts: list[np.ndarray], work: float, enough: float
 ) -> Steps:
     if is_small(frame):
-        yield best_corner(frame), 1.0
+        yield from ((w, 0.5) for w in best_corners(frame))
     elif frame.narrow:
         yield from anneal(frame, starts, work, enough, record.rng, record.table.n_jobs)
