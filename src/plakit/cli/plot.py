@@ -1,0 +1,124 @@
+"""pla plot"""
+
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from plakit.cli import terminal
+from plakit.cli.data_options import data_options, format_part, input_files
+from plakit.cli.outputs import OUTPUT, check_outputs
+from plakit.cli.train import read_labelled
+from plakit.cli.training_options import given_settings, training_options
+from plakit.errors import InputError
+from plakit.learn.settings import Settings
+from plakit.visual.formats import ANIMATED, STILL, suffix_of
+
+if TYPE_CHECKING:
+    from plakit.data import Dataset
+    from plakit.model import Model
+
+
+@click.command("plot")
+@click.argument("source", metavar="DATA")
+@click.option(
+    "--out", type=OUTPUT, required=True, help="A .png, .svg or .pdf; or a .gif of the run."
+)
+@click.option(
+    "--picture",
+    type=click.Choice(["boundary", "steps", "errors", "proof"]),
+    help="What to draw.  [default: boundary; steps for a .gif]",
+)
+@click.option(
+    "--steps",
+    type=click.IntRange(2, 200),
+    metavar="N",
+    help="The most panels or frames.  [default: 12; 50 for a .gif]",
+)
+@click.option("--test", "test_file", metavar="FILE", help="errors: add this file's curves.")
+@click.option("--model", "model_file", metavar="FILE", help="Draw this saved model's boundary.")
+@training_options
+@data_options
+def command(
+    source: str,
+    out: str,
+    picture: str | None,
+    steps: int | None,
+    test_file: str | None,
+    model_file: str | None,
+    training: dict[str, Any],
+    data: dict[str, Any],
+) -> None:
+    """Draw the boundary, the run, its errors, or the convergence proof.
+
+    It trains as `pla train` does, unless --model names a saved model.
+
+    \b
+    Examples:
+      pla plot data.csv --out boundary.png
+      pla plot data.csv --algorithm pla --out run.gif
+      pla plot train.dat --algorithm pocket --test test.dat --picture errors --out errors.pdf
+      pla plot new.csv --model model.json --out boundary.svg
+    """
+    animated = suffix_of(out, STILL + ANIMATED) in ANIMATED
+    picture = picture or ("steps" if animated else "boundary")
+    if animated and picture != "steps":
+        raise InputError(f"A .gif shows the steps. Write the {picture} to a .png, .svg or .pdf.")
+    if steps and picture != "steps":
+        raise InputError("--steps needs --picture steps, or a .gif.")
+    if test_file and picture != "errors":
+        raise InputError("--test needs --picture errors.")
+    if model_file and picture != "boundary":
+        raise InputError("A saved model keeps no steps. Leave out --model to train afresh.")
+    check_outputs([out], [*input_files(source), *input_files(test_file), model_file])
+
+    if model_file:
+        model, dataset = _saved(source, model_file, training, data)
+    else:
+        model, dataset = _trained(source, training | {"trace": picture != "boundary"}, data)
+    options: dict[str, Any] = {"steps": steps} if steps else {}
+    if test_file:
+        options["test"] = read_labelled(dataset.encoding, test_file, data)
+
+    from plakit.visual import figures
+
+    with warnings.catch_warnings(record=True) as caught:
+        if animated:
+            figures.save_animation(model, dataset, path=out, **options)
+        else:
+            figures.save_picture(out, picture, model, dataset, **options)
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        terminal.warn(message)
+    terminal.warn(f"Wrote {out}.")
+
+
+def _trained(
+    source: str, training: dict[str, Any], data: dict[str, Any]
+) -> tuple["Model", "Dataset"]:
+    from plakit import summary
+    from plakit.data import read_dataset
+    from plakit.model import Model
+
+    algorithm, given = given_settings(training, "auto")
+    settings = Settings.of(algorithm, **given)
+    dataset = read_dataset(source, **data)
+    terminal.say("\n".join(dataset.describe()))
+    model = Model.trained_on(dataset, settings)
+    if model.fit.stop_reason == "interrupted":
+        raise KeyboardInterrupt
+    terminal.say("\n".join(summary.outcomes(model)))
+    return model, dataset
+
+
+def _saved(
+    source: str, path: str, training: dict[str, Any], data: dict[str, Any]
+) -> tuple["Model", "Dataset"]:
+    from plakit.model import load_model
+
+    if training or data.keys() - format_part(data).keys():
+        raise InputError(
+            f"{path} is already trained, and knows its columns. With --model, give only the "
+            "options that describe the file's format."
+        )
+    model = load_model(path)
+    return model, model.encoding.read(source, **data)

@@ -1,0 +1,25 @@
+"""Pictures and the HTML report.
+
+`subject`, `history`, `scenes`, `regions` and `charts` work out what to show, in NumPy.
+`figures` draws it with Matplotlib, and `report` hands it to a browser.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__all__ = [
+    "plot_boundary",
+    "plot_errors",
+    "plot_experiment",
+    "plot_proof",
+    "plot_steps",
+    "save_animation",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported when first used, so that a report does not load Matplotlib.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    home = "experiment" if name == "plot_experiment" else "figures"
+    return getattr(import_module(f"{__name__}.{home}"), name)
