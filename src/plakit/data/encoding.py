@@ -109,7 +109,10 @@ class Encoding:
     def _table_of(self, rows: Any) -> Table:
         schema = self.schema
         if not (is_sparse(rows) or hasattr(rows, "columns") or isinstance(rows, np.ndarray)):
-            rows = np.array(rows, object if schema.text else None)
+            try:
+                rows = np.array(rows, object if schema.text else None)
+            except ValueError:
+                raise InputError(f"The rows of {_IN_MEMORY} differ in length.") from None
         if not hasattr(rows, "columns"):
             if rows.ndim != 2 or (rows.dtype.kind not in "OUS" and not schema.text):
                 rows = as_matrix(rows)

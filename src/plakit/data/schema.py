@@ -154,6 +154,8 @@ class Schema:
         columns = [*ends, *schema.text, *([] if schema.label is None else [schema.label])]
         if not all(type(column) is int and 0 <= column - first < width for column in columns):
             raise ValueError("a column is out of range")
+        if schema.first_index not in (None, 0, 1) or (schema.text and schema.label is None):
+            raise ValueError("impossible roles")
         if schema.names is not None and [type(name) for name in schema.names] != [str] * width:
             raise ValueError("names do not match columns")
         return schema

@@ -5,6 +5,7 @@ chunk that it finds odd, and any small file, goes through the row-by-row reader,
 """
 
 import io
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from plakit.data.cells import MISSING
+from plakit.data.cells import MISSING, any_number
 from plakit.data.formats import chunks
 from plakit.data.formats.base import Block, Job, Overrides, Request, Span, Words, sample_size
 from plakit.data.formats.chunks import Chunk, Text
@@ -28,6 +29,7 @@ from plakit.data.formats.dialect import (
     named_delimiter,
     split_line,
     split_records,
+    usual_width,
 )
 from plakit.data.formats.grid import (
     GridFile,
@@ -43,6 +45,7 @@ from plakit.threads import checkpoint
 PANDAS_BYTES = 2 << 20
 PANDAS_LINES = 200
 
+_PLUS = re.compile(rb"\+(?<![eE]\+)(?!1\s)")  # not of an exponent, nor of the label +1
 _MISSING = sorted({spelling for word in MISSING for spelling in (word, word.lower())})
 
 
@@ -55,14 +58,16 @@ def open_delimited(
     text: Text, head: list[tuple[int, str]], whole: bool, given: Overrides, known: Recogniser | None
 ) -> "DelimitedFile":
     name = text.source.name
-    content = [line for _, line in head if not is_remark(line)] or [","]
+    content = [line for _, line in head if not is_remark(line)]
+    content = content or [line for _, line in head if line.strip()] or [","]
     delimiter = named_delimiter(given.delimiter) if given.delimiter else infer_delimiter(content)
-    width = len(split_line(content[-1], delimiter))
+    width = usual_width(split_line(line, delimiter) for line in content[-9:])
     wanted = sample_size(width)
-    records = list(islice(split_records(head, delimiter, None, name), wanted + 1))
+    records = list(islice(split_records(head, delimiter, width, name), wanted + 1))
     complete = whole and len(records) <= wanted
     layout = find_layout(records, complete, name, given, known)
-    layout = _with_marked_lines(layout, head, delimiter, given)
+    if given.header is not False:
+        layout = _with_commented_header(layout, head, delimiter)
     decimal = given.decimal or infer_decimal(layout.body, delimiter, name)
     return DelimitedFile(
         source=text.source,
@@ -81,36 +86,17 @@ def open_delimited(
     )
 
 
-def _with_marked_lines(
-    layout: Layout, head: list[tuple[int, str]], delimiter: str, given: Overrides
-) -> Layout:
-    """Take back a line above the body that only looks like a comment: a first row, or the names."""
-    while layout.body and (place := layout.body[0][0] - head[0][0] - 1) >= 0:
-        number, line = head[place]
-        if not line.strip() or not is_remark(line):
-            break
-        cells = split_line(line.strip().lstrip("#%/").lstrip(" "), delimiter)
-        cells = [cell.strip() for cell in cells]
-        if len(cells) != layout.width:
-            break
-        is_row = any(split_records([head[place]], delimiter, layout.width, ""))
-        if is_row and (
-            layout.names or line.lstrip().startswith("#N/A") or _is_like(line, head, place)
-        ):
-            layout = layout._replace(body=[(number, split_line(line, delimiter)), *layout.body])
-            continue
-        # numpy.savetxt writes the names as a comment. Between spaces, any sentence might fit.
-        is_header = given.header is None and (delimiter != SPACES or has_label_name(cells))
-        if is_header and not layout.names and not layout.skipped:
-            return layout._replace(names=cells)
-        break
-    return layout
-
-
-def _is_like(line: str, head: list[tuple[int, str]], place: int) -> bool:
-    """Whether rows further down start with the same mark."""
-    mark = line.lstrip()[0]
-    return any(text[:1] == mark and text[1:2].strip() for _, text in head[place + 2 :])
+def _with_commented_header(layout: Layout, head: list[tuple[int, str]], delimiter: str) -> Layout:
+    """numpy.savetxt writes the names as a comment, on the line above the rows."""
+    place = layout.body[0][0] - head[0][0] - 1 if layout.body else -1
+    if place < 0 or layout.names or layout.skipped:
+        return layout
+    line = head[place][1].strip().lstrip("#%/").lstrip(" ")
+    names = [cell.strip() for cell in split_line(line, delimiter)]
+    # Between spaces, any sentence might have the right number of words.
+    fits = len(names) == layout.width and (delimiter != SPACES or has_label_name(names))
+    is_words = line and all(any_number(name) is None for name in names)
+    return layout._replace(names=names) if fits and is_words else layout
 
 
 @dataclass(kw_only=True)
@@ -156,7 +142,7 @@ class DelimitedFile(GridFile):
         """The block, if each line is a row of the right width with numbers where they belong."""
         import pandas as pd
 
-        if not self.delimiter.isascii() or self._may_hide_remarks(data, request):
+        if self._may_mislead(data) or self._may_hide_remarks(data, request):
             return None
         as_text = [column for column in request.worded if column not in self._spellings]
         try:
@@ -165,7 +151,7 @@ class DelimitedFile(GridFile):
                 sep=r"\s+" if self.delimiter == SPACES else self.delimiter,
                 decimal=self.notation.decimal,
                 header=None,
-                dtype=dict.fromkeys(as_text, "category") or None,
+                dtype=dict.fromkeys(as_text, str) or None,
                 skipinitialspace=b'"' in data,
                 keep_default_na=False,
                 na_values=dict.fromkeys(request.numeric, _MISSING),
@@ -189,6 +175,13 @@ class DelimitedFile(GridFile):
         words = [self._words(arrays[column], column, data) for column in request.worded]
         block = self.block(lines, numbers.T, words, request)
         return None if _may_have_blank_rows(block) else block
+
+    def _may_mislead(self, data: bytes) -> bool:
+        """pandas misrounds a number that has both a plus sign and padding."""
+        if not self.delimiter.isascii():
+            return True
+        pads = b'"' if self.delimiter == SPACES else b" \t".replace(self.delimiter.encode(), b"")
+        return b"+" in data and any(pad in data for pad in pads) and bool(_PLUS.search(data))
 
     def _may_hide_remarks(self, data: bytes, request: Request) -> bool:
         """Among numbers a comment or a zero byte fails to parse; among words it would pass."""

@@ -42,7 +42,7 @@ def split_line(line: str, delimiter: str) -> list[str]:
 
 
 def split_records(
-    lines: Iterable[tuple[int, str]], delimiter: str, width: int | None, name: str
+    lines: Iterable[tuple[int, str]], delimiter: str, width: int, name: str
 ) -> Iterator[Record]:
     """The rows among numbered lines. Comments and rows without content are left out."""
     lines = iter(lines)
@@ -58,7 +58,7 @@ def split_records(
             yield number, cells
 
 
-def _is_marked_row(cells: list[str], width: int | None) -> bool:
+def _is_marked_row(cells: list[str], width: int) -> bool:
     """#N/A and #ff0000 start rows, not comments."""
     return len(cells) == width and bool(re.match(r"\s*(#|%|//)[^\s#%/]", cells[0]))
 
@@ -107,21 +107,22 @@ def _merit(lines: list[str], mark: str) -> float:
     even = [row for row in rows if len(row) == width]
     if 2 * sum(len(row) > 1 for row in rows) < len(rows):
         return 0.0
-    # Spaces inside a cell are ordinary, except between tabs, with which they are often mixed.
-    others = "".join(
-        other for other in DELIMITERS if other != mark and (other != SPACES or mark == "\t")
-    )
-    splitter = re.compile(f"[{re.escape(others)}]")
     cells = [cell.strip() for row in even[-10:] for cell in row[:50] + row[50:][-5:]]
-    stuck = sum(
-        any_number(cell) is None
-        and not is_grouped(cell)
-        and any(any_number(piece) is not None for piece in splitter.split(cell, 8))
-        for cell in cells
-    )
-    # Tabs that only indent or align leave empty cells, which spaces would not.
-    empty = cells.count("") if mark == "\t" else 0
-    return len(even) / len(rows) * (1 - (0.9 * stuck + 0.001 * empty) / len(cells))
+    words = [cell for cell in cells if any_number(cell) is None and not is_grouped(cell)]
+    flaws = 0.0
+    for word in words:
+        if any(_hides_number(word, other) for other in DELIMITERS if other not in (mark, SPACES)):
+            flaws += 0.9
+        elif mark != SPACES and _hides_number(word, SPACES):
+            # Spaces inside a cell are ordinary, but tabs and spaces are often mixed.
+            flaws += 0.9 if mark == "\t" else 0.01
+        elif mark == "\t" and not word:
+            flaws += 0.001  # tabs that only indent or align
+    return len(even) / len(rows) * (1 - flaws / len(cells))
+
+
+def _hides_number(cell: str, mark: str) -> bool:
+    return any(any_number(piece) is not None for piece in cell.split(mark, 8))
 
 
 def infer_decimal(records: list[Record], delimiter: str, name: str) -> str:

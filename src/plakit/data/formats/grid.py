@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from plakit.errors import InputError
 from plakit.phrases import counted
 
 LABEL_NAMES = ("label", "class", "target", "y")
+_MOST_PREAMBLE = 200  # records above the table
 
 # Given a first row, whether it holds the column names that the reader already knows.
 Recogniser = Callable[[list[str]], bool]
@@ -117,6 +117,10 @@ def _filled(cells: Sequence[str]) -> list[str]:
     return [cell.strip() for cell in cells if cell.strip()]
 
 
+def _whole_numbers(cells: Sequence[str]) -> list[int]:
+    return [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 16]
+
+
 def has_label_name(cells: Sequence[str]) -> bool:
     return any(cell.strip().lower() in LABEL_NAMES for cell in cells)
 
@@ -172,21 +176,24 @@ class _Table:
 
     def first_row(self, expect_names: bool) -> int:
         """The place of the first record that is data. A doubtful one is, so that none is lost."""
-        for place, (_, cells) in enumerate(self.records):
+        doubtful, has_header = None, False
+        for place, (_, cells) in enumerate(self.records[:_MOST_PREAMBLE]):
             if self.is_shape_line(place) or self.is_header_of_numbers(cells):
                 continue
             data, words = self.votes(cells)
-            if self.is_full(cells):
-                if not any(self.numeric) and (not expect_names or self.follows_full_row(place)):
-                    return place
-                if data >= words and not self.names_the_label(cells):
-                    return place
-            elif data >= words and not self.votes(cells[:1])[1]:
-                return place
-        return len(self.records)
-
-    def follows_full_row(self, place: int) -> bool:
-        return place > 0 and self.is_full(self.records[place - 1][1])
+            if not self.is_full(cells):
+                is_data = data >= words and not self.votes(cells[:1])[1]
+            elif not any(self.numeric) and (has_header or not expect_names):
+                is_data = True
+            else:
+                is_data = data >= words and not self.names_the_label(cells)
+            if is_data:
+                doubtful = place if doubtful is None else doubtful
+                if has_header or not words or not any(self.numeric):
+                    break
+            elif self.is_full(cells) and not (doubtful is not None and data):
+                doubtful, has_header = None, True  # what stood above, such as "Rows,40", was a note
+        return min(len(self.records), _MOST_PREAMBLE) if doubtful is None else doubtful
 
     def names_the_label(self, cells: list[str]) -> bool:
         """Whether a cell says label, class or target, as in a header of years or of numbers."""
@@ -199,46 +206,37 @@ class _Table:
     def is_shape_line(self, place: int) -> bool:
         """A count of the rows, perhaps with one of the columns or features, in either order."""
         cells = _filled(self.records[place][1])
-        sizes = [int(cell) for cell in cells[:2] if cell.isdecimal() and len(cell) < 16]
+        sizes = _whole_numbers(cells[:2])
         if place > 3 or len(sizes) < len(cells[:2]):
             return False
-        if len(cells) == self.width and any_number(cells[-1]) is not None:
-            return False  # as wide as a row, and it ends as one might
+        # One as wide as a row must end as no row does, as scikit-learn's do in class names.
+        if len(cells) == self.width and (any_number(cells[-1]) is not None or not self.numeric[-1]):
+            return False
         below = len(self.records) - place - 1
         counts = (below, below - 1) if below > 2 else (below,)  # a header may come between
-        return (
-            len(cells) != self.width or self.numeric[-1]
-            if any(
-                (rows in counts if self.complete else rows >= below - 1)
-                and all(size in (self.width, self.width - 1) for size in rest)
-                for rows, *rest in (sizes, sizes[::-1])
-            )
-            else False
+        return any(
+            (rows in counts if self.complete else rows >= below - 1)
+            and all(size in (self.width, self.width - 1) for size in rest)
+            for rows, *rest in (sizes, sizes[::-1])
         )
 
     def is_header_of_numbers(self, cells: list[str]) -> bool:
         """0,1,2: what pandas calls columns that have no names, perhaps beside some that have."""
         if cells is not self.records[0][1] or len(self.rows) < 5 or not self.is_full(cells):
             return False
-        filled = _filled(cells)
-        counts = [int(cell) for cell in filled if cell.isdecimal() and len(cell) < 16]
-        words = [cell for cell in filled if any_number(cell) is None]
-        if len(counts) < 2 or len(counts) + len(words) < len(filled):
+        counts = _whole_numbers(_filled(cells))
+        words = [cell for cell in _filled(cells) if any_number(cell) is None]
+        if len(counts) < 2 or len(counts) + len(words) < len(_filled(cells)):
             return False
-        if counts[0] > 1 or any(b - a != 1 for a, b in pairwise(counts)):
+        if counts != list(range(counts[0], counts[0] + len(counts))) or counts[0] > bool(words):
             return False
         last, below = self.width - 1, self.rows[1:]
-        if words:
-            return (
-                not self.recurs(cells, last)
-                and not cells[last].strip().isdecimal()
-                and (self.numeric[last] or self._all_fractions(below))
-            )
         labels = {label_key(row[last]) for row in below}
-        is_stray_class = label_key(cells[last]) not in labels and 4 * len(labels) <= len(below)
-        return counts[0] == 0 and (
-            (is_stray_class and len(counts) > 2) or self._all_fractions(below)
-        )
+        is_stray = label_key(cells[last]) not in labels
+        if words:
+            return is_stray and (self.numeric[last] or self._all_fractions(below))
+        is_stray = is_stray and len(counts) > 2 and 4 * len(labels) <= len(below)
+        return is_stray or self._all_fractions(below)
 
     def _all_fractions(self, rows: list[list[str]]) -> bool:
         """Whether the first two features below are never written as whole numbers."""
@@ -249,6 +247,7 @@ class _Table:
 
     def names_from(self, cells: list[str]) -> list[str] | None:
         names = [" ".join(cell.split()) for cell in cells]
+        names[0] = names[0].removeprefix("#")
         if not names[0] and _fits(names[1:], self.width) and names[self.width]:
             return names[1 : self.width + 1]  # a spare separator in front
         if _fits(names, self.width):
@@ -268,7 +267,7 @@ class _Table:
     def header_among(self, above: list[Record]) -> int | None:
         """Of the records above the data, the one that names most columns."""
         merits = {
-            place: (has_label_name(names), len(set(names) - {""}))
+            place: (-self.votes(cells)[0], has_label_name(names), len(set(names) - {""}))
             for place, (_, cells) in enumerate(above)
             if (names := self.names_from(cells))
             and (2 * len(_filled(names)) > self.width or has_label_name(names))

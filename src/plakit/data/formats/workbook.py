@@ -77,7 +77,7 @@ def _choose_sheet(book: Any, name: str, wanted: str | int | None) -> tuple[str, 
 
 
 def _rows(book: Any, name: str) -> Rows:
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     numbered = enumerate(sheet.to_python(), (sheet.start or (0, 0))[0] + 1)
     return [(row, cells) for row, cells in numbered if any(str(cell).strip() for cell in cells)]
 

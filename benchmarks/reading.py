@@ -1,0 +1,109 @@
+"""Reading files with `read_dataset`, against the library call that each format has.
+
+The files are made afresh and read from the page cache. Bare `pandas.read_csv` parses a path on
+every core and stops at a data frame; plakit also checks every cell, numbers the lines, encodes
+the labels and lays the rows out for training. Peak memory is how far the resident set of a fresh
+process grows during the read, over the size of X.
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_svmlight_file
+
+from benchmarks.harness import Result, linear_data, race
+from plakit import read_dataset
+
+PEAK = """
+import sys, pandas, psutil, plakit.data
+before = psutil.Process().memory_info().rss
+X = plakit.read_dataset(sys.argv[1]).X
+peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
+print((int(peak.split()[1]) * 1024 - before) / X.nbytes)
+"""
+
+
+def repeat_lines(path: Path, header: str, lines: list[str], rows: int) -> Path:
+    """A long file from a few thousand different lines, which costs a parser just as much."""
+    block = "".join(line + "\n" for line in lines).encode()
+    with path.open("wb") as file:
+        file.write(header.encode())
+        for _ in range(rows // len(lines)):
+            file.write(block)
+    return path
+
+
+def write_csv(path: Path, rows: int, columns: int, spell="{:.6f}".format) -> Path:
+    X, y = linear_data(min(rows, 200_000 // columns), columns, noise=0.02)
+    header = ",".join(f"x{j + 1}" for j in range(columns)) + ",label\n"
+    lines = [
+        f"{','.join(map(spell, row))},{label}" for row, label in zip(X.tolist(), y, strict=True)
+    ]
+    return repeat_lines(path, header, lines, rows)
+
+
+def peak_note(path: Path) -> str:
+    if sys.platform != "linux":
+        return ""
+    ratio = float(subprocess.check_output([sys.executable, "-c", PEAK, path]))
+    return f"peak memory {ratio:.2f} x the array"
+
+
+def against_pandas(case: str, path: Path, note: str = "", rounds: int = 7, **options) -> Result:
+    ours, theirs = race(
+        lambda: read_dataset(path, **options), lambda: pd.read_csv(path), rounds=rounds
+    )
+    return Result("Read CSV", case, ours, {"pandas.read_csv": theirs}, note)
+
+
+def csv_files(path: Path):
+    write_csv(path, 1_000_000, 20)
+    yield against_pandas("1,000,000 x 20, 6 decimals", path, peak_note(path))
+    write_csv(path, 1_000_000, 20, repr)
+    yield against_pandas("1,000,000 x 20, 17 digits", path, peak_note(path))
+    write_csv(path, 10_000_000, 20)
+    yield against_pandas("10,000,000 x 20, 6 decimals", path, peak_note(path), rounds=1)
+    yield against_pandas("20,000 x 1,000", write_csv(path, 20_000, 1000), rounds=3)
+
+
+def other_files(path: Path):
+    rng = np.random.default_rng(0)
+    X, y = linear_data(10_000, 20)
+    frame = pd.DataFrame(X[:, :10].round(4)).add_prefix("x").mask(rng.random((10_000, 10)) < 0.01)
+    for name in "abc":
+        frame[name] = rng.choice(["north", "south", "east", "west"], 10_000)
+    header, *lines = frame.assign(label=np.where(y > 0, "yes", "no")).to_csv(index=False).split()
+    repeat_lines(path, header + "\n", lines, 1_000_000)
+
+    def with_pandas():
+        table = pd.read_csv(path).drop(columns="label")
+        filled = table.fillna(table.mean(numeric_only=True))
+        return np.ascontiguousarray(pd.get_dummies(filled).to_numpy(float))
+
+    ours, theirs = race(lambda: read_dataset(path, missing="mean"), with_pandas, rounds=3)
+    yield Result("Read, fill and encode", "1,000,000 x 13, gaps and text", ours, {"pandas": theirs})
+
+    indices = np.cumsum(rng.integers(1, 2000, X.shape), axis=1)
+    pairs = (" ".join(map("{}:{:.6f}".format, *row)) for row in zip(indices, X, strict=True))
+    repeat_lines(path, "", list(map("{} {}".format, y, pairs)), 300_000)
+    ours, theirs = race(lambda: read_dataset(path), lambda: load_svmlight_file(path), rounds=3)
+    yield Result("Read LIBSVM", "300,000 rows of 20 entries", ours, {"scikit-learn": theirs})
+
+    X, y = linear_data(1_000_000, 20)
+    pd.DataFrame(X).add_prefix("x").assign(label=y).to_parquet(path)
+    ours, theirs = race(
+        lambda: read_dataset(path),
+        lambda: np.ascontiguousarray(pd.read_parquet(path).iloc[:, :-1]),
+        rounds=3,
+    )
+    yield Result("Read Parquet", "1,000,000 x 20, into rows", ours, {"pandas": theirs})
+
+
+def run():
+    with tempfile.TemporaryDirectory() as folder:
+        yield from csv_files(Path(folder, "data"))
+        yield from other_files(Path(folder, "data"))
