@@ -5,18 +5,29 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from plakit import progress
 from plakit.cli import terminal
 from plakit.cli.data_options import data_options, input_files
 from plakit.cli.outputs import OUTPUT, check_outputs, json_option
 
 if TYPE_CHECKING:
     from plakit.data import Dataset
-    from plakit.separability import Verdict
+    from plakit.learn.blame import Blame
+    from plakit.separability import Verdict, Verdicts
 
 
 @click.command("check")
 @click.argument("path", metavar="DATA")
 @click.option("--certificate", type=OUTPUT, help="Write the proof, for `pla verify` to check.")
+@click.option(
+    "--blame", is_flag=True, help="List the fewest rows found whose removal leaves separable data."
+)
+@click.option(
+    "--effort",
+    type=click.FloatRange(min=0, max=1e6, min_open=True),
+    help="With --blame: search this many times as long.  [default: 1]",
+)
+@click.option("--seed", type=click.IntRange(min=0), help="With --blame: vary the search.")
 @click.option(
     "--work-limit",
     type=click.FloatRange(min=0, min_open=True),
@@ -28,6 +39,9 @@ if TYPE_CHECKING:
 def command(
     path: str,
     certificate: str | None,
+    blame: bool,
+    effort: float | None,
+    seed: int | None,
     work_limit: float | None,
     as_json: bool,
     data: dict[str, Any],
@@ -40,73 +54,92 @@ def command(
     \b
     Examples:
       pla check data.csv
+      pla check data.csv --blame
       pla check data.csv --certificate proof.json
     """
-    from plakit import progress
     from plakit.data import read_dataset
     from plakit.matrix import signs_for
     from plakit.separability import WORK_LIMIT, Verdicts, decide
-    from plakit.separability.certificate import claim, write_certificate
 
+    if not blame and (effort or seed is not None):
+        raise click.UsageError("--effort and --seed steer the search of --blame. Add --blame.")
+    if any(math.isnan(number or 0) for number in (effort, work_limit)):
+        raise click.UsageError("--effort and --work-limit take positive numbers.")
     check_outputs([certificate], input_files(path))
     dataset = read_dataset(path, **data)
-    count, limit = len(dataset.classes), work_limit or WORK_LIMIT
+    X, x0, count = dataset.X, dataset.x0, len(dataset.classes)
     positives = [1] if count == 2 else range(count)
-    verdicts = Verdicts()
+    verdicts, blames = Verdicts(), {}
     with progress.task("Checking", len(positives)) as advance:
         for code in positives:
             signs = signs_for(dataset.codes, code)
-            verdicts[code] = decide(dataset.X, signs, dataset.x0, work_limit=limit)
+            verdicts[code] = decide(X, signs, x0, work_limit=work_limit or WORK_LIMIT)
+            if blame and verdicts[code].separable is False:
+                from plakit.learn.blame import find_blame
+
+                blames[code] = find_blame(X, signs, x0, effort=effort or 1.0, seed=seed or 0)
             advance(1)
 
     with progress.task("Working out the details"):
-        report = _fields(dataset, verdicts) if as_json else _lines(dataset, verdicts)
-    if isinstance(report, dict):
-        terminal.say_json(report)
+        report = (_fields if as_json else _text)(dataset, verdicts, blames)
+    if isinstance(report, str):
+        terminal.say(report)
     else:
-        terminal.say("\n".join(report))
-
-    decided = {code: found for code, found in verdicts.items() if found.separable is not None}
-    if certificate and decided:
-        with progress.task("Writing the certificate"):
-            claims = [claim(verdict, code) for code, verdict in decided.items()]
-            write_certificate(certificate, dataset, data, claims)
-        terminal.warn(f"Wrote {certificate}.")
-    elif certificate:
-        terminal.warn(f"Nothing was proved, so {certificate} was not written.")
+        terminal.say_json(report)
+    if certificate:
+        _write(certificate, dataset, data, verdicts, blames)
     status = {True: 0, False: terminal.NEGATIVE, None: terminal.UNDECIDED}[verdicts.separable]
     click.get_current_context().exit(status)
 
 
-def _lines(dataset: "Dataset", verdicts: Any) -> list[str]:
-    from plakit.separability.narrative import explain
+def _write(
+    path: str,
+    dataset: "Dataset",
+    options: dict[str, Any],
+    verdicts: "Verdicts",
+    blames: dict[int, "Blame"],
+) -> None:
+    from plakit.separability.certificate import claim, write_certificate
+
+    decided = [code for code, verdict in verdicts.items() if verdict.separable is not None]
+    if not decided:
+        terminal.warn(f"Nothing was proved, so {path} was not written.")
+        return
+    with progress.task("Writing the certificate"):
+        claims = [claim(verdicts[code], code, blames.get(code)) for code in decided]
+        write_certificate(path, dataset, options, claims)
+    terminal.warn(f"Wrote {path}.")
+
+
+def _text(dataset: "Dataset", verdicts: "Verdicts", blames: dict[int, "Blame"]) -> str:
+    from plakit.separability.narrative import explain, explain_blame
 
     lines = [*dataset.describe()]
     for code, verdict in verdicts.items():
         heading = [f'"{dataset.classes[code]}" against the rest'] * (len(verdicts) > 1)
         lines += ["", *heading, *explain(verdict, dataset, code)]
+        lines += ["", *explain_blame(blames[code], dataset)] if code in blames else []
     if verdicts.separable is None:
         lines += ["", "Raise --work-limit, or check fewer columns."]
     elif not verdicts.separable:
-        lines += [
-            "",
-            "`pla train` finds the hyperplane with the fewest errors it can. For a curved "
-            "boundary, try --poly 2 or `pla train --algorithm kernel`.",
-        ]
-    return lines
+        lines += [""] if blames else ["", "Add --blame to list the rows that are in the way."]
+        lines += ["For a curved boundary, try --poly DEGREE or `pla train --algorithm kernel`."]
+    return "\n".join(lines)
 
 
-def _fields(dataset: "Dataset", verdicts: Any) -> dict[str, Any]:
+def _fields(dataset: "Dataset", verdicts: "Verdicts", blames: dict[int, "Blame"]) -> dict[str, Any]:
     rows, features = dataset.X.shape
     fields = {"rows": rows, "features": features, "classes": list(dataset.classes)}
-    each = [_verdict_fields(dataset, verdict, code) for code, verdict in verdicts.items()]
+    each = [_verdict_fields(dataset, verdicts[code], code, blames.get(code)) for code in verdicts]
     if len(each) == 1:
         return fields | each[0]
     shared = {"separable": verdicts.separable, "radius": each[0]["radius"], "verdicts": each}
     return fields | dict.fromkeys(each[0]) | shared
 
 
-def _verdict_fields(dataset: "Dataset", verdict: "Verdict", code: int) -> dict[str, Any]:
+def _verdict_fields(
+    dataset: "Dataset", verdict: "Verdict", code: int, blame: "Blame | None"
+) -> dict[str, Any]:
     def finite(value: float | None) -> float | None:
         return None if value == math.inf else value
 
@@ -126,4 +159,11 @@ def _verdict_fields(dataset: "Dataset", verdict: "Verdict", code: int) -> dict[s
         "mistake_bound": finite(verdict.mistake_bound),
         "support_lines": lines(verdict.support),
         "witness_lines": lines(verdict.witness and verdict.witness.rows),
+        "blame": blame
+        and {
+            "lines": lines(blame.rows),
+            "rest_separable": blame.rest.separable,
+            "lower_bound": blame.lower_bound,
+            "optimal": blame.optimal,
+        },
     }

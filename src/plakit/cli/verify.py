@@ -92,6 +92,7 @@ def _proved(claim: dict[str, Any], dataset: "Dataset") -> Iterator[str]:
         yield f"The separation is quasi-complete: {rows} can be split off, and none put wrong."
     if "blame" in claim:
         blamed, least = claim["blame"]["rows"], len(claim["blame"]["witnesses"])
-        yield f"Without {counted(len(blamed), 'row')} ({places(dataset, blamed)}), the rest are separable."
+        removed = f"{counted(len(blamed), 'row')} ({places(dataset, blamed)})"
+        yield f"Without {removed}, the rest are separable."
         optimal = ", so that number is optimal" if least == len(blamed) else ""
         yield f"At least {counted(least, 'row')} must go{optimal}."

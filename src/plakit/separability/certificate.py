@@ -1,7 +1,7 @@
 """Verdicts written down in the form that `verifier` checks."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
@@ -12,15 +12,19 @@ from plakit.matrix import Matrix
 from plakit.separability import verifier
 from plakit.separability.decimals import Plane
 from plakit.separability.overlap import dependencies
-from plakit.separability.verdict import Verdict, Witness
+from plakit.separability.verdict import Removal, Verdict, Witness
 
 if TYPE_CHECKING:
     from plakit.data import Dataset
 
 
-def claim(verdict: Verdict, positive: int) -> dict[str, Any]:
+def claim(verdict: Verdict, positive: int, blame: Removal | None = None) -> dict[str, Any]:
     """What a decided verdict proves about the class numbered `positive`, against the rest."""
-    fields = {"positive": positive, "separable": verdict.separable, "kind": verdict.kind}
+    fields: dict[str, Any] = {
+        "positive": positive,
+        "separable": verdict.separable,
+        "kind": verdict.kind,
+    }
     if verdict.widest:
         bound = verdict.mistake_bound
         return fields | {
@@ -39,17 +43,13 @@ def claim(verdict: Verdict, positive: int) -> dict[str, Any]:
         same = np.array_equal(overlap.balance.rows, verdict.witness.rows)
         fields["balance"] = fields["witness"] if same else _blend(Witness(source, overlap.balance))
         fields["dependencies"] = [_vector(w) for w in dependencies(source, overlap.balance)]
+    if blame and blame.rest.weights is not None:
+        fields["blame"] = {
+            "rows": blame.rows.tolist(),
+            "separator": _vector(blame.rest.weights),
+            "witnesses": [_blend(witness) for witness in blame.witnesses],
+        }
     return fields
-
-
-def blame_claim(rows: Iterable[int], rest: Verdict, witnesses: Iterable[Witness]) -> dict[str, Any]:
-    """For a claim's "blame": all but `rows` are separable, and each witness needs a row removed."""
-    assert rest.weights is not None
-    return {
-        "rows": [int(row) for row in rows],
-        "separator": _vector(rest.weights),
-        "witnesses": [_blend(witness) for witness in witnesses],
-    }
 
 
 def certify(

@@ -14,6 +14,8 @@ from plakit.separability.source import LocalSource
 from plakit.separability.verdict import Verdict
 from plakit.separability.work import WORK_LIMIT
 
+COPIED_ENTRIES = 1 << 22
+
 
 class Verdicts(dict[Any, Verdict]):
     """For each class, the verdict on it against the rest."""
@@ -25,13 +27,23 @@ class Verdicts(dict[Any, Verdict]):
         return False if False in answers else None if None in answers else True
 
 
-def decide(X: Matrix, signs: np.ndarray, x0: float, *, work_limit: float = WORK_LIMIT) -> Verdict:
+def decide(
+    X: Matrix,
+    signs: np.ndarray,
+    x0: float,
+    *,
+    work_limit: float = WORK_LIMIT,
+    hint: tuple[float, np.ndarray] | None = None,
+) -> Verdict:
     """The verdict on finite X, whose rows have int8 signs of +1, -1, or 0 to be left out.
 
-    x0 is 0 for no intercept. `work_limit` counts multiply-adds, as `work` explains. The verdict
-    reads X again when asked for more, so X must not change while it is in use.
+    x0 is 0 for no intercept. `work_limit` counts multiply-adds, as `work` explains. `hint` is an
+    (intercept, coef) that may separate, and costs one pass to try. The verdict reads X again
+    when asked for more, so X must not change while it is in use.
     """
-    return Verdict(LocalSource(Part(X, np.array(signs, np.int8), abs(float(x0)))), work_limit)
+    x0 = abs(float(x0))
+    guess = hint and np.append(hint[0] / x0 if x0 else 0.0, hint[1])
+    return Verdict(LocalSource(Part(X, np.array(signs, np.int8), x0)), work_limit, guess)
 
 
 def check_separability(
@@ -40,7 +52,8 @@ def check_separability(
     """Prove that a hyperplane splits the classes of y, or that none does.
 
     X is an array, data frame or sparse matrix. Returns a `Verdict`, in which the larger label is
-    +1; with more than two classes, `Verdicts`, a dict of each class against the rest.
+    +1; with more than two classes, `Verdicts`, a dict of each class against the rest. An X of more
+    than four million entries is not copied, so leave it unchanged while you read the verdict.
 
     >>> verdict = check_separability([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
     >>> verdict.separable, [str(weight) for weight in verdict.witness.weights]
@@ -58,6 +71,8 @@ def check_separability(
         raise InputError("X has no rows.")
     if matrix.largest_magnitude(rows) >= 2**53:
         _refuse_rounded_integers(X)
+    if matrix.entry_count(rows) <= COPIED_ENTRIES:
+        rows = rows.copy()  # margin and kind are worked out later, when X may have been changed
     classes, codes = _labels(y, rows.shape[0])
 
     def against_rest(code: int) -> Verdict:

@@ -49,14 +49,14 @@ def whole_columns(values: np.ndarray) -> tuple[np.ndarray, list[int]]:
 def score_error(w: np.ndarray, extent: np.ndarray) -> float:
     """A bound on |float score - exact score| of any row whose entries are within `extent`.
 
-    It holds for any order of summation, and whether `w` stands for its binary value, its meaning
-    or any number that rounds to it.
+    It is infinite if a sum could overflow. It holds for any order of summation, and whether `w`
+    stands for its binary value, its meaning or any number that rounds to it.
     """
     sizes = np.abs(w)
     with np.errstate(over="ignore", invalid="ignore"):
         terms = np.count_nonzero(sizes) + 4
         underflow = (TINY * sizes).sum() + (TINY * extent).sum() + terms * TINY
-        return float(terms * EPSILON * (sizes @ extent) + underflow)
+        return float(terms * EPSILON / 2 * (2 * (sizes @ extent)) + underflow)
 
 
 def rounded(above: int, below: int) -> float:

@@ -47,7 +47,7 @@ def whole_rows(
 
 
 def to_flint(integers: np.ndarray) -> fmpz_mat:
-    return fmpz_mat(*integers.shape, integers.ravel().tolist())
+    return fmpz_mat(len(integers), integers.shape[1], integers.ravel().tolist())
 
 
 def product(left: np.ndarray, right: np.ndarray, budget: Budget) -> np.ndarray:

@@ -9,6 +9,7 @@ import math
 
 import numpy as np
 from flint import fmpq, fmpz, fmpz_mat, fmpz_poly, nmod_mat
+from threadpoolctl import threadpool_limits
 
 from plakit import progress
 from plakit.separability.work import Budget
@@ -39,7 +40,8 @@ def lift(A: fmpz_mat, b: fmpz_mat) -> list[fmpq]:
     matrix, remainder = places[:, :, :-1].reshape(-1, size), places[:, :, -1].astype(np.int64)
     matrix = np.ascontiguousarray(matrix)
     digits = np.empty((math.ceil((2 * bits + 2) / math.log2(prime)), size), np.int32)
-    with progress.task("Solving exactly", len(digits)) as advance:
+    # On a busy machine, BLAS threads would wait for each other at every one of these steps.
+    with progress.task("Solving exactly", len(digits)) as advance, threadpool_limits(1, "blas"):
         for digit in digits:
             checkpoint()
             digit[:] = (inverse @ (remainder[0] % prime)).astype(np.int64) % prime

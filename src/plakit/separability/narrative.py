@@ -13,11 +13,12 @@ from plakit.phrases import counted, equation, listed
 if TYPE_CHECKING:
     from plakit.data import Dataset
     from plakit.separability.cuts import Cut
-    from plakit.separability.verdict import Verdict, Witness
+    from plakit.separability.verdict import Removal, Verdict, Witness
 
 HUGE_BOUND = 1e6  # updates
 WEIGHTS_SHOWN = 12
 ROWS_SHOWN = 30
+BLAMED_SHOWN = 1000
 
 
 def explain(verdict: "Verdict", dataset: "Dataset", positive: int = 1) -> list[str]:
@@ -26,6 +27,28 @@ def explain(verdict: "Verdict", dataset: "Dataset", positive: int = 1) -> list[s
         return ["Undecided: the work limit ran out before either answer was proved."]
     story = _Story(verdict, dataset, positive)
     return list(story.separable() if verdict.separable else story.inseparable())
+
+
+def explain_blame(blame: "Removal", dataset: "Dataset") -> list[str]:
+    """The rows to remove, and what is proved about their number."""
+    count, least = len(blame.rows), len(blame.witnesses)
+    where = places(dataset, blame.rows, BLAMED_SHOWN) + " (--json lists all)" * (
+        count > BLAMED_SHOWN
+    )
+    lines = [f"Remove {counted(count, 'row')}, the fewest found: {where}."]
+    if blame.rest.separable:
+        lines += [
+            f"The other {counted(blame.rest.source.count, 'row is', 'rows are')} proved separable."
+        ]
+    else:
+        lines += ["That the other rows are separable was not proved within the work limit."]
+    reason = f"{least:,} witnesses share no row, and each must lose one"
+    reason = reason if least > 1 else "the data as it stands is not separable"
+    if least == count and blame.rest.separable:
+        lines += [f"That is optimal: {reason}."]
+    else:
+        lines += [f"At least {least:,} must go: {reason}. The true minimum may be below {count:,}."]
+    return [*lines, "The set need not be unique: other rows might do as well as these."]
 
 
 def places(dataset: "Dataset", rows: Iterable[int], most: int = ROWS_SHOWN) -> str:
@@ -72,7 +95,8 @@ class _Story:
         verdict = self.verdict
         yield f"Separable: a {self.plane} has every row strictly on its own side."
         if found := verdict.float_separator():
-            score = equation(*self.dataset.encoding.boundary(*found))
+            intercept, coef, names = self.dataset.encoding.boundary(*found)
+            score = equation(intercept, coef.tolist(), names)
             yield f"The {self.sides[1]} rows are those where {score} > 0 (weights rounded)."
         else:
             yield "The gap is too fine for floating point. A certificate has the exact weights."

@@ -3,6 +3,7 @@
 With a 1 appended to each row, that is the point of their cone nearest to (0, ..., 0, 1).
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from plakit.separability.work import DENSE_LIMIT, Budget, OutOfWork
 
 # In well-scaled coordinates, a length below this is taken for rounding error.
 NOISE = 1e-13
+
+POOL_ENTRIES = 1 << 19
 
 
 class Cone:
@@ -40,6 +43,15 @@ class Cone:
     @property
     def residual(self) -> np.ndarray:
         return self._factors.residual
+
+    @property
+    def distance(self) -> float:
+        return math.sqrt(self.residual @ self.residual)
+
+    @property
+    def arrived(self) -> bool:
+        """Whether the blend seems to equal the target."""
+        return not self.distance > self._floor or len(self.names) == len(self.residual)
 
     @property
     def weights(self) -> np.ndarray:
@@ -117,31 +129,44 @@ def batch_size(width: int) -> int:
 
 
 def approach(
-    source: Source, frame: Frame, floor: float, budget: Budget, start: np.ndarray | None = None
+    source: Source, frame: Frame, floor: float, budget: Budget
 ) -> Iterator[tuple[Cone, np.ndarray, float]]:
-    """Solve on a few rows, add the worst of the others, and repeat while that helps.
+    """Solve on a pool of rows, pass over the data for the worst others, and repeat while it helps.
 
     Each round yields the blend, the weights that point to it, and their lowest signed score.
     That is -inf if the blend has reached the origin.
     """
     width = len(frame.coordinates) + 1
     batch = batch_size(width)
-    target = np.zeros(width)
-    target[-1] = 1
-    cone = Cone(target, source.count, floor, budget)
-    rows = source.sample(batch) if start is None else start
-    distance = np.inf
-    while len(rows):
-        budget.make_room(len(rows), width)
-        cone.offer(rows, frame.place(source.fetch(rows, frame.coordinates)))
-        previous, distance = distance, float(np.linalg.norm(cone.residual))
-        if not distance > floor or len(cone.names) == width:
-            yield cone, np.zeros(len(source.extent)), -np.inf
-            return
-        if not distance < previous:
-            return
+    pool = max(batch, min(source.count // 32, POOL_ENTRIES // width))
+    cone = Cone(np.append(np.zeros(width - 1), 1.0), source.count, floor, budget)
+
+    def absorb(names: np.ndarray) -> None:
+        """Pivots price every row offered, so a pool goes in a batch at a time, the worst first."""
+        names = names[~np.isin(names, cone.names, kind="sort")]
+        budget.make_room(len(names), width)
+        rows = frame.place(source.fetch(names, frame.coordinates))
+        chosen = np.arange(min(batch, len(names)))
+        while len(chosen):
+            before = cone.distance
+            cone.offer(names[chosen], rows[chosen])
+            if len(names) <= batch or cone.arrived or not cone.distance < before:
+                return
+            budget.spend(rows.size / 2)
+            gains = rows @ cone.residual
+            chosen = np.flatnonzero(gains > 1e-6 * cone.distance**2)
+            chosen = chosen[np.argsort(-gains[chosen])[:batch]]
+
+    absorb(source.sample(batch))
+    if pool > 2 * batch and not cone.arrived:
+        absorb(source.sample(pool))
+    while not cone.arrived:
+        distance = cone.distance
         w = frame.weights(-cone.residual[:-1] / distance, source)
         budget.spend(source.survey.entries)
-        rows, lowest = source.worst(w, batch + len(cone.names))
+        worst, lowest = source.worst(w, pool + len(cone.names))
         yield cone, w, lowest
-        rows = rows[~np.isin(rows, cone.names, kind="sort")]
+        absorb(worst)
+        if not (cone.arrived or cone.distance < distance):
+            return
+    yield cone, np.zeros(len(source.extent)), -np.inf

@@ -112,12 +112,23 @@ class Part:
     def twins(self, extent: np.ndarray) -> np.ndarray | None:
         """Two identical rows of opposite signs, if there are any."""
         mixture = np.random.default_rng(0).uniform(0.5, 1, len(extent) - 1)
-        keys = matrix.scores(self.X, mixture / np.maximum(extent[1:], 1e-300), 0.0)
-        sides = [np.unique(keys[self.signs == sign]) for sign in (-1, 1)]
-        shared = np.intersect1d(*sides, assume_unique=True)
-        suspects = np.flatnonzero(np.isin(keys, shared) & (self.signs != 0)) if len(shared) else []
+        mixture /= np.maximum(extent[1:], 1e-300)
+        # Equal rows must get equal keys, which BLAS does not promise.
+        if isinstance(self.X, np.ndarray):
+            blocks = (self.X[start:stop] for start, stop in row_blocks(self.X))
+            keys = np.concatenate([[], *(np.einsum("ij,j->i", rows, mixture) for rows in blocks)])
+        else:
+            keys = self._product(mixture)
+        negative, positive = (np.sort(keys[self.signs == sign]) for sign in (-1, 1))
+        if not len(negative):
+            return None
+        shared = positive[
+            negative.take(np.searchsorted(negative, positive), mode="clip") == positive
+        ]
+        if not len(shared):
+            return None
         seen: dict[tuple[int, bytes, bytes], int] = {}
-        for row in suspects:
+        for row in map(int, np.flatnonzero(np.isin(keys, shared) & (self.signs != 0))):
             sign, content = int(self.signs[row]), self._content(row)
             if (-sign, *content) in seen:
                 return np.array([seen[-sign, *content], row]) + self.first
@@ -186,15 +197,19 @@ class Part:
 
     def _signed_scores(self, w: np.ndarray) -> np.ndarray:
         with np.errstate(all="ignore"):
-            if isinstance(self.X, np.ndarray) and self.X.dtype == np.float64:
-                scores = np.empty(len(self.X))
-                for start, stop in row_blocks(self.X, 4 * matrix.BLOCK_ENTRIES):
-                    np.matmul(self.X[start:stop], w[1:], out=scores[start:stop])
-            else:
-                scores = matrix.scores(self.X, w[1:], 0.0)
+            scores = self._product(w[1:])
             scores += w[0] * self.x0
             scores *= self.signs
         return scores
+
+    def _product(self, coef: np.ndarray) -> np.ndarray:
+        """X @ coef in float64, with no copy of X."""
+        step = 4 * matrix.BLOCK_ENTRIES
+        if self.X.dtype == np.float64 and self.X.size <= step:
+            return self.X @ coef
+        if self.X.dtype == np.float64 and isinstance(self.X, np.ndarray):
+            return np.concatenate([self.X[a:b] @ coef for a, b in row_blocks(self.X, step)])
+        return matrix.scores(self.X, coef, 0.0)
 
     def _signed_rows(self, rows: np.ndarray, coordinates: np.ndarray) -> np.ndarray:
         columns = coordinates[coordinates > 0] - 1

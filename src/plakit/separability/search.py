@@ -28,13 +28,16 @@ class Conflict(NamedTuple):
     coordinates: np.ndarray | None = None  # with no weights: the equations that determine them
 
 
-def search(source: Source, budget: Budget) -> Separation | Conflict:
+def search(source: Source, budget: Budget, hint: np.ndarray | None) -> Separation | Conflict:
+    """`hint` is weights on (x0, x) to try first."""
     budget.spend(source.survey.entries)
     if source.count == 0:
         return Separation(np.zeros(len(source.extent)))
     if len(source.used) == 0:
         return Conflict(source.sample(1)[:1], [1], spanning=True)
     with np.errstate(all="ignore"):  # a proposal that overflows fails its proof
+        if hint is not None and _clears(source, hint, source.worst(hint, 1)[1]):
+            return Separation(hint)
         return _by_sweeps(source, budget) or by_pivots(source, budget)
 
 
@@ -86,7 +89,7 @@ def by_pivots(source: Source, budget: Budget) -> Separation | Conflict:
 
 def _clears(source: Source, w: np.ndarray, lowest: float) -> bool:
     """Whether the lowest float score is too high for any exact score to be 0 or less."""
-    return bool(lowest > score_error(w, source.extent))
+    return bool(np.inf > lowest > score_error(w, source.extent))
 
 
 def _surrounds_origin(cone: Cone, frame: Frame, budget: Budget) -> bool:

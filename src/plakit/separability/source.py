@@ -31,7 +31,7 @@ class Source(ABC):
     @cached_property
     def survey(self) -> Survey:
         counts, low, high, entries = zip(*self.ask(Part.survey), strict=True)
-        return Survey(sum(counts), np.min(low, axis=0), np.max(high, axis=0), sum(entries))
+        return Survey(np.sum(counts, 0), np.min(low, 0), np.max(high, 0), sum(entries))
 
     @cached_property
     def count(self) -> int:

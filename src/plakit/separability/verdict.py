@@ -4,6 +4,7 @@ import math
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
@@ -12,9 +13,9 @@ from plakit.separability.cuts import Cut, find_cuts
 from plakit.separability.decimals import Plane, meaning, rounded
 from plakit.separability.floats import float_separator
 from plakit.separability.overlap import Overlap, find_overlap
-from plakit.separability.standardised import standardised_bound
 from plakit.separability.search import Conflict, Separation, search, solve_weights
 from plakit.separability.source import Source
+from plakit.separability.standardised import standardised_bound
 from plakit.separability.work import WORK_LIMIT, Budget, OutOfWork
 
 
@@ -56,11 +57,13 @@ class Verdict:
     `work_limit` again, and the kind a tenth of it.
     """
 
-    def __init__(self, source: Source, work_limit: float = WORK_LIMIT) -> None:
+    def __init__(
+        self, source: Source, work_limit: float = WORK_LIMIT, hint: np.ndarray | None = None
+    ) -> None:
         self.source, self.work_limit = source, work_limit
         self._found: Separation | Conflict | None = None
         with suppress(OutOfWork):
-            self._found = search(source, Budget(work_limit))
+            self._found = search(source, Budget(work_limit), hint)
         self.separable = None if self._found is None else isinstance(self._found, Separation)
 
     def __repr__(self) -> str:
@@ -173,3 +176,14 @@ class Verdict:
             return None
         known = [self.widest.weights, self.weights] if self.widest else [self.weights]
         return float_separator(self.source, known, Budget(self.work_limit / 100))
+
+
+class Removal(Protocol):
+    """Rows whose removal leaves `rest`, and witnesses that share no row, as `find_blame` gives."""
+
+    @property
+    def rows(self) -> np.ndarray: ...
+    @property
+    def rest(self) -> Verdict: ...
+    @property
+    def witnesses(self) -> list[Witness]: ...

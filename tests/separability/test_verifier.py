@@ -1,0 +1,111 @@
+"""A false claim is rejected even when the certificate has been sealed again."""
+
+import copy
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from plakit import check_separability
+from plakit.learn.blame import find_blame
+from plakit.separability.certificate import certify, claim
+from plakit.separability.verifier import Rejected, digest, verify
+
+LINE = np.array([[1.0], [2], [3], [4]])
+DATA = {
+    "complete": (LINE, np.array([0, 0, 1, 1])),
+    "quasi-complete": (np.array([[1.0], [2], [2], [3]]), np.array([0, 0, 1, 1])),
+    "overlap": (np.column_stack([LINE, 2 * LINE]), np.array([0, 1, 0, 1])),
+}
+
+
+def true_claim(kind):
+    X, codes = DATA[kind]
+    blame = None if kind == "complete" else find_blame(X, (2 * codes - 1).astype(np.int8), 1.0)
+    return claim(check_separability(X, codes), 1, blame)
+
+
+def check(X, codes, stated, x0=1.0):
+    verify(certify(X, codes, x0, [stated]), X, codes, x0)
+
+
+def twins(weights=("1", "1"), rows=(1, 2)):
+    return {"rows": list(rows), "weights": list(weights)}
+
+
+@pytest.mark.parametrize(
+    ("kind", "change", "reason"),
+    [
+        ("complete", {"positive": 0}, "a row is wrong"),
+        ("complete", {"separator": {"0": "-2", "1": "1"}, "margin": 0.0}, "a row is wrong"),
+        ("complete", {"separator": {}, "margin": 0.0}, "a row is wrong"),
+        ("complete", {"separator": {"0": "-5", "-1": "2"}}, "no such column"),
+        ("complete", {"separator": {"0": "-5", "1": "Infinity"}}, "malformed"),
+        ("complete", {"separator": {"0": "-5", "1": "1e+999999999"}}, "malformed"),
+        ("complete", {"margin": 29**-0.5 * (1 + 1e-15)}, "within the margin"),
+        ("complete", {"radius": 17**0.5 * (1 - 1e-15)}, "longer than the radius"),
+        ("complete", {"radius": -5.0}, "longer than the radius"),
+        ("complete", {"mistake_bound": 492.9999}, "bound is too low"),
+        ("complete", {"separable": False, "kind": None, "witness": twins()}, "do not cancel"),
+        ("quasi-complete", {"witness": twins(["0", "0"])}, "not positive"),
+        ("quasi-complete", {"witness": twins([], [])}, "not positive"),
+        (
+            "quasi-complete",
+            {"witness": twins(["1", "1.00000000000000000000000000000001"])},
+            "cancel",
+        ),
+        ("quasi-complete", {"witness": twins(rows=[1, -2])}, "no such row"),
+        ("quasi-complete", {"planes": [{"1": "1"}]}, "wrong side"),
+        ("quasi-complete", {"planes": [], "split_off": 0}, "do not split off"),
+        ("quasi-complete", {"split_off": 3}, "do not split off"),
+        ("quasi-complete", {"kind": "overlap", "balance": twins(), "dependencies": []}, "rank"),
+        (
+            "quasi-complete",
+            {"kind": "overlap", "balance": twins(), "dependencies": [{"0": "-2", "1": "1"}]},
+            "dependency does not hold",
+        ),
+        ("overlap", {"dependencies": [{}]}, "rank"),
+        ("overlap", {"kind": "complete"}, "unknown"),
+    ],
+)
+def test_false_claims(kind, change, reason):
+    stated = true_claim(kind)
+    check(*DATA[kind], stated)
+    with pytest.raises(Rejected, match=reason):
+        check(*DATA[kind], stated | change)
+
+
+def test_false_blame():
+    stated = true_claim("overlap")
+    blame = stated["blame"]
+    with pytest.raises(Rejected, match="not separated"):
+        check(*DATA["overlap"], stated | {"blame": blame | {"rows": []}})
+    with pytest.raises(Rejected, match="used twice"):
+        check(*DATA["overlap"], stated | {"blame": blame | {"witnesses": blame["witnesses"] * 2}})
+
+
+def test_a_separator_that_is_right_only_in_binary():
+    X, codes = np.array([[0.1, 0.2, -0.3]]), np.array([1])
+    assert X.sum() > 0
+    stated = claim(check_separability(X, codes, fit_intercept=False), 1)
+    forged = {"separator": dict.fromkeys("123", "1"), "margin": 0.0, "mistake_bound": None}
+    with pytest.raises(Rejected, match="a row is wrong"):
+        check(X, codes, stated | forged, x0=0.0)
+
+
+def test_any_edit_breaks_the_seal():
+    X, codes = DATA["complete"]
+    certificate = certify(X, codes, 1.0, [true_claim("complete")])
+    edited = copy.deepcopy(certificate)
+    edited["claims"][0]["margin"] /= 2  # still true
+    with pytest.raises(Rejected, match="changed"):
+        verify(edited, X, codes, 1.0)
+
+
+def test_the_digest_names_the_data_and_not_its_storage():
+    X, codes = np.array([[0.5, 0], [0, 0], [-0.0, 3], [1, 2]]), np.array([0, 1, 0, 1])
+    whole = digest(X, codes)
+    assert whole == digest(sparse.csr_array(X), codes) == digest(X.astype(np.float32), codes)
+    assert whole == (digest(X[:1], codes[:1]) + digest(X[1:], codes[1:], first=1)) % 2**256
+    others = [(X[::-1], codes[::-1]), (X[:, ::-1], codes), (X, 1 - codes), (X + 1e-300, codes)]
+    assert whole not in [digest(*other) for other in others]
