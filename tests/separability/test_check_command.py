@@ -74,6 +74,18 @@ def test_advice_on_standardising(check):
     assert "tandardising" not in check(A).stdout
 
 
+@pytest.mark.parametrize("scale", ["standard", "unit", "0.7"])
+def test_the_rounding_of_scaled_numbers_does_not_change_the_verdict(check, pla, scale):
+    in_line = "a,b,y\n0.1,0.3,1\n0.3,0.9,1\n0.2,0.6,0\n0.7,2.1,1\n"
+    assert check(in_line, "--scale", scale, "--certificate", "proof.json").exit_code == 1
+    assert pla("verify", "proof.json", "data.csv").exit_code == 0
+
+
+def test_scaling_changes_the_margin(check):
+    assert json.loads(check(A, "--scale", 2, "--json").stdout)["margin"] == pytest.approx(2 / 29**0.5)
+    assert '"yes" row has 3 or more' in check(A, "--scale", "standard").stdout
+
+
 def test_three_classes(check, pla):
     result = check(
         "x,y\n1,a\n1.5,a\n2,b\n2.5,b\n3,c\n3.5,c\n", "--json", "--certificate", "proof.json"

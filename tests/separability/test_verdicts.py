@@ -40,6 +40,7 @@ def test_a_small_check_loads_no_heavy_library():
     code = (
         "import sys; from plakit import check_separability as check;"
         "from plakit.data.example import load_example; data = load_example();"
+        "from plakit.loops.jit import interpret_small_work; interpret_small_work();"
         "verdict = check(data.X, data.codes); verdict.mistake_bound; verdict.float_separator();"
         "print([name for name in ('numba', 'scipy', 'flint') if name in sys.modules])"
     )
@@ -223,8 +224,8 @@ NANOSECONDS = 1_700_000_000_000_000_000 + np.arange(1, 5)
     ("X", "y", "message"),
     [
         ([[1], [np.nan]], [0, 1], "NaN in row 1"),
-        ([[1], [2]], [0, np.nan], "y holds NaN in row 1"),
-        ([[1], [2]], ["a", None], "none missing"),
+        ([[1], [2]], [0, np.nan], "y holds NaN"),
+        ([[1], [2]], ["a", None], "missing"),
         ([[1], [2]], [0, 1, 1], "one label for each"),
         ([["a"], ["b"]], [0, 1], "table of numbers"),
         (np.empty((0, 2)), [], "no rows"),

@@ -86,14 +86,8 @@ def check_separability(
 
 
 def _labels(y: Any, count: int) -> tuple[list[Any], np.ndarray]:
-    try:
-        classes, codes = matrix.encode_labels(y, count)
-    except TypeError as error:
-        raise InputError("y must hold all numbers or all text, with none missing.") from error
+    classes, codes = matrix.encode_labels(y, count)
     labels = classes.tolist()
-    if any(label != label for label in labels):
-        row = np.flatnonzero((classes != classes)[codes])[0]
-        raise InputError(f"y holds NaN in row {row}. Fill or drop it.")
     if classes.dtype.kind == "f" and len(labels) > 2 and (classes % 1).any():
         raise InputError("y holds measurements, not classes. Turn it into labels, as y > 0 does.")
     return labels, codes

@@ -32,7 +32,7 @@ def find_cuts(source: Source, *, strict: bool) -> list[Cut]:
 
     With no intercept the threshold must be 0.
     """
-    counts, low, high, _ = source.survey
+    counts, low, high, *_ = source.survey
     cuts = []
     for side, upper, lower in ((1, 1, 0), (-1, 0, 1)) if counts.all() else ():
         below, above = high[lower, 1:], low[upper, 1:]

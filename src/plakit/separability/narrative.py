@@ -55,8 +55,8 @@ def places(dataset: "Dataset", rows: Iterable[int], most: int = ROWS_SHOWN) -> s
     """Where some rows are in the user's files: "lines 3, 7 and 9"."""
     rows = list(rows)
     names = [dataset.where(row) for row in rows[:most]]
-    if len(names) > 1 and all(name.removeprefix("line ").isdigit() for name in names):
-        return "lines " + listed([dataset.lines[row] for row in rows], most)
+    if len(rows) > 1 and dataset.table.file_of is None:
+        return f"{dataset.table.unit}s {listed(dataset.lines[rows].tolist(), most)}"
     return listed(names + [""] * (len(rows) - len(names)), most)
 
 
@@ -129,7 +129,10 @@ class _Story:
         else:
             allowed = updates_allowed(bound)
             yield f"(R / rho)^2 = {bound:.6g}, so PLA stops within {allowed}, in any order."
-        if bound > HUGE_BOUND and (better := verdict.standardised_bound) is not None:
+        features = self.dataset.encoding.features
+        if features.poly > 1 and bound > 1e24:
+            yield "A gap this fine may come from rounding the products of --poly to float64."
+        if bound > HUGE_BOUND and not features.scale and (better := verdict.standardised_bound) is not None:
             advice = "Standardising the columns (--scale standard)"
             if not verdict.source.x0:
                 advice = "Dividing each column by its standard deviation"
@@ -257,9 +260,4 @@ def _shares(witness: "Witness", chosen: np.ndarray) -> list[Fraction]:
 
 
 def _capital(text: str) -> str:
-    """Start a sentence, unless with a file's name, which must stay as it is."""
-    return (
-        text[0].upper() + text[1:]
-        if text.startswith(("line ", "lines ", "column ", "every "))
-        else text
-    )
+    return text[0].upper() + text[1:]

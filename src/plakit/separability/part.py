@@ -25,6 +25,7 @@ class Survey(NamedTuple):
     low: np.ndarray
     high: np.ndarray
     entries: int  # the cost of a pass
+    sparse: bool
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Part:
         np.maximum(high, 0, out=high, where=unstored)
         low = np.column_stack([np.where(counts, self.x0, np.inf), low])
         high = np.column_stack([np.where(counts, self.x0, -np.inf), high])
-        return Survey(counts, low, high, entry_count(self.X))
+        return Survey(counts, low, high, entry_count(self.X), matrix.is_sparse(self.X))
 
     def sample(self, share: float) -> np.ndarray:
         """About that share of the rows, evenly spread."""
@@ -136,19 +137,17 @@ class Part:
         return None
 
     def longest(self, centre: np.ndarray, scale: np.ndarray) -> float:
-        """The largest squared length of ((x0, row) - centre) / scale."""
+        """The largest squared length of ((x0, row) - centre) / scale. Sparse rows have no centre."""
         largest = 0.0
-        shift = centre[1:] / scale[1:]
         for start, stop in row_blocks(self.X, 1 << 17):
             block = self.X[start:stop]
             if isinstance(block, np.ndarray):
-                block = block / scale[1:] - shift
+                block = block / scale[1:] - centre[1:] / scale[1:]
                 squares = np.einsum("ij,ij->i", block, block)
             else:
-                block = block.astype(np.float64)
-                values = block.data / scale[1:][block.indices]
-                block.data = values * (values - 2 * shift[block.indices])
-                squares = np.asarray(block.sum(axis=1)).ravel() + shift @ shift
+                block = block.astype(np.float64)  # a copy, even when the slice is not
+                block.data = (block.data / scale[1:][block.indices]) ** 2
+                squares = np.asarray(block.sum(axis=1)).ravel()
             largest = max(largest, squares.max(where=self.signs[start:stop] != 0, initial=0))
         return float(largest + ((self.x0 - centre[0]) / scale[0]) ** 2)
 

@@ -30,8 +30,8 @@ class Source(ABC):
 
     @cached_property
     def survey(self) -> Survey:
-        counts, low, high, entries = zip(*self.ask(Part.survey), strict=True)
-        return Survey(np.sum(counts, 0), np.min(low, 0), np.max(high, 0), sum(entries))
+        counts, low, high, entries, sparse = zip(*self.ask(Part.survey), strict=True)
+        return Survey(np.sum(counts, 0), np.min(low, 0), np.max(high, 0), sum(entries), any(sparse))
 
     @cached_property
     def count(self) -> int:

@@ -12,7 +12,7 @@ from plakit.separability.work import Budget, OutOfWork
 def standardised_bound(source: Source, budget: Budget) -> float | None:
     """Infinite if floats find no margin, and None if the work runs out.
 
-    With no intercept, columns are divided by their standard deviation but not centred.
+    Sparse columns, and any with no intercept, are divided by their standard deviation but not centred.
     """
     try:
         with np.errstate(all="ignore"):
@@ -33,5 +33,5 @@ def _standardiser(source: Source) -> tuple[np.ndarray, np.ndarray]:
     origin, unit = source.survey.low.min(axis=0)[1:], power_of_two(source.extent[1:])
     mean, mean_square = np.sum(source.ask(Part.moments, origin, unit), axis=0) / source.count
     deviation = np.sqrt(np.maximum(mean_square - mean * mean, 0)) * unit
-    centre = (origin + mean * unit) * (source.x0 != 0)
+    centre = (origin + mean * unit) * (source.x0 != 0 and not source.survey.sparse)
     return np.append(0, centre), np.append(1, np.where(deviation > 0, deviation, 1))

@@ -1,0 +1,43 @@
+"""The verdicts on a `Dataset`."""
+
+from dataclasses import replace
+
+from plakit import progress
+from plakit.data import Dataset
+from plakit.matrix import signs_for
+from plakit.separability.check import Verdicts, decide
+from plakit.separability.work import WORK_LIMIT
+
+
+def check_dataset(dataset: Dataset, work_limit: float = WORK_LIMIT) -> tuple[Dataset, Verdicts]:
+    """The data that the verdicts are about, and the verdicts by class code.
+
+    Scaling cannot change a verdict, but its rounding can: it takes rows out of line. So the
+    unscaled numbers decide, and the scaled ones serve only for the margins they were asked for.
+    """
+    features = dataset.encoding.features
+    if not features.scale or (features.centre is not None and not features.x0):
+        return dataset, _each_class(dataset, work_limit)
+    encoding = replace(
+        dataset.encoding, features=replace(features, scale=None, centre=None, spread=None)
+    )
+    unscaled = Dataset.of(dataset.table, encoding, dataset.source, dataset.inferred)
+    verdicts = _each_class(unscaled, work_limit)
+    answers = [verdict.separable for verdict in verdicts.values()]
+    if any(answers):
+        scaled = _each_class(dataset, work_limit)
+        if [verdict.separable for verdict in scaled.values()] == answers:
+            return dataset, scaled
+    return unscaled, verdicts
+
+
+def _each_class(dataset: Dataset, work_limit: float) -> Verdicts:
+    """With two classes, only the second against the first."""
+    count, verdicts = len(dataset.classes), Verdicts()
+    positives = [1] if count == 2 else range(count)
+    with progress.task("Checking", len(positives) if count > 2 else None) as advance:
+        for code in positives:
+            signs = signs_for(dataset.codes, code)
+            verdicts[code] = decide(dataset.X, signs, dataset.x0, work_limit=work_limit)
+            advance(1)
+    return verdicts
