@@ -82,7 +82,9 @@ def test_the_rounding_of_scaled_numbers_does_not_change_the_verdict(check, pla, 
 
 
 def test_scaling_changes_the_margin(check):
-    assert json.loads(check(A, "--scale", 2, "--json").stdout)["margin"] == pytest.approx(2 / 29**0.5)
+    assert json.loads(check(A, "--scale", 2, "--json").stdout)["margin"] == pytest.approx(
+        2 / 29**0.5
+    )
     assert '"yes" row has 3 or more' in check(A, "--scale", "standard").stdout
 
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 @click.command("check")
 @click.argument("path", metavar="DATA")
 @click.option("--certificate", type=OUTPUT, help="Write the proof, for `pla verify` to check.")
+@click.option("--report", "report_file", type=OUTPUT, help="Write an HTML page about the verdict.")
 @click.option(
     "--blame", is_flag=True, help="List the fewest rows found whose removal leaves separable data."
 )
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 def command(
     path: str,
     certificate: str | None,
+    report_file: str | None,
     blame: bool,
     effort: float | None,
     seed: int | None,
@@ -58,27 +60,18 @@ def command(
       pla check data.csv --certificate proof.json
     """
     from plakit.data import read_dataset
-    from plakit.matrix import signs_for
-    from plakit.separability import WORK_LIMIT, Verdicts, decide
+    from plakit.separability import WORK_LIMIT
+    from plakit.separability.datasets import check_dataset
 
     if not blame and (effort or seed is not None):
         raise click.UsageError("--effort and --seed steer the search of --blame. Add --blame.")
     if any(math.isnan(number or 0) for number in (effort, work_limit)):
         raise click.UsageError("--effort and --work-limit take positive numbers.")
-    check_outputs([certificate], input_files(path))
-    dataset = read_dataset(path, **data)
-    X, x0, count = dataset.X, dataset.x0, len(dataset.classes)
-    positives = [1] if count == 2 else range(count)
-    verdicts, blames = Verdicts(), {}
-    with progress.task("Checking", len(positives)) as advance:
-        for code in positives:
-            signs = signs_for(dataset.codes, code)
-            verdicts[code] = decide(X, signs, x0, work_limit=work_limit or WORK_LIMIT)
-            if blame and verdicts[code].separable is False:
-                from plakit.learn.blame import find_blame
-
-                blames[code] = find_blame(X, signs, x0, effort=effort or 1.0, seed=seed or 0)
-            advance(1)
+    check_outputs([certificate, report_file], input_files(path))
+    dataset, verdicts = check_dataset(read_dataset(path, **data), work_limit or WORK_LIMIT)
+    if "scale" in data and not dataset.encoding.features.scale:
+        terminal.warn(f"--scale {data.pop('scale')} cannot change the verdict, and was left out.")
+    blames = _blames(dataset, verdicts, effort or 1.0, seed or 0) if blame else {}
 
     with progress.task("Working out the details"):
         report = (_fields if as_json else _text)(dataset, verdicts, blames)
@@ -88,8 +81,28 @@ def command(
         terminal.say_json(report)
     if certificate:
         _write(certificate, dataset, data, verdicts, blames)
+    if report_file:
+        from plakit.visual.report import write_check_report
+
+        write_check_report(report_file, dataset, verdicts, blames)
+        terminal.warn(f"Wrote {report_file}.")
     status = {True: 0, False: terminal.NEGATIVE, None: terminal.UNDECIDED}[verdicts.separable]
     click.get_current_context().exit(status)
+
+
+def _blames(
+    dataset: "Dataset", verdicts: "Verdicts", effort: float, seed: int
+) -> dict[int, "Blame"]:
+    from plakit.learn.blame import find_blame
+    from plakit.matrix import signs_for
+
+    return {
+        code: find_blame(
+            dataset.X, signs_for(dataset.codes, code), dataset.x0, effort=effort, seed=seed
+        )
+        for code, verdict in verdicts.items()
+        if verdict.separable is False
+    }
 
 
 def _write(
@@ -128,7 +141,7 @@ def _text(dataset: "Dataset", verdicts: "Verdicts", blames: dict[int, "Blame"]) 
 
 
 def _fields(dataset: "Dataset", verdicts: "Verdicts", blames: dict[int, "Blame"]) -> dict[str, Any]:
-    rows, features = dataset.X.shape
+    rows, features = dataset.X.shape[0], dataset.n_features
     fields = {"rows": rows, "features": features, "classes": list(dataset.classes)}
     each = [_verdict_fields(dataset, verdicts[code], code, blames.get(code)) for code in verdicts]
     if len(each) == 1:
@@ -146,6 +159,14 @@ def _verdict_fields(
     def lines(rows: Any) -> list[int] | None:
         return None if rows is None else [int(dataset.lines[row]) for row in rows]
 
+    def files(rows: Any) -> list[str] | None:
+        """The file of each of those lines, if there are several."""
+        table = dataset.table
+        if rows is None or table.file_of is None:
+            return None
+        return [table.files[table.file_of[row]] for row in rows]
+
+    witness = verdict.witness and verdict.witness.rows
     names, columns = dataset.feature_names, verdict.columns
     return {
         "positive": dataset.classes[code],
@@ -158,10 +179,13 @@ def _verdict_fields(
         "margin_at_most": verdict.widest and finite(verdict.widest.ceiling),
         "mistake_bound": finite(verdict.mistake_bound),
         "support_lines": lines(verdict.support),
-        "witness_lines": lines(verdict.witness and verdict.witness.rows),
+        "support_files": files(verdict.support),
+        "witness_lines": lines(witness),
+        "witness_files": files(witness),
         "blame": blame
         and {
             "lines": lines(blame.rows),
+            "files": files(blame.rows),
             "rest_separable": blame.rest.separable,
             "lower_bound": blame.lower_bound,
             "optimal": blame.optimal,

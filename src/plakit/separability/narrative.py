@@ -132,7 +132,11 @@ class _Story:
         features = self.dataset.encoding.features
         if features.poly > 1 and bound > 1e24:
             yield "A gap this fine may come from rounding the products of --poly to float64."
-        if bound > HUGE_BOUND and not features.scale and (better := verdict.standardised_bound) is not None:
+        if (
+            bound > HUGE_BOUND
+            and not features.scale
+            and (better := verdict.standardised_bound) is not None
+        ):
             advice = "Standardising the columns (--scale standard)"
             if not verdict.source.x0:
                 advice = "Dividing each column by its standard deviation"
