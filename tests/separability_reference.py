@@ -1,13 +1,15 @@
 """Slow, obvious separability in fractions: the oracles, and checks of a verdict's own proof."""
 
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 
 import numpy as np
 from scipy import sparse
 
-from plakit.separability import verifier
+from plakit.separability import Verdict, verifier
 from plakit.separability.certificate import certify, claim
+from plakit.separability.source import LocalSource
 
 
 def signed_rows(X, signs, x0=1.0):
@@ -85,4 +87,7 @@ def assert_proved(verdict):
 def assert_verifies(verdict):
     part = verdict.source.whole
     codes = (part.signs > 0).astype(np.int32)
+    if not codes.any():  # a claim has to name a class that is there
+        part = replace(part, signs=-part.signs)
+        verdict, codes = Verdict(LocalSource(part)), 1 - codes
     verifier.verify(certify(part.X, codes, part.x0, [claim(verdict, 1)]), part.X, codes, part.x0)

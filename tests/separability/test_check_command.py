@@ -35,6 +35,7 @@ def test_json(check):
     fields = json.loads(check(A, "--json").stdout)
     assert (fields["rows"], fields["features"], fields["kind"]) == (4, 1, "complete")
     assert fields["mistake_bound"] == pytest.approx(493)
+    assert [fields["intercept"], *fields["coef"]] == pytest.approx([-5, 2])
     assert fields["witness_lines"] is None
     fields = json.loads(check(XOR, "--json").stdout)
     assert (fields["separable"], fields["margin"]) == (False, None)
@@ -99,6 +100,12 @@ def test_three_classes(check, pla):
         'No hyperplane separates "b" from the rest'
         in pla("verify", "proof.json", "data.csv").stdout
     )
+
+
+def test_one_class(check):
+    result = check("x,y\n1,a\n3,a\n", "--label", "y")
+    assert result.exit_code == 2
+    assert "nothing to separate" in result.stderr
 
 
 def test_undecided(check):

@@ -38,6 +38,7 @@ def twins(weights=("1", "1"), rows=(1, 2)):
     [
         ("complete", {"positive": 0}, "a row is wrong"),
         ("complete", {"separator": {"0": "-2", "1": "1"}, "margin": 0.0}, "a row is wrong"),
+        ("complete", {"positive": -1, "separator": {"0": "-1"}}, "no such class"),
         ("complete", {"separator": {}, "margin": 0.0}, "a row is wrong"),
         ("complete", {"separator": {"0": "-5", "-1": "2"}}, "no such column"),
         ("complete", {"separator": {"0": "-5", "1": "Infinity"}}, "malformed"),

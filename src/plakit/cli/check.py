@@ -167,6 +167,8 @@ def _verdict_fields(
         return [table.files[table.file_of[row]] for row in rows]
 
     witness = verdict.witness and verdict.witness.rows
+    found = verdict.float_separator()
+    boundary = found and dataset.encoding.boundary(*found)
     names, columns = dataset.feature_names, verdict.columns
     return {
         "positive": dataset.classes[code],
@@ -174,6 +176,8 @@ def _verdict_fields(
         "kind": verdict.kind,
         "columns": None if columns is None else [names[j] for j in columns],
         "separating_columns": [names[cut.column] for cut in verdict.cuts],
+        "intercept": boundary and float(boundary[0]),
+        "coef": boundary and boundary[1].tolist(),
         "radius": finite(verdict.radius),
         "margin": verdict.margin,
         "margin_at_most": verdict.widest and finite(verdict.widest.ceiling),

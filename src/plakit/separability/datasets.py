@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from plakit import progress
 from plakit.data import Dataset
+from plakit.errors import InputError
 from plakit.matrix import signs_for
 from plakit.separability.check import Verdicts, decide
 from plakit.separability.work import WORK_LIMIT
@@ -15,6 +16,11 @@ def check_dataset(dataset: Dataset, work_limit: float = WORK_LIMIT) -> tuple[Dat
     Scaling cannot change a verdict, but its rounding can: it takes rows out of line. So the
     unscaled numbers decide, and the scaled ones serve only for the margins they were asked for.
     """
+    if len(dataset.classes) < 2 and dataset.x0:
+        raise InputError(
+            f'Every row of {dataset.source} has the label "{dataset.classes[0]}", so there is '
+            "nothing to separate. Check --label and --classes."
+        )
     features = dataset.encoding.features
     if not features.scale or (features.centre is not None and not features.x0):
         return dataset, _each_class(dataset, work_limit)

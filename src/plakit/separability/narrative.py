@@ -88,7 +88,8 @@ class _Story:
     def __init__(self, verdict: "Verdict", dataset: "Dataset", positive: int) -> None:
         self.verdict, self.dataset = verdict, dataset
         names = [f'"{label}"' for label in dataset.classes]
-        self.sides = {1: names[positive], -1: names[1 - positive] if len(names) == 2 else "other"}
+        rest = names[1 - positive] if len(names) == 2 else f"non-{names[positive]}"
+        self.sides = {1: names[positive], -1: rest}
         self.plane = "hyperplane" if verdict.source.x0 else "hyperplane through the origin"
 
     def separable(self) -> Iterator[str]:
@@ -196,13 +197,14 @@ class _Story:
 
     def _point(self, witness: "Witness") -> str:
         width, chosen = len(self.verdict.source.extent), witness.signs > 0
-        if width > 7:
+        if width > 7 or self.dataset.encoding.features.scale:
             return ""
         rows = self.verdict.source.fetch(witness.rows[chosen], np.arange(1, width))
         shares = np.array(_shares(witness, chosen), float)
         point = shares @ rows
         point[np.abs(point) < 1e-12 * (shares @ np.abs(rows))] = 0
-        return f", ({', '.join(f'{value:.10g}' for value in point)}),"
+        digits = 12 if np.abs(point).max(initial=0) >= 1e6 else 6
+        return f", ({', '.join(f'{value:.{digits}g}' for value in point)}),"
 
     def _kind(self) -> Iterator[str]:
         kind, overlap = self.verdict.kind, self.verdict.overlap
@@ -241,11 +243,8 @@ class _Story:
         name, at = self.dataset.feature_names[cut.column], self._as_typed(cut.column, cut.threshold)
         tails = [("above", cut.side)] * (cut.highest > cut.threshold)
         tails += [("below", -cut.side)] * (cut.lowest < cut.threshold)
-        words = (f"every row with {name} {way} {at} is {self._class(side)}" for way, side in tails)
+        words = (f"every row with {name} {way} {at} is {self.sides[side]}" for way, side in tails)
         return _capital(", and ".join(words)) + "."
-
-    def _class(self, side: int) -> str:
-        return "of another class" if self.sides[side] == "other" else self.sides[side]
 
     def _as_typed(self, column: int, value: float) -> str:
         """A value of a column, with any standardising undone."""

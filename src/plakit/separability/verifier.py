@@ -34,7 +34,7 @@ def require(condition: Any, otherwise: str) -> None:
 
 def seal(certificate: dict[str, Any]) -> str:
     """Shows up any edit. It is no signature: the proofs are checked whatever it says."""
-    body = [certificate["data"], certificate["claims"]]
+    body = {k: v for k, v in certificate.items() if k not in ("format", "format_version", "seal")}
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
 
 
@@ -68,7 +68,9 @@ def verify(certificate: dict[str, Any], X: Any, codes: np.ndarray, x0: float) ->
     require(certificate["claims"], "it claims nothing")
     with decimal.localcontext(EXACT), np.errstate(all="ignore"):
         for claim in certificate["claims"]:
-            _check(claim, _Rows(X, np.where(codes == claim["positive"], 1, -1).astype("i1"), x0))
+            positive = codes == claim["positive"]
+            require(type(claim["positive"]) is int and positive.any(), "no such class")
+            _check(claim, _Rows(X, np.where(positive, 1, -1).astype(np.int8), x0))
 
 
 def _check(claim: dict[str, Any], rows: "_Rows") -> None:
