@@ -39,7 +39,7 @@ def test_tiny_sets_equal_brute_force(either_method, columns, span, fit_intercept
         X, signs = grid_data(seed, 4 + seed, columns, span)
         weights = np.random.default_rng(seed).uniform(0.1, 5, len(X)) if seed % 2 else None
         expected = brute_force(X, signs, weights, fit_intercept)
-        found = errors_of(X, signs, weights, effort=1, fit_intercept=fit_intercept)
+        found = errors_of(X, signs, weights, effort=1, x0=float(fit_intercept))
         assert found == pytest.approx(expected), seed
 
 
@@ -90,7 +90,7 @@ def test_a_larger_set_is_as_good_in_other_units_and_with_a_wild_value():
     ],
 )
 def test_rows_that_cancel_or_say_nothing(X, signs, fit_intercept, expected):
-    assert errors_of(np.array(X, float), np.int8(signs), fit_intercept=fit_intercept) == expected
+    assert errors_of(np.array(X, float), np.int8(signs), x0=float(fit_intercept)) == expected
 
 
 def test_weights_are_repeats_and_zero_leaves_a_row_out():

@@ -4,26 +4,46 @@ from dataclasses import replace
 
 import numpy as np
 
-from plakit.learn.fit import Fit, Linear
+from plakit.learn.fit import Fit, Linear, stack
 from plakit.learn.multiclass import Start, fit_each, together
 from plakit.learn.pla import result_of
 from plakit.learn.run import Run, State
 from plakit.learn.settings import Settings
 from plakit.problem import Problem, pack
 
-_FIRST_TRY_WORK = 100_000  # multiply-adds of PLA before asking whether it can converge at all
+# The stages' budgets, in multiply-adds.
+_FIRST_TRY_WORK = 100_000  # PLA, before asking whether it can converge at all
+_FIRST_ASK_WORK = 1e9  # and 50 passes. On wide data PLA or the search often settles it sooner
 _POCKET_WORK = 2_000_000_000  # updates * multiply-adds in a pass
+_SECOND_ASK_WORK = 2e10  # at effort 1
 
 
 def fit_auto(problem: Problem, settings: Settings, start: Start) -> Fit:
     parts = fit_each(_separate_or_pocket, problem, settings, start)
     # One class after another, since each search takes every core.
     for c, part in enumerate(parts):
-        if part.n_errors:
-            parts[c] = _search(problem.against_rest(c), settings, part)
-            if parts[c].stop_reason == "interrupted":
-                break
-    return together(parts, problem, settings)
+        if part.pocket_errors is None:
+            continue
+        parts[c] = _search(problem.against_rest(c), settings, part)
+        if parts[c].stop_reason == "interrupted":
+            break
+    return together(_comparable(problem, parts), problem, settings)
+
+
+def _comparable(problem: Problem, parts: list[Fit]) -> list[Fit]:
+    """The parts, with the searched planes stretched to compete fairly. PLA's stay as they are."""
+    searched = [c for c, part in enumerate(parts) if part.pocket_errors is not None]
+    if len(parts) == 1 or not searched:
+        return parts
+
+    from plakit.learn.fewest.scales import comparable_scales
+
+    planes = stack([part.classifier for part in parts])
+    factors = comparable_scales(problem, *planes, searched)
+    return [
+        replace(part, classifier=_plane(intercept * factor, coef * factor))
+        for part, intercept, coef, factor in zip(parts, *planes, factors, strict=True)
+    ]
 
 
 def _separate_or_pocket(problem: Problem, settings: Settings, start: State) -> Fit:
@@ -34,56 +54,85 @@ def _separate_or_pocket(problem: Problem, settings: Settings, start: State) -> F
     if run.done and (fit := result_of(run)).converged:
         return replace(fit, states=())
 
-    from plakit.separability import decide
-    from plakit.separability.work import WORK_LIMIT
+    from plakit.separability import WORK_LIMIT, decide
 
-    # A short ask first: on wide data PLA often converges sooner than the question is settled.
-    given = problem.X, problem.labels, settings.x0
-    verdict = decide(*given, work_limit=2e9 + 50 * pass_work)
+    limit = _FIRST_ASK_WORK + 50 * pass_work
+    verdict = decide(problem.X, problem.labels, settings.x0, work_limit=limit)
     if verdict.separable is not False:
         run.finish()
         fit = replace(result_of(run), states=(), verdict=verdict)
+        verdict.work_limit = WORK_LIMIT
         if fit.converged:
             return fit
-        verdict.work_limit = WORK_LIMIT
-        if verdict.separable is None:
-            fit.verdict = verdict = decide(*given)
-        if verdict.separable and (widest := verdict.float_separator()) is not None:
-            plane = _plane(*widest)
-            errors = plane.count_errors(problem, settings.ties, settings.n_jobs)
-            return replace(fit, classifier=plane, n_errors=errors, stop_reason="separator")
+        if separated := _separated(problem, settings, fit):
+            return separated
 
     from plakit.learn.pocket import fit_pocket
 
     updates = settings.max_updates
     if updates is None:
         updates = int(np.clip(_POCKET_WORK // pass_work, 64, 2000))
-    pocket = replace(settings, order="random", patience=None, max_iter=None, max_updates=updates)
-    return replace(fit_pocket(problem, pocket, start), verdict=verdict, last=None)
+    budget = replace(settings, order="random", patience=None, max_iter=None, max_updates=updates)
+    pocket = fit_pocket(problem, budget, start)
+    return replace(pocket, verdict=verdict, last=None, pocket_errors=pocket.n_errors or None)
+
+
+def _separated(problem: Problem, settings: Settings, fit: Fit) -> Fit | None:
+    """The fit with its verdict's widest separator, if there is one that float64 can hold."""
+    if not fit.separable or (widest := fit.verdict.float_separator()) is None:
+        return None
+    plane = _plane(*widest)
+    errors = plane.count_errors(problem, settings.ties, settings.n_jobs)
+    return replace(fit, classifier=plane, n_errors=errors, stop_reason="separator")
 
 
 def _search(problem: Problem, settings: Settings, pocket: Fit) -> Fit:
     from plakit.learn.fewest import fewest_errors
 
+    weights = problem.row_weights if len(problem.row_weights) else None
+    lightest = 1 if weights is None else weights.min(where=problem.labels != 0, initial=np.inf)
     found = fewest_errors(
         problem.X,
         problem.labels,
-        problem.row_weights if len(problem.row_weights) else None,
-        fit_intercept=settings.x0 != 0,
+        weights,
+        x0=settings.x0,
         start=(pocket.classifier.intercept[0], pocket.classifier.coef[0]),
         effort=settings.effort,
         seed=settings.random_state,
         n_jobs=settings.n_jobs,
-        lower_bound=int(pocket.verdict.separable is False),
+        lower_bound=lightest if pocket.separable is False else 0,
     )
-    reason = "interrupted" if found.interrupted else "search"
-    fit = replace(pocket, stop_reason=reason, pocket_errors=pocket.n_errors)
-    # The search calls every tie an error. Under another tie rule the pocket may still be ahead.
-    plane = _plane(found.intercept, found.coef)
-    errors, cost = _standing(problem, settings, plane)
-    if settings.ties != "mistake" and _standing(problem, settings, pocket.classifier)[1] < cost:
+    fit = replace(pocket, stop_reason="interrupted" if found.interrupted else "search")
+    if found.errors == np.inf:
         return fit
-    return replace(fit, classifier=plane, n_errors=errors)
+    plane, errors = _plane(found.intercept, found.coef), found.wrong_rows
+    if settings.ties != "mistake":
+        # The search calls every tie an error. Under another rule the pocket may still be ahead.
+        errors, cost = _standing(problem, settings, plane)
+        if _standing(problem, settings, pocket.classifier)[1] < cost:
+            return fit
+    fit = replace(fit, classifier=plane, n_errors=errors)
+    if fit.separable is not None or found.interrupted:
+        return fit
+    try:
+        return _ask_again(problem, settings, fit)
+    except KeyboardInterrupt:
+        return replace(fit, stop_reason="interrupted")
+
+
+def _ask_again(problem: Problem, settings: Settings, fit: Fit) -> Fit:
+    """Settle what the first ask left open, if a separator is likely or a witness within reach."""
+    from plakit.separability import decide
+
+    limit, (n, d) = settings.effort * _SECOND_ASK_WORK, problem.X.shape
+    if fit.n_errors > n / 200 and 4 * min(n, d) ** 3 > limit:
+        return fit
+    hint = fit.classifier.intercept[0], fit.classifier.coef[0]
+    verdict = decide(problem.X, problem.labels, settings.x0, work_limit=limit, hint=hint)
+    fit = replace(fit, verdict=verdict)
+    if fit.converged and verdict.separable:  # the search has widened it already
+        return replace(fit, stop_reason="separator")
+    return _separated(problem, settings, fit) or fit
 
 
 def _standing(problem: Problem, settings: Settings, plane: Linear) -> tuple[int, int]:

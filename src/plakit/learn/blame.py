@@ -58,7 +58,6 @@ def find_blame(
     found = fewest_errors(
         X,
         signs,
-        fit_intercept=x0 != 0,
         x0=x0,
         effort=effort,
         seed=seed,
@@ -72,7 +71,8 @@ def find_blame(
     kept = signs * (margins > 0)
 
     # A row that is right by less than rounding can be wrong as typed.
-    while witness := (rest := decide(X, kept, x0)).witness:
+    hint = found.intercept, found.coef
+    while witness := (rest := decide(X, kept, x0, hint=hint)).witness:
         kept[witness.rows[np.argmin(margins[witness.rows])]] = 0
 
     packed = _Packing(whole, X, signs, x0, effort).fill(kept, margins)

@@ -9,6 +9,7 @@ exhaustive  every corner of a small problem
 smooth      a convex fit, then ever sharper likenesses of the count
 anneal      a population of walkers on `loops.walk`
 margin      the last move, to the widest margin
+scales      for many classes, makes the planes' scores comparable
 blas        one BLAS thread while a search runs
 """
 

@@ -42,9 +42,9 @@ def _widen_on_sample(record: Record, near: Sample) -> bool:
 
 
 def _widest(record: Record, X: Matrix, right: np.ndarray) -> Plane | None:
-    """The widest separator of the rows whose sign in `right` is not 0, if one is found in time."""
-    limit = max(1, record.effort) * (3e9 + 200 * entry_count(X))
-    found = decide(X, right, record.x0, work_limit=limit).float_separator()
+    """The widest separator of the rows of nonzero sign in `right`, or the widest found in time."""
+    limit = max(1, record.effort) * (2e9 + 200 * entry_count(X))
+    found = decide(X, right, record.x0, work_limit=limit, hint=record.best.plane).float_separator()
     return Plane(*found) if found else None
 
 

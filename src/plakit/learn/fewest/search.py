@@ -27,7 +27,6 @@ def fewest_errors(
     signs: np.ndarray,
     weights: np.ndarray | None = None,
     *,
-    fit_intercept: bool = True,
     x0: float = 1.0,
     start: tuple[float, np.ndarray] | None = None,
     effort: float = 1.0,
@@ -38,7 +37,8 @@ def fewest_errors(
     """The hyperplane with the least weight of errors that the search finds; never above `start`'s.
 
     Rows of sign 0 are left out, and a row on the hyperplane is an error. The search ends early
-    once its errors are down to `lower_bound`, and on Ctrl-C. The margin is that of (x0, x).
+    once its errors are down to `lower_bound`, and on Ctrl-C. The margin is that of (x0, x),
+    and x0 = 0 means no intercept.
 
     >>> found = fewest_errors(np.arange(6.0)[:, None], np.int8([-1, -1, -1, 1, 1, -1]))
     >>> found.errors, round(float(-found.intercept / found.coef[0]), 6)
@@ -46,7 +46,7 @@ def fewest_errors(
     """
     intercept, coef = start or (0.0, np.zeros(X.shape[1]))
     plane = Plane(float(intercept), np.array(coef, np.float64))
-    record = Record(Table(X, signs, weights, n_jobs), plane, x0 * fit_intercept, effort, seed)
+    record = Record(Table(X, signs, weights, n_jobs), plane, x0, effort, seed)
     record.prove(lower_bound)
     return search(record)
 
