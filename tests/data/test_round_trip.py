@@ -10,7 +10,13 @@ import openpyxl
 import pandas as pd
 import pytest
 
-LABELS = [["-1", "+1"], ["0", "1", "2"], ["no", "yes"], ["不合格的产品", "质量很好"], ["späť", "früh"]]
+LABELS = [
+    ["-1", "+1"],
+    ["0", "1", "2"],
+    ["no", "yes"],
+    ["不合格的产品", "质量很好"],
+    ["späť", "früh"],
+]
 
 
 def random_table(seed, digits=17):

@@ -19,6 +19,7 @@ from plakit.data import scratch
 from plakit.errors import InputError
 from plakit.files import PathLike
 
+_LINE_REST = 1 << 20
 _COMPRESSIONS = {
     "gzip": re.compile(rb"\x1f\x8b"),
     "bz2": re.compile(rb"BZh\d(1AY&SY|\x17rE8P)"),
@@ -64,6 +65,16 @@ class Stream:
     @property
     def compressed(self) -> bool:
         return self.file is not self.raw
+
+    def read_lines(self, size: int) -> bytes:
+        """`size` bytes and the rest of their last line, unless that is very long."""
+        if self.compressed:
+            return self.file.read(size) + self.file.readline(_LINE_REST)
+        start = self.file.tell()  # finding the end first spares a copy
+        self.file.seek(start + size)
+        size += len(self.file.readline(_LINE_REST))
+        self.file.seek(start)
+        return self.file.read(size)
 
 
 class _View(io.RawIOBase):

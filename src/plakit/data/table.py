@@ -1,8 +1,7 @@
 """A file's rows once parsed, and before anything has been learned from them."""
 
-import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,10 +10,11 @@ import numpy as np
 from plakit import progress
 from plakit.data import limits
 from plakit.data.formats.base import Block, File, Job, Request, Span, Words
+from plakit.data.pipeline import run_in_order
 from plakit.data.scratch import MatrixSpool, Spool, assemble_csr, mapped, pieces
 from plakit.errors import InputError
 from plakit.matrix import Matrix, is_sparse, row_blocks
-from plakit.threads import checkpoint, map_threads, thread_count
+from plakit.threads import thread_count
 
 _THREADED_BYTES = 1 << 20
 _MOST_THREADS = 8  # each holds a chunk, and reading the file is not shared
@@ -115,44 +115,8 @@ def read_table(
 
             return store
 
-        _in_order(parse, jobs, threads)
+        run_in_order(parse, jobs, threads)
     return builder.finish()
-
-
-def _in_order(start: Callable[..., Callable[[], None]], items: Iterator[Any], threads: int) -> None:
-    """`start(*item)()` for each item: the first calls at once, the second ones in order.
-
-    Errors come in order too, so the one reported is the first in the file.
-    """
-    taking, turn = threading.Lock(), threading.Condition()
-    taken = finished = 0
-
-    def work(_: int) -> None:
-        nonlocal taken, finished
-        while True:
-            finish = failure = None
-            try:
-                with taking:
-                    ticket, taken = taken, taken + 1
-                    item = next(items, None)
-                finish = item and start(*item)
-            except InputError as error:
-                failure = error
-            with turn:
-                while finished < ticket:
-                    checkpoint()
-                    turn.wait(0.05)
-                if failure:
-                    raise failure
-                if finish:
-                    finish()
-                finished += 1
-                turn.notify_all()
-            if not finish:
-                return
-            checkpoint()
-
-    map_threads(work, range(threads), threads)
 
 
 class _Builder:

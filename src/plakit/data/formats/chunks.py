@@ -75,16 +75,16 @@ class Text:
         """(UTF-8 bytes, the stored bytes behind them, whether they are the last)."""
         decoder = None
         with self.source.open() as stream:
-            start, stop = span[:2] if span else (0, 1 << 62)
+            start, stop = (
+                span[:2] if span else (0, 1 << 62 if stream.compressed else self.source.size)
+            )
             stream.file.seek(start)
             position, stored, last = start, start, False
             while not last:
-                piece = stream.file.read(min(size, stop - position))
-                if position + len(piece) < stop:
-                    piece += stream.file.readline(size)  # so that most pieces need no cutting
+                piece = stream.read_lines(min(size, max(0, stop - position - 1)))
                 at_top, position = position == 0, position + len(piece)
-                last = len(piece) < size or position >= stop
-                if self.charset is None and (not piece.isascii() or (at_top and 0 in piece[:8])):
+                last = not piece or position >= stop
+                if self.charset is None and (not _is_ascii(piece) or (at_top and 0 in piece[:8])):
                     self.charset = _detect_charset(piece)
                 if self.charset:
                     decoder = decoder or _decoder(self.charset)
@@ -104,10 +104,9 @@ class Text:
                 first_line = line
                 # Counting lines is many times as fast as parsing them, and errors must name them.
                 for left in range(size, 0, -CHUNK_BYTES):
-                    piece = stream.file.read(min(left, CHUNK_BYTES))
-                    piece += stream.file.readline(limits.LINE_BYTES)
+                    piece = stream.read_lines(min(left, CHUNK_BYTES))
                     if not piece.endswith(b"\n") and stream.file.tell() < self.source.size:
-                        return [None]  # lines that end in CR alone
+                        return [None]  # lines that end in CR alone, or are very long
                     line += count_lines(
                         _with_plain_line_ends(piece, True) if 13 in piece else piece
                     )
@@ -119,6 +118,10 @@ class Text:
 
 def count_lines(data: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))  # frees the GIL, unlike count
+
+
+def _is_ascii(data: bytes) -> bool:
+    return bool(np.frombuffer(data, np.uint8).max(initial=0) < 128)  # frees the GIL too
 
 
 def _detect_charset(piece: bytes) -> str:

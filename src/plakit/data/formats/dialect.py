@@ -48,7 +48,7 @@ def split_records(
     lines = iter(lines)
     for number, line in lines:
         cells = split_line(line, delimiter)
-        if is_remark(line) and not _is_marked_row(cells, width):
+        if is_remark(line) and not is_marked_row(cells, width):
             continue
         if "\0" in line:
             raise InputError(f"{name}, line {number}: this is not text, for it holds a zero byte.")
@@ -58,7 +58,7 @@ def split_records(
             yield number, cells
 
 
-def _is_marked_row(cells: list[str], width: int) -> bool:
+def is_marked_row(cells: list[str], width: int) -> bool:
     """#N/A and #ff0000 start rows, not comments."""
     return len(cells) == width and bool(re.match(r"\s*(#|%|//)[^\s#%/]", cells[0]))
 

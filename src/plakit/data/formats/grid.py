@@ -1,8 +1,10 @@
 """Finds the table in rows of text cells: what stands above it, its header, and its width."""
 
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +14,10 @@ from plakit.data.formats.base import Block, File, Overrides, Request, Words
 from plakit.data.formats.dialect import Record, usual_width
 from plakit.errors import InputError
 from plakit.phrases import counted
+from plakit.threads import checkpoint
 
 LABEL_NAMES = ("label", "class", "target", "y")
+_BATCH_CELLS = 50_000
 _MOST_PREAMBLE = 200  # records above the table
 
 # Given a first row, whether it holds the column names that the reader already knows.
@@ -37,20 +41,27 @@ class GridFile(File):
     def form(self) -> dict[str, Any]:
         return super().form() | {"skipped_lines": self.skipped}
 
-    def block_of(self, records: list[Record], request: Request) -> Block:
-        rows = [
-            cells if len(cells) == self.width else self._fitted(line, cells)
-            for line, cells in records
-        ]
-        lines = [line for line, _ in records]
-        columns: list[Any] = list(zip(*rows, strict=True)) or [()] * self.width
-        numbers = np.empty((len(request.numeric), len(rows)))
-        for place, column in enumerate(request.numeric):
-            numbers[place] = self.numbers_of(columns[column], lines, column)
-        words = [Words.of(columns[column]) for column in request.worded]
-        return self.block(np.array(lines, np.int64), numbers.T, words, request)
+    def block_of(self, records: Iterable[Record], request: Request) -> Block:
+        """Converts a few rows at a time, since a cell held as a string takes some 60 bytes."""
+        records, step = iter(records), 20 + _BATCH_CELLS // self.width
+        lines: list[int] = []
+        parts = [np.empty((len(request.numeric), 0))]
+        texts: dict[int, list[str]] = {column: [] for column in request.worded}
+        while batch := [(line, self._fitted(line, cells)) for line, cells in islice(records, step)]:
+            checkpoint()
+            numbers, rows = zip(*batch, strict=True)
+            columns = list(zip(*rows, strict=True))
+            parsed = [self.numbers_of(columns[j], numbers, j) for j in request.numeric]
+            parts.append(np.array(parsed, np.float64).reshape(len(parsed), len(rows)))
+            lines += numbers
+            for column, cells in texts.items():
+                cells += map(sys.intern, columns[column])
+        words = [Words.of(cells) for cells in texts.values()]
+        return self.block(np.array(lines, np.int64), np.hstack(parts).T, words, request)
 
     def _fitted(self, line: int, cells: list[str]) -> list[str]:
+        if len(cells) == self.width:
+            return cells
         if _fits(cells, self.width):
             return cells[: self.width]
         way_out = (

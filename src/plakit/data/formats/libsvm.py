@@ -1,7 +1,6 @@
 """LIBSVM text: `label index:value index:value ...`. Column j of a block holds index j."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -120,21 +119,11 @@ def _divide(line: str) -> tuple[str, str]:
 
 def _parse_clean(bodies: list[str]) -> tuple[np.ndarray, np.ndarray] | None:
     """Indices and values, read as a table with a pair on each line; None if anything is odd."""
-    import pandas as pd
+    from plakit.data.formats.bulk import parse_csv
 
     data = " ".join(bodies).encode().replace(b" ", b"\n").replace(b"\t", b"\n")
-    try:
-        frame = pd.read_csv(
-            io.BytesIO(data),
-            sep=":",
-            header=None,
-            na_filter=False,
-            quoting=csv.QUOTE_NONE,
-            low_memory=False,
-        )
-    except (ValueError, OverflowError):
-        return None
-    if [dtype.kind for dtype in frame.dtypes] not in (["i", "f"], ["i", "i"]):
+    frame = parse_csv(data, sep=":", na_filter=False, quoting=csv.QUOTE_NONE)
+    if frame is None or [dtype.kind for dtype in frame.dtypes] not in (["i", "f"], ["i", "i"]):
         return None
     indices, values = frame[0].to_numpy(), np.array(frame[1], np.float64)
     if indices.min() < 0 or indices.max() > limits.FEATURE_INDEX or not np.isfinite(values).all():
