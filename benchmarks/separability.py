@@ -3,7 +3,8 @@
 HiGHS is asked for any w with y * (1, x) . w >= 1, on a matrix built beforehand; it answers
 within its tolerances. plakit's time includes the proof: the separator, checked on every row, or
 the witness with its exact fractions. The margin and the kind, which HiGHS does not give, are not
-timed. HiGHS is stopped after PEER_LIMIT seconds, and such a case has no ratio.
+timed. HiGHS is stopped after PEER_LIMIT seconds, and such a case has no ratio. Where it gives up
+by itself, the time that it took to do so counts.
 """
 
 import time
@@ -62,10 +63,11 @@ def compare(work, case, X, y, peer=True):
         statuses.append(found.status)
 
     ours, theirs = race(lambda: prove(X, y), highs)
-    if statuses[0] == (0 if separable else 2):
-        return Result(work, case, ours, {"HiGHS": theirs}, answer)
-    outcome = "was wrong" if statuses[0] in (0, 2) else "had no answer"
-    return Result(work, case, ours, note=f"{answer}; HiGHS {outcome} after {theirs:.3g} s")
+    if statuses[0] == 1:
+        return Result(work, case, ours, note=f"{answer}; HiGHS was stopped after {theirs:.0f} s")
+    if statuses[0] != (0 if separable else 2):
+        answer += "; HiGHS " + ("was wrong" if statuses[0] in (0, 2) else "gave up with no answer")
+    return Result(work, case, ours, {"HiGHS": theirs}, answer)
 
 
 def generated(work, rows, columns, peer=True):

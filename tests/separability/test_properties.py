@@ -138,6 +138,18 @@ def test_identical_rows_are_the_preferred_witness():
         assert check_separability(stored, y).witness.rows.tolist() == [7, 298]
 
 
+@pytest.mark.parametrize("copies", [1, 3])
+def test_relabelled_copies_among_many_columns(copies):
+    rng = np.random.default_rng(0)
+    X, y = rng.standard_normal((200, 150)) * 10.0 ** rng.integers(-5, 5, 150), rng.random(200) < 0.5
+    copied = [0, *range(copies)]
+    verdict = check_separability(
+        np.vstack([X, X[copied]]), np.append(y, ~y[copied]), work_limit=3e9
+    )
+    assert (verdict.kind, verdict.overlap.split_off) == ("quasi-complete", 200 - copies)
+    assert_verifies(verdict)
+
+
 @pytest.fixture(scope="module")
 def documents():
     rng = np.random.default_rng(0)

@@ -80,7 +80,7 @@ def whitened(integers: np.ndarray, budget: Budget) -> tuple[np.ndarray, np.ndarr
         _, sizes, axes = np.linalg.svd(_unit_floats(white), full_matrices=False)
         if sizes[-1] > 1e-7 * sizes[0]:
             break
-        turn = _rounded(axes.T, 44)
+        turn = whole(axes.T, 44)
         white, change = product(white, turn, budget), product(change, turn, budget)
     return white, change
 
@@ -147,17 +147,17 @@ def nearest_blend(
 
     everything = None
     while True:
-        whole, divisor = _over_one_divisor(weights)
+        numerators, divisor = _over_one_divisor(weights)
         if len(members) == len(target):
-            return Blend(members, whole, divisor, [0] * len(target))
-        residual = aim * divisor - chosen.transpose() * fmpz_mat(len(whole), 1, whole)
+            return Blend(members, numerators, divisor, [0] * len(target))
+        residual = aim * divisor - chosen.transpose() * fmpz_mat(len(members), 1, numerators)
         gains = []
         if not residual.is_zero():
             budget.spend(rows.size * (30 + divisor.bit_length() // 32))
             everything = to_flint(rows) if everything is None else everything
             gains = (everything * residual).entries()
         if max(gains, default=0) <= 0:
-            return Blend(members, whole, divisor, [int(entry) for entry in residual.entries()])
+            return Blend(members, numerators, divisor, [int(entry) for entry in residual.entries()])
         members, weights = [*members, gains.index(max(gains))], [*weights, fmpq(0)]
         while True:
             goal, chosen = least_squares(members)
@@ -186,14 +186,15 @@ def separate(rows: np.ndarray, budget: Budget) -> np.ndarray | Blend:
     guess = suggest(*_lifted(white, 1 << max(bit_lengths(white), default=0)), budget)
     if size := np.abs(guess.residual[:-1]).max(initial=0):
         for bits in (8, 52):  # short weights make a certificate easier to read
-            w = _rounded(guess.residual[:-1] / -size, bits)
+            w = whole(guess.residual[:-1] / -size, bits)
             if (white @ w > 0).all():
                 return change @ w
     blend, direction = nearest_in_hull(rows, guess.members, budget)
     return np.array(direction, object) if any(direction) else blend
 
 
-def _rounded(floats: np.ndarray, bits: int) -> np.ndarray:
+def whole(floats: np.ndarray, bits: int) -> np.ndarray:
+    """Floats of size 1 or less, times 2^bits and rounded."""
     return np.rint(floats * 2.0**bits).astype(np.int64).astype(object)
 
 

@@ -103,14 +103,17 @@ class Frame(NamedTuple):
         ones = np.ones(len(source.used))
         return cls(source.used, 0 * ones, ones * power_of_two(source.extent.max()))
 
+    @property
+    def width(self) -> int:
+        """Of a placed row."""
+        return 1 + (len(self.coordinates) if self.mixture is None else self.mixture.shape[1])
+
     def place(self, z: np.ndarray) -> np.ndarray:
         """Rows in this frame, with the 1 appended."""
-        placed = np.ones((len(z), z.shape[1] + 1))
         if self.centre.any():
             z = z - np.sign(z[:, :1]) * self.centre
-        np.divide(z, self.scale, out=placed[:, :-1])
-        if self.mixture is not None:
-            placed[:, :-1] = placed[:, :-1] @ self.mixture
+        placed = np.ones((len(z), self.width))
+        placed[:, :-1] = z / self.scale if self.mixture is None else z / self.scale @ self.mixture
         return placed
 
     def weights(self, direction: np.ndarray, source: Source) -> np.ndarray:
@@ -136,7 +139,7 @@ def approach(
     Each round yields the blend, the weights that point to it, and their lowest signed score.
     That is -inf if the blend has reached the origin.
     """
-    width = len(frame.coordinates) + 1
+    width = frame.width
     batch = batch_size(width)
     pool = max(batch, min(source.count // 32, POOL_ENTRIES // width))
     cone = Cone(np.append(np.zeros(width - 1), 1.0), source.count, floor, budget)

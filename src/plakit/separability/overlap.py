@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from plakit.separability.cuts import Cut, cuts_plane, peel
-from plakit.separability.decimals import Plane, as_plane
-from plakit.separability.nearest import batch_size
+from plakit.separability.decimals import Plane, as_plane, power_of_two
+from plakit.separability.nearest import NOISE, Frame, approach, batch_size
 from plakit.separability.part import Part
 from plakit.separability.search import Conflict, by_pivots
 from plakit.separability.source import Source
@@ -45,6 +45,11 @@ class Overlap:
     def columns(self) -> list[int]:
         return sorted({j - 1 for plane in self.planes for j in plane if j})
 
+    def split_by(self, plane: Plane, budget: Budget) -> None:
+        self.planes.append(plane)
+        self.rest = self.rest.narrowed(Part.on_plane, plane, self.rest.extent)
+        budget.left = min(budget.left, FINISHING_WORK)
+
 
 def find_overlap(source: Source, conflict: Conflict, work_limit: float) -> Overlap:
     if conflict.spanning:
@@ -62,8 +67,48 @@ def find_overlap(source: Source, conflict: Conflict, work_limit: float) -> Overl
             if isinstance(general, Conflict) and general.spanning:
                 found.balance = general
                 return found
+        if len(found.rest.used) > 30 and (plane := _past_few(found.rest, conflict.rows, budget)):
+            found.split_by(plane, budget)
         _split_by_blends(found, conflict.rows, budget)
     return found
+
+
+def _past_few(rest: Source, held: np.ndarray, budget: Budget) -> Plane | None:
+    """A plane through a few rows that splits off all the others, if floats can find one.
+
+    That is the usual case with many columns and some relabelled copies, and exact arithmetic on a
+    whole working set would be slow there.
+    """
+    from plakit.separability import exact
+
+    width, scale = len(rest.used), power_of_two(rest.extent[rest.used])
+    while len(held) < min(width // 2, rest.count):
+        others = rest.narrowed(Part.without, held)
+        budget.spend(3 * rest.survey.entries)
+        if others.twins is not None:
+            held = np.union1d(held, others.twins)
+            continue
+        budget.make_room(width, width, cost=500)
+        z, denominators = exact.whole_rows(rest, held, rest.used, budget)
+        normals = exact.null_space(z, budget) * np.array(denominators, object)
+        # Make each normal about 1 long in the frame, by powers of two, which lose nothing.
+        exponents = np.frexp(scale)[1].astype(object)
+        placed = normals << (exponents - exponents.min())
+        bits = np.array(exact.bit_lengths(placed.T), object)
+        mixture = (placed.T / (1 << bits)).astype(np.float64)
+        frame = Frame(rest.used, np.zeros(width), scale, mixture)
+        *_, (cone, _, lowest) = approach(others, frame, NOISE, budget)
+        if lowest > 0:
+            amounts = exact.whole(cone.residual[:-1] / -cone.distance, 52) << (bits.max() - bits)
+            plane = as_plane(rest.used, (amounts @ normals).tolist())
+            proved = len(rest.off_plane(plane, (1,), 1)) and not len(
+                rest.off_plane(plane, (-1,), 1)
+            )
+            return plane if proved else None
+        if not cone.arrived:
+            return None
+        held = np.union1d(held, cone.names[cone.weights > NOISE])
+    return None
 
 
 def _split_by_blends(found: Overlap, tied_rows: np.ndarray, budget: Budget) -> None:
@@ -102,9 +147,8 @@ def _split_by_blends(found: Overlap, tied_rows: np.ndarray, budget: Budget) -> N
         if len(wrong := rest.off_plane(plane, (-1,), batch)):
             rows = np.union1d(rows, wrong)
         else:
-            found.planes.append(plane)
-            found.rest, rows = rest.narrowed(Part.on_plane, plane, rest.extent), rows[tied]
-            budget.left = min(budget.left, FINISHING_WORK)
+            found.split_by(plane, budget)
+            rows = rows[tied]
 
 
 def _tied(z: np.ndarray, trust_floats: bool, budget: Budget) -> tuple[np.ndarray, list[int]]:

@@ -64,7 +64,7 @@ class Part:
 
     def fetch(self, rows: np.ndarray, coordinates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which of `rows` are here, and their z at some coordinates, given in order."""
-        here = np.flatnonzero((rows >= self.first) & (rows < self.first + len(self.signs)))
+        here = np.flatnonzero(self._holds(rows))
         return here, self._signed_rows(rows[here] - self.first, coordinates)
 
     def signed_matrix(self, rows: np.ndarray) -> Matrix:
@@ -78,7 +78,7 @@ class Part:
 
     def signs_of(self, rows: np.ndarray) -> np.ndarray:
         """The signs of `rows`; 0 for those that are elsewhere."""
-        here = (rows >= self.first) & (rows < self.first + len(self.signs))
+        here = self._holds(rows)
         signs = np.zeros(len(rows), np.int8)
         signs[here] = self.signs[rows[here] - self.first]
         return signs
@@ -101,6 +101,11 @@ class Part:
         for rows, signs in self._sides(plane, 0, extent):
             kept[rows[signs != 0]] = 0
         return replace(self, signs=kept)
+
+    def without(self, rows: np.ndarray) -> "Part":
+        signs = self.signs.copy()
+        signs[rows[self._holds(rows)] - self.first] = 0
+        return replace(self, signs=signs)
 
     def matching(self, wanted: np.ndarray) -> "Part":
         """Only the rows that equal `wanted` in each column where it is not NaN."""
@@ -137,7 +142,7 @@ class Part:
         return None
 
     def longest(self, centre: np.ndarray, scale: np.ndarray) -> float:
-        """The largest squared length of ((x0, row) - centre) / scale. Sparse rows have no centre."""
+        """The largest squared length of ((x0, row) - centre) / scale. Sparse rows stay put."""
         largest = 0.0
         for start, stop in row_blocks(self.X, 1 << 17):
             block = self.X[start:stop]
@@ -168,6 +173,9 @@ class Part:
         scores = matrix.scores(self.X, coef, 0.0)
         highest = scores.max(where=self.signs < 0, initial=-np.inf)
         return highest, scores.min(where=self.signs > 0, initial=np.inf)
+
+    def _holds(self, rows: np.ndarray) -> np.ndarray:
+        return (rows >= self.first) & (rows < self.first + len(self.signs))
 
     def _sides(
         self, plane: Plane, level: int, extent: np.ndarray

@@ -12,7 +12,7 @@ from plakit.separability.work import Budget, OutOfWork
 def standardised_bound(source: Source, budget: Budget) -> float | None:
     """Infinite if floats find no margin, and None if the work runs out.
 
-    Sparse columns, and any with no intercept, are divided by their standard deviation but not centred.
+    Sparse columns, and any with no intercept, are scaled but not centred.
     """
     try:
         with np.errstate(all="ignore"):
