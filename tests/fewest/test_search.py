@@ -125,6 +125,17 @@ def test_the_plane_has_the_widest_margin_on_its_right_rows(small_samples, rows, 
     assert margin == pytest.approx(decide(X, signs * (margins > 0), 1.0).margin, rel=1e-5)
 
 
+def test_a_valley_far_from_the_convex_fit_is_found(monkeypatch):
+    rng = np.random.default_rng(2)
+    cluster = rng.integers(12, size=3000)
+    X = 3 * rng.standard_normal((12, 3))[cluster]
+    X += rng.standard_normal((3000, 3)) * rng.uniform(0.3, 1.5, 12)[cluster, None]
+    signs = np.where(cluster % 2, 1, -1).astype(np.int8)
+    scouted = errors_of(X, signs)
+    monkeypatch.setattr(plans, "scout", lambda *arguments: [])
+    assert scouted < errors_of(X, signs) - 20
+
+
 def test_never_worse_than_the_start():
     X, signs = noisy_data(5, 600, 25)
     good = fewest_errors(X, signs, effort=0.2)

@@ -7,6 +7,7 @@ table       every pass over the full data: counts, and samples of the rows near 
 frame       a sample in coordinates that are free of the columns' units
 exhaustive  every corner of a small problem
 smooth      a convex fit, then ever sharper likenesses of the count
+scouts      random starts, for valleys that the convex fit is not in
 anneal      a population of walkers on `loops.walk`
 margin      the last move, to the widest margin
 scales      for many classes, makes the planes' scores comparable

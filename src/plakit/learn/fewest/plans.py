@@ -12,6 +12,7 @@ from plakit.learn.fewest.anneal import anneal
 from plakit.learn.fewest.exhaustive import best_corners, is_small
 from plakit.learn.fewest.frame import Frame
 from plakit.learn.fewest.record import Record
+from plakit.learn.fewest.scouts import scout
 from plakit.learn.fewest.smooth import convex_fit, refit, sharpen, step_work
 from plakit.learn.fewest.table import Plane, Sample
 
@@ -40,12 +41,14 @@ def _smooth_then_walk(record: Record, frame: Frame) -> Steps:
     starts = [frame.inward(record.best.plane)]
     smooth_share = 0.0
     if not is_small(frame):
-        starts.append(convex_fit(frame))
-        yield starts[-1], 0.0
+        fitted = convex_fit(frame)
+        starts.append(fitted)
+        yield fitted, 0.0
+        starts += _rivals(record, frame, fitted, work / 20)
         # The more columns, the less the walk can add to a smooth fit.
         smooth_share = max(0.03, d / 250) if frame.narrow else 1.0
         steps = max(smooth_share * work / step_work(frame), record.effort * min(2 * d, 300))
-        for ends, share in sharpen(frame, starts[-1], steps, 0.5, record.table.n_jobs):
+        for ends, share in sharpen(frame, fitted, steps, 0.5, record.table.n_jobs):
             starts += ends if frame.narrow else []
             yield min(ends, key=frame.errors), share * smooth_share
     enough = record.enough - frame.unavoidable
@@ -78,7 +81,8 @@ def _approach(record: Record, sample: Sample) -> Generator[float, None, Plane]:
     """Narrow a blurred count of all the rows, until a sample can hold every row in the blur."""
     frame = Frame(sample, record.x0 != 0)
     w = convex_fit(frame)
-    record.offer(frame.outward(_sharpest(record, frame, w, 0.5)))
+    rivals = _rivals(record, frame, w, record.effort * WORK / 50)
+    record.offer(frame.outward(min([_sharpest(record, frame, w, 0.5), *rivals], key=frame.errors)))
     yield 0.2
     plane = frame.outward(w)
     blur = float(np.quantile(np.abs(sample.X @ plane.coef + plane.intercept), 0.3))
@@ -91,6 +95,11 @@ def _approach(record: Record, sample: Sample) -> Generator[float, None, Plane]:
             break
         blur /= 3
     return plane
+
+
+def _rivals(record: Record, frame: Frame, fitted: np.ndarray, work: float) -> list[np.ndarray]:
+    found = scout(frame, fitted, work, record.rng) if frame.narrow and frame.rows.size else []
+    return [_sharpest(record, frame, w, 0.1) for w in found]
 
 
 def _sharpest(record: Record, frame: Frame, w: np.ndarray, share: float) -> np.ndarray:
