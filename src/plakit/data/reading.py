@@ -15,7 +15,7 @@ from plakit.data.encoding import Encoding
 from plakit.data.features import expanded_width
 from plakit.data.fitting import Fitted, LocalTables, Tables, fit_encoding
 from plakit.data.formats import open_file
-from plakit.data.formats.base import File, Overrides, Request, Span, sample_size
+from plakit.data.formats.base import File, Mapper, Overrides, Request, Span, sample_size
 from plakit.data.options import Options
 from plakit.data.roles import choose_schema
 from plakit.data.schema import Schema
@@ -123,8 +123,11 @@ class Plan:
         fitted = self.fit(LocalTables([read_table(parts, size, several=several, limited=True)]))
         return Dataset.of(fitted.tables.tables[0], fitted.encoding, self.name, fitted.inferred)
 
-    def partitions(self, size: int) -> list[Partition]:
-        """Parts of about `size` bytes, in order: files, row groups, or ranges of lines."""
+    def partitions(self, size: int, map: Mapper = map) -> list[Partition]:
+        """Parts of about `size` bytes, in order: files, row groups, or ranges of lines.
+
+        The lines of each range are counted through `map`, whose arguments can be pickled.
+        """
         return [
             Partition(
                 replace(file, sample=[cells[:40] for cells in file.sample]),
@@ -133,7 +136,7 @@ class Plan:
                 len(self.sources) > 1,
             )
             for file, request in self._files()
-            for span in file.spans(size)
+            for span in file.spans(size, map)
         ]
 
     def fit(self, tables: Tables) -> Fitted:
@@ -154,7 +157,10 @@ class Plan:
                     f"{source.name} does not have the columns of {first.source.name}. "
                     "Read only files of one kind together, with a glob such as 'data/*.csv'."
                 )
-            yield file, schema.match(file, bool) if schema else Request([], [], 0)
+            request = schema.match(file, bool) if schema else Request([], [], 0)
+            if request.label is None:
+                raise InputError(f"{source.name} lacks the label column of {first.source.name}.")
+            yield file, request
 
 
 def _open_files(name: str, sources: list[Source], given: Overrides, known: Any) -> Iterator[File]:

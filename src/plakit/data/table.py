@@ -11,13 +11,14 @@ from plakit import progress
 from plakit.data import limits
 from plakit.data.formats.base import Block, File, Job, Request, Span, Words
 from plakit.data.pipeline import run_in_order
-from plakit.data.scratch import MatrixSpool, Spool, assemble_csr, mapped, pieces
+from plakit.data.scratch import MatrixSpool, Spool, assemble_csr, fits_in_memory, mapped, pieces
 from plakit.errors import InputError
 from plakit.matrix import Matrix, is_sparse, row_blocks
 from plakit.threads import thread_count
 
 _THREADED_BYTES = 1 << 20
-_MOST_THREADS = 8  # each holds a chunk, and reading the file is not shared
+_MOST_THREADS = 8  # they take turns to read the file, so more would only wait
+_THREAD_BYTES = 20 << 20  # about a quarter of what one needs for its chunks
 
 
 @dataclass
@@ -104,6 +105,8 @@ def read_table(
         (file, request, job) for file, request, span in parts for job in file.jobs(request, span)
     )
     threads = min(thread_count(None), _MOST_THREADS) if size > _THREADED_BYTES else 1
+    while threads > 1 and not fits_in_memory(threads * _THREAD_BYTES):
+        threads -= 1
     with progress.task("Reading", size) as advance:
 
         def parse(file: File, request: Request, job: Job) -> Callable[[], None]:

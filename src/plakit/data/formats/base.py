@@ -1,6 +1,6 @@
 """What every format offers: a look at the top of the file, then blocks of rows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,6 +14,8 @@ from plakit.matrix import Matrix
 # Columns are judged on this many rows, or on fewer if the table is wide.
 SAMPLE_ROWS = 1000
 BLOCK_CELLS = 1 << 19
+
+Mapper = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]  # as the built-in map
 
 
 class Span(NamedTuple):
@@ -114,8 +116,11 @@ class File:
         """The blocks of the file, or of one span, in order."""
         raise NotImplementedError
 
-    def spans(self, size: int) -> Sequence[Span | None]:
-        """Parts of about `size` bytes that can be read apart. None is the whole file."""
+    def spans(self, size: int, map: Mapper) -> Sequence[Span | None]:
+        """Parts of about `size` bytes that can be read apart. None is the whole file.
+
+        `map` runs whatever must go through the whole file, and may do so on other machines.
+        """
         return [None]
 
     def form(self) -> dict[str, Any]:

@@ -57,6 +57,9 @@ class BulkParser:
         self._as_text = [column for column in request.worded if column not in self._spellings]
         self._as_numbers = [*request.numeric, *self._spellings]
         self._expects_gaps = False  # looking for them costs time, so it starts with the first
+        # glibc returns freed memory to the system, to be faulted in again for every chunk,
+        # until it has seen a block this large come and go.
+        np.empty(30 << 20, np.uint8)
 
     def parse(self, data: bytes, lines: np.ndarray) -> Block | None:
         if self._may_misround(data) or self._may_hide_remarks(data):
@@ -121,8 +124,9 @@ class BulkParser:
 
     def _numbers(self, frame: pd.DataFrame) -> np.ndarray:
         columns = self._request.numeric
-        if columns and columns == list(range(columns[0], columns[-1] + 1)):
-            return frame.iloc[:, columns[0] : columns[-1] + 1].to_numpy(np.float64)  # one copy
+        is_run = columns and list(columns) == list(range(columns[0], columns[-1] + 1))
+        if is_run and len(self._as_numbers) == frame.shape[1]:
+            return frame.to_numpy(np.float64)[:, columns[0] : columns[-1] + 1]  # quicker than take
         return frame.take(columns, axis=1).to_numpy(np.float64)
 
     def _words(self, series: pd.Series, column: int, data: bytes) -> Words:

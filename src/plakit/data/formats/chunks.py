@@ -4,16 +4,18 @@ import codecs
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from plakit.data import limits
-from plakit.data.formats.base import Span
+from plakit.data.formats.base import Mapper, Span
 from plakit.data.sources import Source
 from plakit.errors import InputError
 
-CHUNK_BYTES = 4 << 20
+CHUNK_BYTES = 12 << 20  # at most
 HEAD_BYTES = 1 << 18
 
 # Python's csv module, misused on Windows, ends lines with CR CR LF.
@@ -93,27 +95,27 @@ class Text:
                 before, stored = stored, stream.raw.tell()
                 yield piece, stored - before, last
 
-    def spans(self, size: int) -> Sequence[Span | None]:
+    def spans(self, size: int, map: Mapper) -> Sequence[Span | None]:
         """Byte ranges that start at line starts, if the file can be entered in the middle."""
         with self.source.open() as stream:
             wide = self.charset and not ",\n".encode(self.charset).endswith(b",\n")
             if stream.compressed or wide or not self.source.path:
                 return [None]
-            spans, start, line = [], 0, 1
-            while start < self.source.size:
-                first_line = line
-                # Counting lines is many times as fast as parsing them, and errors must name them.
-                for left in range(size, 0, -CHUNK_BYTES):
-                    piece = stream.read_lines(min(left, CHUNK_BYTES))
-                    if not piece.endswith(b"\n") and stream.file.tell() < self.source.size:
-                        return [None]  # lines that end in CR alone, or are very long
-                    line += count_lines(
-                        _with_plain_line_ends(piece, True) if 13 in piece else piece
-                    )
-                stop = stream.file.tell()
-                spans.append(Span(start, stop, stop - start, first_line))
-                start = stop
-        return spans
+            cuts = [0]
+            while cuts[-1] + size < self.source.size:
+                stream.file.seek(cuts[-1] + size)
+                ends_line = stream.file.readline(limits.LINE_BYTES).endswith(b"\n")
+                if not ends_line or stream.file.tell() == self.source.size:
+                    break
+                cuts.append(stream.file.tell())
+        spans = [Span(a, b, b - a) for a, b in pairwise([*cuts, self.source.size])]
+        # Errors must name lines, and counting them is many times as fast as parsing them.
+        firsts = accumulate(map(partial(_lines_in, self.source), spans[:-1]), initial=1)
+        return [span._replace(first_line=line) for span, line in zip(spans, firsts, strict=True)]
+
+
+def _lines_in(source: Source, span: Span) -> int:
+    return sum(chunk.line_count for chunk in Text(source).chunks(CHUNK_BYTES, span))
 
 
 def count_lines(data: bytes) -> int:

@@ -11,7 +11,16 @@ import numpy as np
 
 from plakit.data.cells import any_number
 from plakit.data.formats import chunks
-from plakit.data.formats.base import Block, Job, Overrides, Request, Span, sample_size
+from plakit.data.formats.base import (
+    BLOCK_CELLS,
+    Block,
+    Job,
+    Mapper,
+    Overrides,
+    Request,
+    Span,
+    sample_size,
+)
 from plakit.data.formats.chunks import Chunk, Text
 from plakit.data.formats.dialect import (
     DELIMITERS,
@@ -68,7 +77,7 @@ def open_delimited(
         delimiter=delimiter,
         complete=complete,
         notation=given.notation(decimal),
-        row_bytes=len(content[-1]),
+        row_bytes=1 + len(content[-1]),
         has_long_cells=any(line.count('"') % 2 for line in content),
         inferred={
             "format": "text",
@@ -102,12 +111,13 @@ class DelimitedFile(GridFile):
     def form(self) -> dict[str, Any]:
         return super().form() | {"charset": self.text.charset}
 
-    def spans(self, size: int) -> Sequence[Span | None]:
-        return [None] if self.has_long_cells else self.text.spans(size)
+    def spans(self, size: int, map: Mapper) -> Sequence[Span | None]:
+        return [None] if self.has_long_cells else self.text.spans(size, map)
 
     def jobs(self, request: Request, span: Span | None = None) -> Iterator[Job]:
-        # pandas pays for each column of each chunk, so long rows get larger chunks.
-        size = chunks.CHUNK_BYTES * min(max(1, self.row_bytes // 128), 3)
+        # Memory goes by cells. pandas also pays for each column, so a wide table gets more.
+        cells = min(max(BLOCK_CELLS, 8000 * self.width), 4 * BLOCK_CELLS)
+        size = min(max(cells * self.row_bytes // self.width, chunks.HEAD_BYTES), chunks.CHUNK_BYTES)
         bulk = None
         for whole in self.text.chunks(size, span):
             chunk = whole.starting_at(self.first_line)

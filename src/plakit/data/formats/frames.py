@@ -15,6 +15,7 @@ from plakit.data.formats.base import (
     Block,
     File,
     Job,
+    Mapper,
     Overrides,
     Request,
     Span,
@@ -158,7 +159,7 @@ class ParquetFile(TypedFile):
     fields: list[str]
     groups: list[tuple[int, int]]  # the rows and the bytes of each row group
 
-    def spans(self, size: int) -> Sequence[Span | None]:
+    def spans(self, size: int, map: Mapper) -> Sequence[Span | None]:
         spans, start, held = [], 0, 0
         for group, (_, weight) in enumerate(self.groups, 1):
             held += weight

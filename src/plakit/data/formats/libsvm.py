@@ -11,7 +11,7 @@ import numpy as np
 from plakit.data import limits
 from plakit.data.cells import Notation, is_missing, quoted
 from plakit.data.formats import chunks
-from plakit.data.formats.base import Block, File, Job, Request, Span, Words
+from plakit.data.formats.base import Block, File, Job, Mapper, Request, Span, Words
 from plakit.data.formats.chunks import Chunk, Text
 from plakit.data.formats.delimited import worth_pandas
 from plakit.data.formats.dialect import is_remark
@@ -35,11 +35,11 @@ class LibsvmFile(File):
 
     indexed = True
 
-    def spans(self, size: int) -> Sequence[Span | None]:
-        return self.text.spans(size)
+    def spans(self, size: int, map: Mapper) -> Sequence[Span | None]:
+        return self.text.spans(size, map)
 
     def jobs(self, request: Request, span: Span | None = None) -> Iterator[Job]:
-        for chunk in self.text.chunks(chunks.CHUNK_BYTES // 2, span):
+        for chunk in self.text.chunks(chunks.CHUNK_BYTES // 6, span):
             yield Job(partial(self._parse, chunk.starting_at(self.first_line), request), chunk.size)
 
     def _parse(self, chunk: Chunk, request: Request) -> Block:
