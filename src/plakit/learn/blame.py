@@ -16,6 +16,7 @@ from plakit.separability.search import Conflict
 
 # What the proofs around the search may cost at effort 1, in multiply-adds: a second or two.
 PUT_BACK_WORK, WITNESS_WORK = 3e8, 3e9
+_PROOF_TOLL = 1.5e6
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def find_blame(
 
 def _proof_cost(X: Matrix) -> float:
     """Roughly what `decide` takes: a fixed toll, its passes and its pivots."""
-    return 1.5e6 + 30 * entry_count(X) + 4 * min(*X.shape, 500) ** 3
+    return _PROOF_TOLL + 30 * entry_count(X) + 4 * min(*X.shape, 500) ** 3
 
 
 class _Packing:
@@ -106,7 +107,7 @@ class _Packing:
     ) -> None:
         self._source, self._X, self._signs, self._x0 = whole.source, X, signs, x0
         self._work = self._work_left = effort * WITNESS_WORK
-        self._free = signs != 0
+        self._free, self._rng = signs != 0, np.random.default_rng(0)
 
     def fill(self, kept: np.ndarray, margins: np.ndarray) -> list[Witness]:
         """The bound can meet the count only if each witness holds just one blamed row."""
@@ -114,21 +115,18 @@ class _Packing:
         witnesses = list(self._twins(blamed, right))
         right = right[np.argsort(margins[right], kind="stable")]
         depths = margins[right]
-        blamed = blamed[np.argsort(-margins[blamed], kind="stable")]
+        # Those nearest the plane have the least choice, so they go first. If not all can have a
+        # turn, it goes to the deepest, whose witnesses are the easiest to find.
+        blamed = blamed[self._free[blamed]]
+        turns = 1 + int(self._work / (2 * _PROOF_TOLL))
+        blamed = blamed[np.argsort(-margins[blamed], kind="stable")][-turns:]
         with progress.task("Proving a lower bound", self._work) as self._advance:
-            for row in self._affordable(blamed[self._free[blamed]]):
+            for row in blamed:
                 place = int(np.searchsorted(depths, -margins[row]))
-                witnesses += self._around(row, right, place)
+                witnesses += self._around(row, right, place, 4 * self._work / len(blamed))
             while self._work_left > 0 and (found := self._among(np.flatnonzero(self._free))):
                 witnesses += found
         return witnesses
-
-    def _affordable(self, blamed: np.ndarray) -> Iterator[int]:
-        """Those nearest the plane have the least choice, so they go first, if all get a turn."""
-        most = int(self._work / 2e6)
-        for row in blamed[:: 1 + len(blamed) // max(1, most)]:
-            if self._work_left > 0:
-                yield row
 
     def _twins(self, blamed: np.ndarray, right: np.ndarray) -> Iterator[Witness]:
         """Pairs of identical rows with opposite labels: the smallest and cheapest witnesses."""
@@ -151,15 +149,16 @@ class _Packing:
                 self._free[pair] = False
                 yield Witness(self._source, Conflict(pair, [1, 1]))
 
-    def _around(self, row: int, right: np.ndarray, place: int) -> list[Witness]:
-        """A witness from rows about as deep as `row` is, which spares the shallow for others."""
-        reach = 8 * (self._X.shape[1] + 2)
-        while self._work_left > 0:
-            near = right[max(0, place - reach) : place + reach]
+    def _around(self, row: int, right: np.ndarray, place: int, work: float) -> list[Witness]:
+        """A witness from rows nearly as deep as `row` is, which spares the shallow for others."""
+        size, first, stop = 16 * (self._X.shape[1] + 2), place * 3 // 4, self._work_left - work
+        while self._work_left > max(0, stop):
+            span = right[max(0, min(first, place - size // 2)) : place + size // 2]
+            near = span[self._rng.choice(len(span), size, False)] if len(span) > size else span
             found = self._among(np.sort(np.append(near[self._free[near]], row)))
             if found or len(near) == len(right):
                 return found
-            reach *= 6
+            size, first = 4 * size, first // 4
         return []
 
     def _among(self, rows: np.ndarray) -> list[Witness]:

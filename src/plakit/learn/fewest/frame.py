@@ -1,11 +1,12 @@
 """A working set of rows, in coordinates where the columns' units no longer matter."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from plakit.learn.fewest.table import Plane, Sample
-from plakit.matrix import Matrix, as_matrix, is_sparse, row_blocks, scores
+from plakit.matrix import BLOCK_ENTRIES, Matrix, as_matrix, is_sparse, row_blocks, scores
 
 # Up to this many columns, a working set is held dense, and its corners can be walked.
 NARROW = 160
@@ -182,20 +183,25 @@ def _whitened(
     n, d = rows.shape
     if not rows.size:
         return rows[:, :0], np.zeros((d, 0)), np.zeros((0, d))
-    variances, axes = np.linalg.eigh(rows.T @ rows)
+    size = BLOCK_ENTRIES * NARROW // max(d, NARROW)  # so that each product is short
+
+    def blocks() -> Iterator[np.ndarray]:
+        return (rows[start:stop] for start, stop in row_blocks(rows, size))
+
+    variances, axes = np.linalg.eigh(sum(block.T @ block for block in blocks()))
     if variances[0] > 1e-10 * variances[-1]:
         spreads, axes = np.sqrt(variances), axes.T
     else:  # squaring has lost the small directions
         triangle: Any = rows[:0]
-        for start, stop in row_blocks(rows):
-            triangle = np.linalg.qr(np.vstack([triangle, rows[start:stop]]), mode="r")
+        for block in blocks():
+            triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")
         _, spreads, axes = np.linalg.svd(triangle, full_matrices=False)
     noise = np.linalg.norm(axes * sizes, axis=1) * precision * np.sqrt(n / d)
     real = spreads > np.maximum(4 * noise, 1e-13 * spreads.max())
     real[np.argmax(spreads)] = True
     spreads, axes = spreads[real] / np.sqrt(n), axes[real]
     to_scaled = axes.T / spreads
-    return rows @ to_scaled, to_scaled, axes * spreads[:, None]
+    return np.vstack([block @ to_scaled for block in blocks()]), to_scaled, axes * spreads[:, None]
 
 
 def _balanced(rows: Any) -> tuple[Any, Any, Any]:

@@ -4,8 +4,6 @@ import numpy as np
 
 from plakit.learn.fewest.record import Record
 from plakit.learn.fewest.table import Plane, Sample, Table
-from plakit.matrix import Matrix, entry_count, scores
-from plakit.separability import decide
 
 
 def centre(record: Record) -> None:
@@ -22,30 +20,22 @@ def centre(record: Record) -> None:
 
 
 def _widen(record: Record) -> None:
-    right = record.table.right_signs(record.best.plane)
-    if wider := _widest(record, record.table.X, right):
+    if wider := record.table.widest(record.best.plane, record.x0, record.effort):
         record.offer(wider)
 
 
 def _widen_on_sample(record: Record, near: Sample) -> bool:
     """The rows that fix the margin are nearly always in the sample, and one pass tells."""
     plane, tally = record.best
-    right = near.signs * (near.signs * scores(near.X, plane.coef, plane.intercept) > 0)
-    if not right.any() or (wider := _widest(record, near.X, right)) is None:
+    few = Table(near.X, near.signs, None, record.table.n_jobs)
+    if (wider := few.widest(plane, record.x0, record.effort)) is None:
         return False
-    gap = np.abs(scores(near.X, wider.coef, wider.intercept))[right != 0].min()
+    gap = few.tally(wider).gap
     checked = record.table.tally(wider)
     if checked.errors > tally.errors or (checked.errors == tally.errors and checked.gap < gap):
         return False
     record.offer(wider, checked)
     return True
-
-
-def _widest(record: Record, X: Matrix, right: np.ndarray) -> Plane | None:
-    """The widest separator of the rows of nonzero sign in `right`, or the widest found in time."""
-    limit = max(1, record.effort) * (2e9 + 200 * entry_count(X))
-    found = decide(X, right, record.x0, work_limit=limit, hint=record.best.plane).float_separator()
-    return Plane(*found) if found else None
 
 
 def _step_off_rows(record: Record) -> None:
@@ -62,5 +52,5 @@ def _nudges(table: Table, plane: Plane, gap: float, fit_intercept: bool) -> list
     if fit_intercept:
         return [Plane(plane.intercept + side * step, plane.coef) for side in (1, -1)]
     turn = np.random.default_rng(0).standard_normal(table.n_features)
-    reach = max(np.abs(margins).max() for _, margins in table.margins(Plane(0.0, turn)))
+    reach = table.largest_score(Plane(0.0, turn))
     return [Plane(0.0, plane.coef + side * step / (reach or 1) * turn) for side in (1, -1)]

@@ -81,10 +81,11 @@ def _approach(record: Record, sample: Sample) -> Generator[float, None, Plane]:
     """Narrow a blurred count of all the rows, until a sample can hold every row in the blur."""
     frame = Frame(sample, record.x0 != 0)
     w = convex_fit(frame)
+    plane = frame.outward(w)
+    record.offer(plane)
     rivals = _rivals(record, frame, w, record.effort * WORK / 50)
     record.offer(frame.outward(min([_sharpest(record, frame, w, 0.5), *rivals], key=frame.errors)))
     yield 0.2
-    plane = frame.outward(w)
     blur = float(np.quantile(np.abs(sample.X @ plane.coef + plane.intercept), 0.3))
     for _ in range(8 if 0 < blur < np.inf else 0):
         survey = record.survey(plane, blur)

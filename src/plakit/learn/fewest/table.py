@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit.matrix import BLOCK_ENTRIES, Matrix, entry_count, row_blocks, scores
+from plakit.separability import decide
 
 # A sample holds about this many numbers, or up to the second figure if it needs them to have
 # ROWS_PER_COLUMN rows for each column.
@@ -16,6 +17,8 @@ ROWS_PER_COLUMN = 500
 
 # The share of a sample from near the boundary that is drawn from everywhere all the same.
 SPREAD = 0.15
+
+WIDENING_WORK = 2e9  # multiply-adds, and 200 passes
 
 
 class Plane(NamedTuple):
@@ -92,12 +95,18 @@ class Table:
     def tally(self, plane: Plane) -> Tally:
         return reduce(Tally.merged, starmap(self._tally, self.margins(plane)), NO_ROWS)
 
-    def right_signs(self, plane: Plane) -> np.ndarray:
-        """The signs, with 0 for the rows that the plane gets wrong."""
+    def largest_score(self, plane: Plane) -> float:
+        return max(np.abs(margins).max() for _, margins in self.margins(plane))
+
+    def widest(self, plane: Plane, x0: float, effort: float) -> Plane | None:
+        """The widest separator of the rows that the plane gets right, or the widest in reach."""
         right = self.signs.copy()
         for block, margins in self.margins(plane):
             right[block] *= margins > 0
-        return right
+        limit = max(1, effort) * (WIDENING_WORK + 200 * entry_count(self.X))
+        verdict = decide(self.X, right, x0, work_limit=limit, hint=plane)
+        found = verdict.float_separator() if right.any() else None
+        return Plane(*found) if found else None
 
     def margins(self, plane: Plane) -> Iterator[tuple[slice, np.ndarray]]:
         """Sign times exact score, a block of rows at a time."""
