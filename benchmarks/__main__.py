@@ -1,6 +1,10 @@
-"""Run the named sections, or all, and print one Markdown table."""
+"""Run the named sections, or all, and print one Markdown table.
+
+A part of a section is named like `training.separable`.
+"""
 
 import sys
+import warnings
 from importlib import import_module
 from itertools import groupby
 from statistics import geometric_mean
@@ -36,10 +40,12 @@ def ratios(by_peer):
 
 
 def main(sections):
+    warnings.simplefilter("ignore")  # noisy data never converges, and every library says so
     print_row("Work", "Case", "plakit", "Times as fast as", "Note")
     print_row("---", "---", "--:", "---", "---")
     for section in sections:
-        results = import_module(f"benchmarks.{section}").run()
+        module, _, part = section.partition(".")
+        results = getattr(import_module(f"benchmarks.{module}"), part or "run")()
         for work, group in groupby(results, lambda result: result.work):
             seen = []
             for result in group:

@@ -41,13 +41,18 @@ def race(*contenders: Callable[[], object], rounds: int = 5, patience: float = 3
     return [statistics.median(taken) for taken in times]
 
 
-def linear_data(rows: int, columns: int, noise: float = 0.0, seed: int = 0):
-    """Gaussian rows labelled by a random hyperplane, with a share of the labels flipped."""
+def linear_data(rows: int, columns: int, noise: float = 0.0, seed: int = 0, gap: float = 0.0):
+    """Gaussian rows labelled by a random hyperplane, with a share of the labels flipped.
+
+    Rows within `gap` of the hyperplane are dropped.
+    """
     rng = np.random.default_rng(seed)
     X = rng.standard_normal((rows, columns))
     w = rng.standard_normal(columns)
-    y = np.where(X @ (w / np.linalg.norm(w)) + 0.1 > 0, 1, -1)
-    return X, np.where(rng.random(rows) < noise, -y, y)
+    distances = X @ (w / np.linalg.norm(w)) + 0.1
+    y = np.where((distances > 0) ^ (rng.random(rows) < noise), 1, -1)
+    kept = np.abs(distances) >= gap
+    return (X[kept], y[kept]) if gap else (X, y)
 
 
 def public_file(name: str) -> Path | None:

@@ -1,5 +1,6 @@
 """The boundary: whatever users pass becomes one kind of matrix and one kind of labels, once."""
 
+import math
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -8,8 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from plakit.errors import InputError
-from plakit.loops.rows import as_rows, read_only
-from plakit.loops.scores import fill_scores, largest_bits
+from plakit.loops.rows import Rows, as_rows, read_only
+from plakit.loops.scores import add_columns, copy_rows, fill_scores, largest_entry
 from plakit.threads import checkpoint, map_threads
 
 # A row-major float64 or float32 array, or a SciPy CSR matrix of those with sorted indices.
@@ -18,11 +19,7 @@ Matrix = Any
 # Entries that one compiled call reads: a few milliseconds, so that Ctrl-C is answered.
 BLOCK_ENTRIES = 1 << 21
 
-# By the size of a float: the integer type of its bits, all but its sign, and the bits of infinity.
-_FLOAT_BITS: dict[int, tuple[Any, int, int]] = {
-    8: (np.int64, 2**63 - 1, 0x7FF << 52),
-    4: (np.int32, 2**31 - 1, 0xFF << 23),
-}
+_FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 
 Result = TypeVar("Result")
 
@@ -32,8 +29,13 @@ def is_sparse(X: Any) -> bool:
     return sparse is not None and sparse.issparse(X)
 
 
-def as_matrix(X: Any) -> Matrix:
-    """Convert an array, data frame or sparse matrix, copying only if it is not a Matrix yet."""
+def as_matrix(X: Any, *, to_score: bool = False) -> Matrix:
+    """Convert an array, data frame or sparse matrix, copying only if it is not a Matrix yet.
+
+    What is wanted only `to_score` may stay in column order, which `scores` reads as fast.
+    """
+    if type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOATS and X.flags.c_contiguous:
+        return X
     if not is_sparse(X):
         X = np.asarray(X)
     if X.ndim != 2:
@@ -45,12 +47,25 @@ def as_matrix(X: Any) -> Matrix:
         raise InputError(f"X must hold real numbers, not {X.dtype}. Complex data not supported.")
     dtype = np.float32 if X.dtype == np.float32 else np.float64
     if not is_sparse(X):
-        return np.ascontiguousarray(X, dtype=dtype)
+        if X.dtype == dtype and (X.flags.c_contiguous or (to_score and X.flags.f_contiguous)):
+            return X
+        return _row_major_copy(X, dtype)
     X = X.tocsr().astype(dtype, copy=False)
     if not X.has_canonical_format:
         X = X.copy()
         X.sum_duplicates()
     return X
+
+
+def _row_major_copy(X: np.ndarray, dtype: Any) -> np.ndarray:
+    if X.size <= BLOCK_ENTRIES or X.dtype.kind not in "fiub":
+        return np.ascontiguousarray(X, dtype=dtype)
+    out = np.empty(X.shape, dtype)
+    if X.flags.f_contiguous and X.dtype in (*_FLOATS, np.int64):  # NumPy transposes slowly
+        map_blocks(partial(copy_rows, read_only(X), out), X)
+    else:
+        map_blocks(lambda start, stop: np.copyto(out[start:stop], X[start:stop]), X)
+    return out
 
 
 def entry_count(X: Matrix) -> int:
@@ -77,27 +92,20 @@ def map_blocks(
     return map_threads(lambda block: work(*block), blocks, n_jobs)
 
 
-def largest_magnitude(X: Matrix, n_jobs: int | None = None) -> float:
-    """max |X[i, j]|. NaN or infinity is an error that names the row."""
-    dense = isinstance(X, np.ndarray)
-    integer, sign_mask, infinity = _FLOAT_BITS[X.dtype.itemsize]
-    find = largest_bits.sized(entry_count(X) // 4)
+def largest_magnitude(X: Matrix, n_jobs: int | None = None, rows: Rows | None = None) -> float:
+    """max |X[i, j]|. NaN or infinity is an error that names the row. `rows` is `as_rows(X)`."""
+    entries = entry_count(X)
+    find = partial(largest_entry.sized(entries // 2), as_rows(X) if rows is None else rows)
+    small = entries <= BLOCK_ENTRIES
+    largest = find(0, X.shape[0]) if small else np.max(map_blocks(find, X, n_jobs))
+    if largest < math.inf:
+        return float(largest)
 
-    def values(start: int, stop: int) -> np.ndarray:
-        return X[start:stop].ravel() if dense else X.data[X.indptr[start] : X.indptr[stop]]
-
-    bits = max(
-        map_blocks(lambda *rows: find(read_only(values(*rows), integer), sign_mask), X, n_jobs)
-    )
-    if bits < infinity:
-        return float(integer(bits).view(X.dtype))
-
-    start, stop = next(rows for rows in row_blocks(X) if not np.isfinite(values(*rows)).all())
-    first = int(np.argmin(np.isfinite(values(start, stop))))
-    if dense:
-        row, column = divmod(start * X.shape[1] + first, X.shape[1])
+    start, stop = next(block for block in row_blocks(X) if not math.isfinite(find(*block)))
+    if isinstance(X, np.ndarray):
+        row, column = np.argwhere(~np.isfinite(X[start:stop]))[0] + [start, 0]
     else:
-        first += X.indptr[start]
+        first = X.indptr[start] + np.isfinite(X.data[X.indptr[start] : X.indptr[stop]]).argmin()
         row, column = np.searchsorted(X.indptr, first, "right") - 1, X.indices[first]
     found = "NaN" if np.isnan(X[row, column]) else "infinity"
     raise InputError(f"X holds {found} in row {row}, column {column}. Fill or drop it.")
@@ -112,11 +120,14 @@ def scores(
     """
     vectors = np.array(coef, np.float64, order="C", ndmin=2, copy=None)
     offsets = np.array(intercept, np.float64, ndmin=1)
-    out = np.empty((X.shape[0], len(vectors)))
-    fill = fill_scores.sized(entry_count(X) * len(vectors))
-    work = partial(fill, as_rows(X), read_only(vectors), offsets, out)
+    if isinstance(X, np.ndarray) and X.flags.fnc:
+        loop, rows, out = add_columns, as_rows(X.T), np.empty((len(vectors), X.shape[0])).T
+    else:
+        loop, rows, out = fill_scores, as_rows(X), np.empty((X.shape[0], len(vectors)))
+    fill = loop.sized(entry_count(X) * len(vectors))
+    work = partial(fill, rows, read_only(vectors), offsets, out if loop is fill_scores else out.T)
     if not all(map_blocks(work, X, n_jobs, len(vectors))) and checked:
-        largest_magnitude(X)
+        largest_magnitude(as_matrix(X))
         raise overflow_error()
     return out if np.ndim(coef) == 2 else out[:, 0]
 
@@ -143,14 +154,14 @@ def encode_labels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
 
 def codes_among(classes: np.ndarray, y: Any, n_rows: int) -> np.ndarray:
     """Each label's place among known classes."""
-    y = _one_a_row(y, n_rows)
-    found, codes = (y, None) if n_rows < 16 else encode_labels(y, n_rows)
-    places = {label: place for place, label in enumerate(classes.tolist())}
+    found, codes = (_one_a_row(y, n_rows), None) if n_rows < 16 else encode_labels(y, n_rows)
+    labels = classes.tolist()
     try:
-        known = np.array([places[label] for label in found.tolist()], np.int32)
-    except KeyError as error:
-        raise InputError(f"The label {error} is not among the classes {classes}.") from None
-    return known if codes is None else known[codes]
+        known = np.array([*map(labels.index, found.tolist())])
+    except ValueError:
+        stranger = next(label for label in found.tolist() if label not in labels)
+        raise InputError(f"The label {stranger!r} is not among the classes {labels}.") from None
+    return known if codes is None else known.astype(np.int32)[codes]
 
 
 def _one_a_row(y: Any, n_rows: int) -> np.ndarray:

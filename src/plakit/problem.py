@@ -33,6 +33,7 @@ class Problem(NamedTuple):
     row_weights: np.ndarray  # empty if all are 1
     largest_weight: float
     extent: float  # the largest |entry|
+    row_work: int  # about what it costs to score one row, in multiply-adds
     own_class_weights: np.ndarray | None = None  # for `against_rest`
 
     @classmethod
@@ -54,27 +55,25 @@ class Problem(NamedTuple):
         labels = _SIGNS.take(codes) if binary else codes.astype(np.int32)
         if row_weights is not None:
             labels[row_weights == 0] = 0 if binary else -1
+        rows = as_rows(X)
         return cls(
             X,
-            as_rows(X),
+            rows,
             labels,
             1 if binary else n_classes,
             _NO_WEIGHTS if row_weights is None else read_only(row_weights),
             1.0 if row_weights is None else float(row_weights.max()),
-            largest_magnitude(X, n_jobs),
+            largest_magnitude(X, n_jobs, rows),
+            entry_count(X) // X.shape[0] + 8,
         )
+
+    @property
+    def visit_work(self) -> int:
+        return self.row_work * self.n_vectors
 
     @property
     def has_kernel(self) -> bool:
         return isinstance(self.rows, Gram)
-
-    @property
-    def visit_work(self) -> int:
-        """About what a visit to one row costs, in multiply-adds."""
-        n = self.X.shape[0]
-        if self.has_kernel:
-            return n // 8 + 8  # an update moves every score
-        return (entry_count(self.X) // n + 8) * self.n_vectors
 
     def take(self, chosen: np.ndarray) -> "Problem":
         """A copy of some of the rows."""

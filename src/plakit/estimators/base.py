@@ -156,4 +156,4 @@ class Estimator(ClassifierMixin, BaseEstimator):
         if "classes_" not in vars(self):
             check_is_fitted(self)
         X = inputs.checked_features(self, X, reset=False)
-        return self._classifier().scores(as_matrix(X), self.n_jobs)
+        return self._classifier().scores(as_matrix(X, to_score=True), self.n_jobs)

@@ -20,7 +20,8 @@ class Linear(NamedTuple):
 
     @classmethod
     def unpack(cls, weights: np.ndarray, n_features: int, x0: float) -> "Linear":
-        return cls(weights[:, -1] * x0, weights[:, :n_features].copy())
+        w0 = weights[:, -1]
+        return cls(w0 if x0 == 1 else w0 * x0, weights[:, :n_features])
 
     def scores(self, X: Matrix, n_jobs: int | None = None) -> np.ndarray:
         return scores(X, self.coef, self.intercept, n_jobs, checked=True)
@@ -38,7 +39,7 @@ def predicted_codes(scores: np.ndarray, ties: str) -> np.ndarray:
     return scores.argmax(axis=1)
 
 
-@dataclass
+@dataclass(slots=True)
 class Fit:
     classifier: Any  # `Linear`, or a `KernelMachine`: its `scores` has a column for each vector
     stop_reason: str

@@ -22,7 +22,8 @@ def fit_kernel(problem: Problem, settings: Settings) -> Fit:
     X, n = problem.X, problem.X.shape[0]
     kernel = Kernel(settings.kernel, settings.degree, _gamma(X, settings), float(settings.coef0))
     cache = _Cache(kernel, X, settings.cache_size)
-    seen = problem._replace(rows=cache.gram, extent=1.0)
+    # A visit is a look-up, but an update moves every score.
+    seen = problem._replace(rows=cache.gram, extent=1.0, row_work=n // 8 + 8)
     one_run = is_one_run(problem, settings)
     runs = []
     for c in range(1 if one_run else problem.n_vectors):

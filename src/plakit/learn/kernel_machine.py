@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit.loops.votes import cast_votes
-from plakit.matrix import Matrix, is_sparse, largest_magnitude, overflow_error
+from plakit.matrix import Matrix, as_matrix, is_sparse, largest_magnitude, overflow_error
 from plakit.threads import checkpoint
 
 _BLOCK_VALUES = 1 << 20  # kernel values held at once while predicting
@@ -90,6 +90,7 @@ class KernelMachine(NamedTuple):
 
     def scores(self, X: Matrix, n_jobs: int | None = None) -> np.ndarray:
         """Under voting, a share of the votes: from -1 to 1 against the rest, or 0 to 1 jointly."""
+        X = as_matrix(X)
         largest_magnitude(X, n_jobs)
         kernel, vectors = self.kernel, self.support_vectors
         out = np.zeros((X.shape[0], len(self.dual_coef)))

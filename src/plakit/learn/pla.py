@@ -5,7 +5,6 @@ import numpy as np
 from plakit.learn.fit import Fit, Linear
 from plakit.learn.run import Run, State
 from plakit.learn.settings import Settings
-from plakit.matrix import overflow_error
 from plakit.problem import Problem
 
 
@@ -17,16 +16,14 @@ def fit_pla(problem: Problem, settings: Settings, start: State) -> Fit:
 
 def result_of(run: Run) -> Fit:
     """The weights that a finished run returns, with their errors."""
-    problem, settings, state = run.problem, run.settings, run.state
-    weights = mean_weights(state)
-    if run.stop_reason == "converged" and not settings.averages:
-        errors = 0
-    else:
-        errors = problem.count_errors(weights, settings.x0, settings.ties, settings.n_jobs)
-    if errors and run.spend_clean_passes():
-        return result_of(run)
-    plane = Linear.unpack(weights, problem.X.shape[1], settings.x0)
-    return Fit(plane, run.stop_reason, run.updates, run.passes, errors, [state], run.traces())
+    problem, settings, state, reason = run.problem, run.settings, run.state, run.stop_reason
+    weights, x0, errors = mean_weights(state), run.rule.x0, 0
+    if reason != "converged" or weights is not state.weights:
+        errors = problem.count_errors(weights, x0, settings.ties, settings.n_jobs)
+        if errors and run.spend_clean_passes():
+            return result_of(run)
+    plane = Linear.unpack(weights, problem.X.shape[1], x0)
+    return Fit(plane, reason, run.updates, run.passes, errors, [state], run.traces())
 
 
 def mean_weights(state: State) -> np.ndarray:
@@ -36,6 +33,4 @@ def mean_weights(state: State) -> np.ndarray:
     """
     if not (len(state.lag) and state.visits):
         return state.weights
-    if not np.isfinite(state.lag).all():
-        raise overflow_error()
-    return state.weights - state.lag / state.visits
+    return state.weights - state.lag / state.visits  # if this overflowed, counting errors says so

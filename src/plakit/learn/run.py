@@ -25,6 +25,7 @@ STOP_REASONS = {
 # In multiply-adds. The first slice is small enough to interpret; the largest takes about 10 ms.
 _FIRST_SLICE, _LARGEST_SLICE = 20_000, 1 << 24
 _LOG_LENGTH = 1 << 15
+_NEVER = sweep.UNLIMITED
 
 
 class State(NamedTuple):
@@ -36,19 +37,16 @@ class State(NamedTuple):
 
 
 def plan_for(problem: Problem, settings: Settings) -> sweep.Plan:
-    def limit(value: float | None) -> int:
-        return sweep.UNLIMITED if value is None else math.ceil(min(value, sweep.UNLIMITED - 1))
-
-    n, row_work = problem.X.shape[0], problem.visit_work // problem.n_vectors
-    fits_in_cache = n * row_work < 1 << 17
+    n, patience = problem.X.shape[0], settings.patience
+    fits_in_cache = n * problem.row_work < 1 << 17
     return sweep.Plan(
         orders.ORDERS[settings.order],
         settings.random_state % 2**63,
-        limit(settings.max_iter),
-        limit(settings.max_updates),
-        limit(settings.patience and round(settings.patience * n, 6)),
+        min(settings.max_iter or _NEVER, _NEVER),
+        _NEVER if settings.max_updates is None else min(settings.max_updates, _NEVER),
+        math.ceil(min(round(patience * n, 6) or 1, _NEVER)) if patience else _NEVER,
         bool(settings.repeat),
-        0 if fits_in_cache else min(32, 2 + 600 // row_work),
+        0 if fits_in_cache else min(32, 2 + 600 // problem.row_work),
     )
 
 
@@ -62,8 +60,10 @@ class Run:
 
     def __init__(self, problem: Problem, settings: Settings, start: State) -> None:
         self.problem, self.settings = problem, settings
-        self._start, self.weights = start.weights, copy_weights(start.weights)
-        lag = copy_weights(start.lag) if len(start.lag) else NO_LAG
+        # Aligning the weights pays only over many rows.
+        copy = copy_weights if len(problem.labels) > 64 else np.ndarray.copy
+        self._start, self.weights = start.weights, copy(start.weights)
+        lag = copy(start.lag) if len(start.lag) else NO_LAG
         self.rule = problem.rule(
             self.weights, settings.x0, settings.ties, settings.eta0, settings.margin, lag
         )
@@ -73,7 +73,9 @@ class Run:
         self.counters[sweep.PASS_TIME] = self.counters[sweep.QUIET_SINCE] = start.visits
         self.status = sweep.PAUSED
         self.log = UpdateLog(problem) if settings.trace or problem.has_kernel else None
-        self._screen = Screen(problem, self.rule, self.counters) if self._can_screen() else None
+        long_run = self.plan.max_passes >= Screen.FEWEST_PASSES
+        screened = long_run and self._can_screen()
+        self._screen = Screen(problem, self.rule, self.counters) if screened else None
         self._visit_work = problem.visit_work
         self._slice = _FIRST_SLICE // self._visit_work + 1
 
@@ -125,7 +127,7 @@ class Run:
             raise overflow_error()
         if screen is not None:
             screen.review(self.status, self._slice, self.plan.max_passes)
-        if not self.done:
+        if self.status < sweep.CONVERGED:
             # No more than a pass of a large problem, so that the screen keeps up with the weights.
             longest = min(_LARGEST_SLICE // visit_work + 1, max(self.problem.X.shape[0], 1 << 17))
             self._slice = min(self._slice * 4, longest)
@@ -136,10 +138,10 @@ class Run:
         return log
 
     def finish(self) -> None:
-        if not self.done:
+        if self.status < sweep.CONVERGED:
             self.step()
-        if self.done:
-            return
+        if self.status >= sweep.CONVERGED:
+            return  # with no need of a progress bar
         with progress.task("Training", 1.0) as advance:
             shown = 0.0
             while not self.done:
@@ -172,8 +174,7 @@ class Run:
     def _can_screen(self) -> bool:
         rows, plan = self.problem.rows, self.plan
         return (
-            plan.max_passes >= Screen.FEWEST_PASSES
-            and plan.order == orders.CYCLIC
+            plan.order == orders.CYCLIC
             and not plan.repeat
             and self.rule.margin == 0
             and self.problem.n_vectors == 1

@@ -34,8 +34,8 @@ def as_rows(X: Any) -> Rows:
 
 def read_only(array: np.ndarray, dtype: Any = None) -> np.ndarray:
     """Numba compiles anew for writable and read-only arrays, so loops always get the second."""
-    view = array.view(dtype or array.dtype, np.ndarray)
-    view.flags.writeable = False
+    view = array.view(np.ndarray) if dtype is None else array.view(dtype, np.ndarray)
+    view.setflags(False)
     return view
 
 

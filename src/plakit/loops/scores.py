@@ -1,4 +1,4 @@
-"""Whole-matrix passes: exact scores, and the largest entry."""
+"""Whole-matrix passes: exact scores, a change of layout, and the largest entry."""
 
 import numpy as np
 
@@ -49,9 +49,54 @@ def fill_scores(
 
 
 @compiled_lean
-def largest_bits(bits: np.ndarray, sign_mask: int) -> int:
-    """Of floats viewed as integers. Without its sign a float sorts as its bits do, NaN last."""
-    largest = 0
-    for k in range(len(bits)):
-        largest = max(largest, np.int64(bits[k]) & sign_mask)
-    return largest
+def add_columns(
+    columns: np.ndarray,
+    coef: np.ndarray,
+    intercept: np.ndarray,
+    out: np.ndarray,
+    start: int,
+    stop: int,
+) -> bool:
+    """`fill_scores` for a matrix that is stored column by column, as a data frame is."""
+    finite = True
+    for c in range(len(intercept)):
+        for first in range(start, stop, 2048):  # sums that stay in the nearest cache
+            sums = out[c, first : min(stop, first + 2048)]
+            for i in range(len(sums)):
+                sums[i] = 0.0
+            for j in range(len(columns)):
+                column, weight = columns[j, first:], coef[c, j]
+                for i in range(len(sums)):
+                    sums[i] += weight * np.float64(column[i])
+            for i in range(len(sums)):
+                sums[i] += intercept[c]
+                finite &= abs(sums[i]) < np.inf
+    return finite
+
+
+@compiled_lean
+def copy_rows(source: np.ndarray, out: np.ndarray, start: int, stop: int) -> None:
+    """out[start:stop] = source[start:stop], in tiles, which suits any layout of `source`."""
+    for first in range(start, stop, 32):
+        for left in range(0, out.shape[1], 32):
+            for i in range(first, min(stop, first + 32)):
+                for j in range(left, min(out.shape[1], left + 32)):
+                    out[np.uint64(i), np.uint64(j)] = source[np.uint64(i), np.uint64(j)]
+
+
+_entries_before = by_type(
+    {np.ndarray: lambda rows, i: i * rows.shape[1], Csr: lambda rows, i: rows.indptr[i]}
+)
+_entry = by_type({np.ndarray: lambda rows, k: rows.flat[k], Csr: lambda rows, k: rows.data[k]})
+
+
+@compiled_lean
+def largest_entry(rows: Rows, start: int, stop: int) -> float:
+    """max |entry| of rows start to stop; NaN if there is one.
+
+    Without its sign a float sorts as its bits do, NaN last, and integers vectorise.
+    """
+    largest = np.int64(0)
+    for k in range(np.uint64(_entries_before(rows, start)), np.uint64(_entries_before(rows, stop))):
+        largest = max(largest, np.float64(abs(_entry(rows, k))).view(np.int64))
+    return np.int64(largest).view(np.float64)
