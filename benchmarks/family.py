@@ -54,7 +54,13 @@ def digits(case, ours, theirs):
         times.append(race(fit_and_predict(ours), fit_and_predict(theirs), rounds=1))
     seconds, peer = np.mean(times, axis=0)
     note = f"accuracy {np.mean(accuracy[ours]):.1%} against {np.mean(accuracy[theirs]):.1%}"
-    return Result(f"Digits, fit and predict: {case}", "4,000 x 784", seconds, {type(theirs).__name__: peer}, note)
+    return Result(
+        f"Digits, fit and predict: {case}",
+        "4,000 x 784",
+        seconds,
+        {type(theirs).__name__: peer},
+        note,
+    )
 
 
 def one_row():
@@ -78,7 +84,9 @@ def run():
     for shape in [(500_000, 10, 3), (100_000, 50, 10), (10_000, 784, 10)]:
         yield joint(*shape)
     yield digits(
-        "averaged", AveragedPerceptron(), SGDClassifier(loss="perceptron", average=True, random_state=0)
+        "averaged",
+        AveragedPerceptron(),
+        SGDClassifier(loss="perceptron", average=True, random_state=0),
     )
     quartic = {"kernel": "poly", "degree": 4, "coef0": 1}
     yield digits("degree-4 kernel", KernelPerceptron(**quartic), SVC(**quartic))

@@ -63,19 +63,21 @@ def noisy():
 
 
 def separable():
-    """Rows nearer the hyperplane than the gap are dropped, so that PLA ends in a few minutes."""
+    """Rows nearer the hyperplane than the gap are dropped, which leaves hundreds or thousands of passes."""
     for rows, columns, gap in [
         (1_000_000, 4, 1e-4),
-        (100_000, 10, 3e-4),
-        (500_000, 20, 1e-3),
-        (100_000, 50, 2e-3),
-        (100_000, 100, 3e-3),
+        (100_000, 10, 2e-3),
+        (500_000, 20, 4e-3),
+        (300_000, 50, 8e-3),
+        (100_000, 100, 1e-2),
     ]:
         X, y = linear_data(rows, columns, seed=5, gap=gap)
         yield against_peers("Separable, to convergence", f"{rows:,} x {columns}", X, y, 10**6)
     if path := public_file("uci/sonar.all-data"):
         sonar = read_dataset(path)
-        yield against_peers("sonar.all-data, to convergence", "208 x 60", sonar.X, sonar.codes, 10**6)
+        yield against_peers(
+            "sonar.all-data, to convergence", "208 x 60", sonar.X, sonar.codes, 10**6
+        )
 
 
 def sparse_data(rows, columns, per_row, seed=3):

@@ -6,6 +6,7 @@ from samples import ORDERS, any_settings, storages, tie_prone, weights_of
 from scipy import sparse
 
 from plakit import AveragedPerceptron, Perceptron, PocketPerceptron
+from plakit.learn import table
 from plakit.learn.screen import Screen
 from plakit.loops.jit import Loop
 from plakit.matrix import scores
@@ -101,3 +102,18 @@ def test_random_orders_are_uniform(order):
     counts = np.unique(pairs, return_counts=True)[1]
     assert len(counts) == 12
     assert ((counts - 100) ** 2 / 100).sum() < 31.3  # chi-squared, 11 degrees, one in a thousand
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_table_of_products_keeps_the_updates(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    X = (rng.integers(-3, 4, (40, 30)) / 10).astype([np.float64, np.float32][seed % 2])
+    X[20:] = X[:20]  # twins, some with opposite labels, so that the run goes on
+    y, order = rng.integers(2, size=40), ORDERS[seed % 4]
+    plain = Perceptron(order=order, max_iter=3000).fit(X, y)
+    used, refreshed = [], table.refreshed
+    monkeypatch.setattr(table, "FEWEST_VISITS", 1)
+    monkeypatch.setattr(table, "refreshed", lambda *given: used.append(1) or refreshed(*given))
+    tabled = Perceptron(order=order, max_iter=3000).fit(X, y)
+    assert used
+    assert (weights_of(tabled), tabled.n_updates_) == (weights_of(plain), plain.n_updates_)

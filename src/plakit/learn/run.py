@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit import progress
+from plakit.learn import table
 from plakit.learn.screen import Screen
 from plakit.learn.settings import Settings
 from plakit.loops import orders, sweep
+from plakit.loops.storage import Storage, Tabled
 from plakit.matrix import overflow_error
 from plakit.problem import NO_LAG, Problem, copy_weights
 from plakit.threads import checkpoint
@@ -46,7 +48,7 @@ def plan_for(problem: Problem, settings: Settings) -> sweep.Plan:
         _NEVER if settings.max_updates is None else min(settings.max_updates, _NEVER),
         math.ceil(min(round(patience * n, 6) or 1, _NEVER)) if patience else _NEVER,
         bool(settings.repeat),
-        0 if fits_in_cache else min(32, 2 + 600 // problem.row_work),
+        0 if fits_in_cache else min(64, 1 + 1500 // problem.row_work),
     )
 
 
@@ -76,6 +78,7 @@ class Run:
         long_run = self.plan.max_passes >= Screen.FEWEST_PASSES
         screened = long_run and self._can_screen()
         self._screen = Screen(problem, self.rule, self.counters) if screened else None
+        self._table: Tabled | None = None
         self._visit_work = problem.visit_work
         self._slice = _FIRST_SLICE // self._visit_work + 1
 
@@ -114,7 +117,7 @@ class Run:
         screen, counters, visit_work = self._screen, self.counters, self._visit_work
         counters[sweep.LOGGED] = 0
         self.status = sweep.run_sweep.sized(self._slice * visit_work)(
-            self.problem.rows,
+            self._rows(),
             self.rule,
             self.plan,
             counters,
@@ -171,10 +174,22 @@ class Run:
         rule = settings.x0, settings.eta0, settings.ties
         return [Trace(self.problem, self.log, self._start, *rule, pocket)]
 
+    def _rows(self) -> Storage:
+        """The problem's rows, or once a run on few rows has proved long, their table."""
+        problem = self.problem
+        visits = self.counters.item(sweep.PASSES) * len(problem.labels)
+        if visits < table.FEWEST_VISITS or not table.pays(
+            problem, self.rule, self.updates / visits
+        ):
+            return problem.rows
+        self._table = table.refreshed(self._table, problem, self.weights)
+        return self._table
+
     def _can_screen(self) -> bool:
         rows, plan = self.problem.rows, self.plan
         return (
             plan.order == orders.CYCLIC
+            and rows.shape[0] > table.MOST_ROWS
             and not plan.repeat
             and self.rule.margin == 0
             and self.problem.n_vectors == 1

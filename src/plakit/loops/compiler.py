@@ -29,7 +29,8 @@ def register_by_type(
 ) -> None:
     def choose(*arguments: Any) -> Callable[..., Any]:
         first = arguments[0]
-        return bodies[np.ndarray if isinstance(first, types.Array) else first.instance_class]
+        kind = np.ndarray if isinstance(first, types.Array) else first.instance_class
+        return bodies.get(kind) or bodies[object]
 
     _overload(function, choose, options)
 

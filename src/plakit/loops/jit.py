@@ -37,10 +37,13 @@ def reordering(function: Function) -> Function:
 
 
 def by_type(bodies: dict[type, Callable[..., Any]]) -> Callable[..., Any]:
-    """An inlined helper whose body depends on its first argument: an array or a named tuple."""
+    """An inlined helper whose body depends on its first argument: an array or a named tuple.
+
+    The body under `object` serves the types that have none of their own.
+    """
 
     def choose(*arguments: Any) -> Any:
-        return bodies[type(arguments[0])](*arguments)
+        return (bodies.get(type(arguments[0])) or bodies[object])(*arguments)
 
     _unregistered.append(("register_by_type", choose, bodies, _INLINED))
     return choose

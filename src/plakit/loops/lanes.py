@@ -108,16 +108,37 @@ def store_from(_: Any, array: Any, at: Any, lanes: Any, first: Any) -> Any:
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, at: Any) -> Any:
-    """Start to fetch the cache line of flat index `at`. Any index is safe."""
+def prefetch(_: Any, address: Any) -> Any:
+    """Start to fetch the cache line at an address. Any address is safe."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments)
-        address = builder.bitcast(address, cgutils.voidptr_t)
+        pointer = builder.inttoptr(arguments[0], cgutils.voidptr_t)
         read, keep, data = _INT32(0), _INT32(3), _INT32(1)
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, read, keep, data)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, read, keep, data)
 
-    return types.none(array, at), build
+    return types.none(types.intp), build
+
+
+@intrinsic
+def address_of(_: Any, array: Any, at: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ptrtoint(_address(context, builder, signature, arguments), cgutils.intp_t)
+
+    return types.intp(array, at), build
+
+
+@intrinsic
+def opaque(_: Any, number: Any) -> Any:
+    """The same integer, hidden from LLVM. A loop that counts so is not unrolled.
+
+    Unrolling costs a short row more in preparation than the whole loop would.
+    """
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        identity = ir.FunctionType(cgutils.intp_t, [cgutils.intp_t])
+        return builder.asm(identity, "", "=r,0", arguments, side_effect=False)
+
+    return types.intp(types.intp), build
 
 
 @intrinsic(prefer_literal=True)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit.loops.jit import by_type, compiled_lean, helper, inlined
-from plakit.loops.storage import Storage, add_row, estimate_dot, exact_dot, reordered_terms
+from plakit.loops.storage import Storage, add_row, estimate_dot, exact_dot, prefetch_row, roundings
 
 # A judgement is one of these, or the class that the row was mistaken for (0 if there are two).
 RIGHT = -1
@@ -53,7 +53,7 @@ def rounding_bound(rows: Storage, rule: Binary, updates: int) -> float:
     reach = size * rule.extent + rule.margin
     if not (reach < 1e300 and size < 1e300):
         return np.inf
-    terms = reordered_terms(rows)
+    terms = roundings(rows, updates)
     return (terms + 4) * 4.5e-16 * reach + 1e-300 if terms else 0.0
 
 
@@ -73,11 +73,11 @@ def _is_mistake(lead: float, rule: Binary, tie_won: bool) -> bool:
     return lead <= rule.margin and not (lead == 0 and rule.margin == 0 and tie_won)
 
 
-def _judge_binary(rule: Binary, rows: Storage, i: int, bound: float) -> int:
+def _judge_binary(rule: Binary, rows: Storage, i: int, coming: int, bound: float) -> int:
     w = rule.weights[0]
     label = rule.labels[np.uint64(i)]
     intercept = w[np.uint64(len(w) - 1)] * rule.x0
-    lead = label * (estimate_dot(rows, i, w) + intercept)
+    lead = label * (estimate_dot(rows, i, w, coming) + intercept)
     if lead > rule.margin + bound:
         return RIGHT
     if lead < -bound:
@@ -98,7 +98,7 @@ def _rank(rule: Joint, rows: Storage, i: int, exactly: bool) -> tuple[float, int
     rival = 0
     for c in range(rule.weights.shape[0]):
         w = rule.weights[c]
-        dot = exact_dot(rows, i, w) if exactly else estimate_dot(rows, i, w)
+        dot = exact_dot(rows, i, w) if exactly else estimate_dot(rows, i, w, None)
         score = dot + w[np.uint64(len(w) - 1)] * rule.x0
         if exactly and not np.isfinite(score):
             return np.nan, c, 0.0
@@ -112,7 +112,9 @@ def _rank(rule: Joint, rows: Storage, i: int, exactly: bool) -> tuple[float, int
     return own - best, rival, best - second
 
 
-def _judge_joint(rule: Joint, rows: Storage, i: int, bound: float) -> int:
+def _judge_joint(rule: Joint, rows: Storage, i: int, coming: int, bound: float) -> int:
+    if coming != i:
+        prefetch_row(rows, coming)
     if rule.labels[i] < 0:
         return RIGHT
     lead, rival, gap = _rank(rule, rows, i, False)
@@ -150,6 +152,7 @@ def _correct_joint(rule: Joint, rows: Storage, i: int, rival: int, time: int) ->
         _move(rule, rows, i, rival if side else rule.labels[i], 1 - 2 * side, time)
 
 
+# `coming` is a row that will be judged soon, so that it can be fetched from memory meanwhile.
 judge = by_type({Binary: _judge_binary, Joint: _judge_joint})
 # `time` is the number of visits before this one.
 correct = by_type({Binary: _correct_binary, Joint: _correct_joint})
@@ -160,9 +163,10 @@ def count_mistakes(
 ) -> tuple[int, int]:
     """The mistakes among rows start to stop, and their total cost; -1 if a score overflows."""
     bound = rounding_bound(rows, rule, 0)
+    ahead = 1 + 512 // rows.shape[1] if roundings(rows, 0) else 0
     count = cost = 0
     for i in range(start, stop):
-        judgement = judge(rule, rows, i, bound)
+        judgement = judge(rule, rows, i, min(stop - 1, i + ahead), bound)
         if judgement == OVERFLOWED:
             return -1, -1
         if judgement != RIGHT:

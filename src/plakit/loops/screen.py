@@ -16,9 +16,9 @@ LIMIT, WIDEST = range(2)  # cosines: of the cone's half-angle, and of the widest
 
 @inlined
 def inside_cone(cone: np.ndarray, weights: np.ndarray) -> bool:
-    square = dense_estimate(weights, 0, weights[0])
+    square = dense_estimate(weights, 0, weights[0], None)
     scale = 1 / np.sqrt(square)
-    cosine = dense_estimate(weights, 0, cone[AXIS]) * scale
+    cosine = dense_estimate(weights, 0, cone[AXIS], None) * scale
     dense_add(weights, 0, scale, cone[CENTRE])
     cone[FIGURES, WIDEST] = min(cone[FIGURES, WIDEST], cosine)
     return cosine >= cone[FIGURES, LIMIT] and 1e-200 < square < 1e200
@@ -48,7 +48,7 @@ def fill_sines(
     for k in range(start, stop):
         i = k * stride
         square = _square(rows, i) + x0 * x0
-        sine = signs[i] * (estimate_dot(rows, i, axis) + axis[-1] * x0) / np.sqrt(square)
+        sine = signs[i] * (estimate_dot(rows, i, axis, None) + axis[-1] * x0) / np.sqrt(square)
         out[k] = sine if 1e-200 < square < 1e200 else 0.0
 
 

@@ -1,6 +1,7 @@
 """Vector bodies for the helpers marked `@vectorised`, which say what each one does.
 
-Weight vectors are padded with zeros to whole lanes, so only a row's last load needs a mask.
+Weight vectors are padded with zeros to whole lanes, so only a row's last load needs a mask. Some
+processors fetch the memory under masked lanes too, so short rows get short vectors.
 """
 
 import numpy as np
@@ -8,22 +9,40 @@ import numpy as np
 from plakit.loops import lanes
 
 
-def dense_estimate(rows: np.ndarray, i: int, w: np.ndarray) -> float:
+def dense_estimate(rows: np.ndarray, i: int, w: np.ndarray, coming: int | None) -> float:
     d = rows.shape[1]
     row = i * d
+    if coming is not None:
+        ahead = lanes.address_of(rows, coming * d)
+        size = lanes.address_of(rows, 1) - lanes.address_of(rows, 0)
+    if d <= 4:
+        if coming is not None:
+            lanes.prefetch(ahead)
+            lanes.prefetch(ahead + 4 * size - 1)
+        short = lanes.widened(lanes.load_first(rows, row, 4, d))
+        return lanes.total(lanes.multiply(short, lanes.load(w, 0, 4)))
+
     last = (d - 1) & -8
+    if coming is not None:
+        lanes.prefetch(ahead + last * size)
+        lanes.prefetch(ahead + (last + 8) * size - 1)
     tail = lanes.widened(lanes.load_first(rows, row + last, 8, d - last))
     total = lanes.multiply(tail, lanes.load(w, last, 8))
     if last:
         other = lanes.filled(0.0, 8)
         j = 0
         while j + 16 <= last:  # two sums, so that neither waits for the other
+            if coming is not None:  # spread out like this, hints do not stall the arithmetic
+                lanes.prefetch(ahead + j * size)
+                lanes.prefetch(ahead + (j + 8) * size)
             x = lanes.widened(lanes.load(rows, row + j, 8))
             other = lanes.multiply_add(x, lanes.load(w, j, 8), other)
             x = lanes.widened(lanes.load(rows, row + j + 8, 8))
             total = lanes.multiply_add(x, lanes.load(w, j + 8, 8), total)
-            j += 16
+            j = lanes.opaque(j + 16)
         if j < last:
+            if coming is not None:
+                lanes.prefetch(ahead + j * size)
             x = lanes.widened(lanes.load(rows, row + j, 8))
             other = lanes.multiply_add(x, lanes.load(w, j, 8), other)
         total = lanes.add(total, other)
@@ -33,18 +52,32 @@ def dense_estimate(rows: np.ndarray, i: int, w: np.ndarray) -> float:
 def dense_add(rows: np.ndarray, i: int, step: float, w: np.ndarray) -> None:
     d = rows.shape[1]
     row = i * d
+    if d <= 4:
+        short = lanes.widened(lanes.load_first(rows, row, 4, d))
+        lanes.store(
+            w, 0, lanes.add(lanes.load(w, 0, 4), lanes.multiply(lanes.filled(step, 4), short))
+        )
+        return
+
     last = (d - 1) & -8
     steps = lanes.filled(step, 8)
-    for j in range(0, last, 8):
+    j = 0
+    while j < last:
         change = lanes.multiply(steps, lanes.widened(lanes.load(rows, row + j, 8)))
         lanes.store(w, j, lanes.add(lanes.load(w, j, 8), change))
+        j = lanes.opaque(j + 8)
     change = lanes.multiply(steps, lanes.widened(lanes.load_first(rows, row + last, 8, d - last)))
     lanes.store(w, last, lanes.add(lanes.load(w, last, 8), change))
 
 
 def prefetch(array: np.ndarray, start: int, count: int) -> None:
-    per_line = 64 // array.itemsize
-    for k in range(0, count, per_line):
-        lanes.prefetch(array, start + k)
-    if count > 1:
-        lanes.prefetch(array, start + count - 1)
+    line, end = lanes.address_of(array, start), lanes.address_of(array, start + count)
+    if count == 1:
+        lanes.prefetch(line)
+        return
+    lanes.prefetch(end - 1)
+    while True:  # the same number of steps for every row, so that the branch is predicted
+        lanes.prefetch(line)
+        line = lanes.opaque(line + 64)
+        if line >= end:
+            break

@@ -1,10 +1,10 @@
-"""What training does to a row, for each kind of storage: dense, sparse, or a kernel's cache."""
+"""What training does to a row, for each kind of storage."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from plakit.loops.jit import by_type, vectorised
+from plakit.loops.jit import by_type, inlined, vectorised
 from plakit.loops.rows import Csr, Rows, row_add, row_dot, row_span
 
 
@@ -19,12 +19,21 @@ class Gram(NamedTuple):
     shape: tuple[int, int]
 
 
-Storage = Rows | Gram
+class Tabled(NamedTuple):
+    """Dense rows with running estimates of their scores under one weight vector."""
+
+    rows: np.ndarray
+    products: np.ndarray  # of each row with each row
+    dots: np.ndarray  # of each row with the weights
+    shape: tuple[int, int]
+
+
+Storage = Rows | Gram | Tabled
 
 
 @vectorised
-def dense_estimate(rows: np.ndarray, i: int, w: np.ndarray) -> float:
-    """`row_dot`, summed in any order."""
+def dense_estimate(rows: np.ndarray, i: int, w: np.ndarray, coming: int | None) -> float:
+    """`row_dot`, summed in any order, with a hint that the row `coming` will soon be read."""
     return row_dot(rows, i, w)
 
 
@@ -39,42 +48,67 @@ def prefetch(array: np.ndarray, start: int, count: int) -> None:
     """Hint that `count` elements from flat index `start` will soon be read."""
 
 
+@inlined
 def _prefetch_sparse(rows: Csr, i: int) -> None:
     start, stop = row_span(rows, i)
-    prefetch(rows.data, np.int64(start), np.int64(stop - start))
-    prefetch(rows.indices, np.int64(start), np.int64(stop - start))
+    count = min(np.int64(stop - start), 96)  # the processor picks up a longer row by itself
+    prefetch(rows.data, np.int64(start), count)
+    prefetch(rows.indices, np.int64(start), count)
 
 
-exact_dot = by_type({np.ndarray: row_dot, Csr: row_dot, Gram: lambda rows, i, w: w[i]})
-estimate_dot = by_type(
+def _estimate_sparse(rows: Csr, i: int, w: np.ndarray, coming: int | None) -> float:
+    if coming is not None:  # noqa: SIM102 (Numba prunes only a bare test for None)
+        if coming != i:
+            _prefetch_sparse(rows, coming)
+    return row_dot(rows, i, w)
+
+
+def _add_tabled(table: Tabled, i: int, step: float, w: np.ndarray) -> None:
+    dense_add(table.products, i, step, table.dots)
+    dense_add(table.rows, i, step, w)
+
+
+# `object` stands for every other kind of storage.
+exact_dot = by_type(
     {
-        np.ndarray: lambda rows, i, w: dense_estimate(rows, i, w),
-        Csr: row_dot,
         Gram: lambda rows, i, w: w[i],
+        Tabled: lambda table, i, w: row_dot(table.rows, i, w),
+        object: row_dot,
     }
 )
-# How many products an estimate may add in another order than the exact sum does.
-reordered_terms = by_type(
-    {np.ndarray: lambda rows: rows.shape[1], Csr: lambda rows: 0, Gram: lambda rows: 0}
+estimate_dot = by_type(
+    {
+        np.ndarray: lambda rows, i, w, coming: dense_estimate(rows, i, w, coming),
+        Csr: _estimate_sparse,
+        Gram: lambda rows, i, w, coming: w[i],
+        Tabled: lambda table, i, w, coming: table.dots[np.uint64(i)],
+    }
+)
+# How many roundings may part an estimate from the exact sum, after so many updates.
+roundings = by_type(
+    {
+        np.ndarray: lambda rows, updates: rows.shape[1],
+        Tabled: lambda table, updates: table.shape[1] + updates,
+        object: lambda rows, updates: 0,
+    }
 )
 add_row = by_type(
     {
         np.ndarray: lambda rows, i, step, w: dense_add(rows, i, step, w),
         Csr: row_add,
         Gram: lambda rows, i, step, w: dense_add(rows.cache, np.int64(rows.slots[i]), step, w),
+        Tabled: _add_tabled,
     }
 )
-can_add = by_type(
-    {
-        np.ndarray: lambda rows, i: True,
-        Csr: lambda rows, i: True,
-        Gram: lambda rows, i: rows.slots[i] >= 0,
-    }
-)
+can_add = by_type({Gram: lambda rows, i: rows.slots[i] >= 0, object: lambda rows, i: True})
 prefetch_row = by_type(
     {
         np.ndarray: lambda rows, i: prefetch(rows, i * rows.shape[1], rows.shape[1]),
         Csr: _prefetch_sparse,
-        Gram: lambda rows, i: None,
+        object: lambda rows, i: None,
     }
+)
+# Where a sparse row lies must itself be fetched before the row can be.
+prefetch_span = by_type(
+    {Csr: lambda rows, i: prefetch(rows.indptr, i, 1), object: lambda rows, i: None}
 )

@@ -8,7 +8,7 @@ from plakit.loops.jit import compiled_lean, helper
 from plakit.loops.orders import CYCLIC, FIRST_MISTAKE, RANDOM, RANDOM_CYCLE, draw
 from plakit.loops.rules import OVERFLOWED, RIGHT, Binary, correct, judge, rounding_bound
 from plakit.loops.screen import inside_cone
-from plakit.loops.storage import Storage, can_add, prefetch, prefetch_row
+from plakit.loops.storage import Storage, can_add, prefetch, prefetch_span
 
 # Why `sweep` returned. The driver deals with the first three and calls again.
 PAUSED, NEEDS_ROW, LEFT_CONE, CONVERGED, MAX_ITER, MAX_UPDATES, PATIENCE, STUCK, OVERFLOW = range(9)
@@ -111,18 +111,17 @@ def sweep(
         stop = min(end, counters[DRAWN], position + allowance)
         stop = min(stop, quiet_since + plan.patience - pass_time)
         listed = len(visits) > 0 and not checking
-        last_hinted = len(visits) - plan.lookahead if plan.lookahead else 0
+        last = end - 1
         allowance -= stop - position
 
         while position < stop:
-            i = position
+            i, coming = position, min(last, position + plan.lookahead)
             if listed:
-                i = np.int64(visits[np.uint64(position)])
-                if position < last_hinted:
-                    coming = np.int64(visits[np.uint64(position + plan.lookahead)])
-                    prefetch_row(rows, coming)
-                    prefetch(rule.labels, coming, 1)
-            rival = judge(rule, rows, i, bound)
+                i, coming = np.int64(visits[np.uint64(i)]), np.int64(visits[np.uint64(coming)])
+                prefetch(rule.labels, coming, 1)
+                later = visits[np.uint64(min(last, position + 2 * plan.lookahead))]
+                prefetch_span(rows, np.int64(later))
+            rival = judge(rule, rows, i, coming, bound)
             if rival == RIGHT:
                 position += 1
                 continue
