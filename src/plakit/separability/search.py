@@ -57,20 +57,21 @@ def _by_sweeps(source: Source, budget: Budget) -> Separation | Conflict | None:
             budget.spend(source.survey.entries)
             if _clears(source, relaxation.w, source.worst(relaxation.w, 1)[1]):
                 return Separation(relaxation.w)
-        if sweep >= 8 and sweep.bit_count() == 1 and not isinstance(source.whole.X, np.ndarray):
+        if sweep >= 8 and sweep.bit_count() == 1 and source.survey.sparse:
             # Dual weights grow without end on the rows of a witness, and settle on the others.
-            growing = np.argsort(earlier - relaxation.duals, kind="stable")[: min(8 * sweep, 2048)]
+            growing = np.argsort(earlier - relaxation.duals, kind="stable")[: 8 * sweep]
             earlier = relaxation.duals.copy()
-            if conflict := _conflict_among(source.whole, np.sort(growing), budget):
-                return conflict
+            with budget.share(1e8 + sweep * source.survey.entries) as share:
+                if conflict := _conflict_among(source.whole, np.sort(growing), share):
+                    return conflict
     return None
 
 
 def _conflict_among(whole: Part, rows: np.ndarray, budget: Budget) -> Conflict | None:
     few: Source = LocalSource(Part(whole.X[rows], whole.signs[rows], whole.x0))
-    for _, few in peel(few, budget):  # noqa: B007, B020
-        pass
-    found = by_pivots(few, budget) if few.count and len(few.used) else None
+    for _, rest in peel(few, budget):
+        few = rest
+    found = by_pivots(few, budget) if len(few.used) else None
     if not isinstance(found, Conflict):
         return None
     return found._replace(rows=rows[found.rows], spanning=False)

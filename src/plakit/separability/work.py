@@ -1,6 +1,11 @@
-"""The work limit. Its unit is one floating-point multiply-add, of which a core does 1e9 a second
-or a few times more. A pass over the data costs `matrix.entry_count(X)`; exact arithmetic is
-charged by the time it is expected to take, before it starts."""
+"""The work limit, counted in floating-point multiply-adds.
+
+A pass over the data costs `matrix.entry_count(X)`. Exact arithmetic is charged, before it starts,
+as the multiply-adds that would take as long.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from plakit.threads import checkpoint
 
@@ -23,6 +28,15 @@ class Budget:
         if work > self.left:
             raise OutOfWork
         self.left -= work
+
+    @contextmanager
+    def share(self, work: float) -> Iterator["Budget"]:
+        """Lend some work to an attempt, which just ends if it runs out."""
+        lent = min(work, self.left)
+        share = Budget(lent)
+        with suppress(OutOfWork):
+            yield share
+        self.spend(lent - share.left)
 
     def make_room(self, rows: int, columns: int, cost: float = 4) -> None:
         """Pay for a dense matrix, at `cost` an entry."""
