@@ -10,7 +10,7 @@ from plakit.separability.nearest import NOISE, Cone, Frame, approach, batch_size
 from plakit.separability.part import Part
 from plakit.separability.relaxation import Relaxation, affordable_sweeps
 from plakit.separability.source import LocalSource, Source
-from plakit.separability.work import Budget
+from plakit.separability.work import DENSE_LIMIT, Budget
 
 
 class Separation(NamedTuple):
@@ -38,7 +38,14 @@ def search(source: Source, budget: Budget, hint: np.ndarray | None) -> Separatio
     with np.errstate(all="ignore"):  # a proposal that overflows fails its proof
         if hint is not None and _clears(source, hint, source.worst(hint, 1)[1]):
             return Separation(hint)
-        return _by_sweeps(source, budget) or by_pivots(source, budget)
+        if found := _by_sweeps(source, budget):
+            return found
+        # If an answer of the usual size is out of reach, look only briefly for a small one.
+        width = len(source.used)
+        size = min(source.count, width)
+        if 2 * size * width > DENSE_LIMIT or size * size * width > budget.left:
+            budget.left /= 50
+        return by_pivots(source, budget)
 
 
 def _by_sweeps(source: Source, budget: Budget) -> Separation | Conflict | None:
