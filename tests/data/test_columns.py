@@ -47,6 +47,14 @@ def test_several_candidates_or_none(read):
         read(table(a=REAL[0], b=REAL[1]))
 
 
+def test_measurements_are_not_classes(read):
+    values = np.random.default_rng(0).normal(size=(2, 50))
+    with pytest.raises(InputError, match="50 different labels in 50 rows"):
+        read(table(a=values[0], b=values[1]), label="b")
+    with pytest.raises(InputError, match="column 'target' does not look like classes"):
+        read(table(target=REAL[0], a=BINARY, b=OTHER))
+
+
 def test_a_sorted_file_shows_its_second_class_late(read):
     values = np.random.default_rng(0).normal(size=3000)
     dataset = read(headless(kind=["+1"] * 2500 + ["-1.0"] * 500, a=values))
@@ -76,12 +84,12 @@ def test_labels_keep_their_spelling_and_sort_as_numbers(read):
 
 @pytest.mark.usefixtures("any_parser")
 def test_case_and_spaces_do_not_make_a_class(read):
-    dataset = read("1,Yes\n2,no\n3,yes \n4, NO\n5,Yes\n")
+    dataset = read("1,Yes\n2,no\n3,yes \n4, NO\n5,Yes.\n")
     assert dataset.y.tolist() == ["Yes", "no", "Yes", "no", "Yes"]
-    assert "Took 'Yes' and 'yes' as one class." in dataset.describe()[1]
+    assert "Took 'Yes', 'yes' and 'Yes.' as one class." in dataset.describe()[1]
 
 
-@pytest.mark.parametrize("start", [0, 1])
+@pytest.mark.parametrize("start", [0, 1, 101])
 def test_a_leading_counter_is_left_out(read, start):
     text = table(n=range(start, start + 20), a=REAL[0], label=BINARY)
     assert read(text).feature_names == ["a"]
@@ -92,7 +100,7 @@ def test_a_leading_counter_is_left_out(read, start):
 def test_what_is_not_a_counter(read):
     assert read(table(n=range(9), a=REAL[0, :9], label=BINARY[:9])).n_features == 2
     assert read(table(n=range(20), label=BINARY)).n_features == 1
-    assert read(table(year=range(2000, 2020), a=REAL[0], label=BINARY)).n_features == 2
+    assert read(table(dose=range(0, 40, 2), a=REAL[0], label=BINARY)).n_features == 2
 
 
 def test_the_index_of_a_shuffled_frame_is_left_out(read):
@@ -114,6 +122,11 @@ def test_levels_among_numbers_are_categories(read):
         "zone=9",
         "zone=10",
     ]
+
+
+def test_measurements_stay_numbers_however_often_a_word_stands_in(read):
+    with pytest.raises(InputError, match="line 7, column 'a': 'None' is not a number"):
+        read(table(a=[*REAL[0, :5], *["None"] * 15], label=BINARY))
 
 
 def test_many_categories_make_a_sparse_matrix(read):

@@ -10,6 +10,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from plakit import InputError
+from plakit.data import read_dataset
+from plakit.data.formats import delimited
+
 LABELS = [
     ["-1", "+1"],
     ["0", "1", "2"],
@@ -114,3 +118,44 @@ def test_other_formats(read, save):
         found = dataset.X.toarray() if save is as_libsvm else dataset.X
         assert found.tobytes() == X.tobytes(), seed
         assert [dataset.classes[code] for code in dataset.codes] == labels, seed
+
+
+JUNK = [
+    *'",;\t #%?+-.:e\n\r\0é',
+    "",
+    "NA",
+    "nan",
+    "inf",
+    "True",
+    "\n\n",
+    ",,",
+    '""',
+    "1e999",
+    " +.5",
+]
+
+
+def test_damaged_text_is_read_alike_by_both_parsers(write, monkeypatch):
+    """The row-by-row reader is the oracle: the same rows, or the same one message."""
+
+    def outcome(options, pandas_lines):
+        monkeypatch.setattr(delimited, "PANDAS_LINES", pandas_lines)
+        monkeypatch.setattr(delimited, "PANDAS_BYTES", 0 if pandas_lines == 1 else 1 << 60)
+        try:
+            dataset = read_dataset("data.csv", **options)
+        except InputError as error:
+            return str(error)
+        X = dataset.X if isinstance(dataset.X, np.ndarray) else dataset.X.toarray()
+        return X.tolist(), dataset.codes.tolist(), dataset.lines.tolist(), dataset.describe()
+
+    rows = ["1.5,{},p,1", "{},-2.25,1", "p,{},q,yes", "q,p,no", "1 2:{} 7:1"]
+    for seed in range(400):
+        pick = random.Random(seed)
+        row = pick.choice(rows).replace(",", pick.choice(",;\t "))
+        text = "".join(row.format(pick.randint(0, 3)) + "\n" for _ in range(8))
+        for _ in range(pick.randint(1, 3)):
+            at = pick.randrange(len(text))
+            text = text[:at] + pick.choice(JUNK) + text[at + pick.randint(0, 3) :]
+        write(text)
+        options = {"missing": pick.choice([None, "drop", "mean"])}
+        assert outcome(options, 1) == outcome(options, 1 << 60), (text, options)

@@ -112,4 +112,6 @@ def input_files(path: str | None) -> list[str]:
     """The files behind a path, a folder or a glob."""
     from plakit.data.sources import list_files
 
-    return list_files(path) if path and path != "-" else []
+    if path == "-":
+        return ["/dev/stdin"]  # which is a file when the shell redirects one
+    return list_files(path) if path else []

@@ -9,6 +9,7 @@ _MISSING = {word.lower() for word in MISSING}
 
 # Signs that word processors and East Asian keyboards put into numbers.
 _TYPOGRAPHY = str.maketrans("−–－＋．", "---+.")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff"))
 _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}([,' \xa0\u202f]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([.' \xa0\u202f]\d{3})+(,\d*)?"),
@@ -28,7 +29,7 @@ class Notation(NamedTuple):
         """
         text = text.strip()
         if not text.isascii():
-            text = text.translate(_TYPOGRAPHY)
+            text = text.translate(_TYPOGRAPHY).translate(_INVISIBLE)
         if self.grouped and _GROUPED[self.decimal].fullmatch(text):
             text = re.sub(rf"[^\d{self.decimal}+-]", "", text)
         if self.decimal == ",":
@@ -66,15 +67,21 @@ def category_key(text: str) -> float | str:
     """
     number = any_number(text)
     if number is None or abs(number) == float("inf"):
-        return unicodedata.normalize("NFC", " ".join(text.split()))
+        return unicodedata.normalize("NFC", " ".join(text.translate(_INVISIBLE).split()))
     # Long identifiers differ beyond the digits that a float holds.
     return int(text) if abs(number) >= 2**53 and text.strip().isdecimal() else number
 
 
 def label_key(text: str) -> float | str:
-    """As `category_key`, in any letter case."""
+    """As `category_key`, whatever the case or width of letters, with or without a full stop.
+
+    >>> label_key("Yes.") == label_key("ｙｅｓ")
+    True
+    """
     key = category_key(text)
-    return key.casefold() if isinstance(key, str) else key
+    if not isinstance(key, str):
+        return key
+    return unicodedata.normalize("NFKC", key).casefold().removesuffix(".") or key
 
 
 def quoted(text: str) -> str:

@@ -23,6 +23,7 @@ _DATE = re.compile(
 _DRESSED_NUMBER = re.compile(
     r"[(+-]?[$€£¥]? ?[+-]?\d[\d.,'\s]{0,30}([%$€£¥)-]|\s[^\W\d]{1,3}|[kcm][gm]|°[CF]?)?"
 )
+_COUNTERS = {"id", "idx", "index", "no", "no.", "nr", "row", "编号", "序号"}
 
 
 @dataclass
@@ -63,9 +64,13 @@ class Column:
             return True
         words = [cell for cell in self.present if self.notation.number(cell) is None]
         words = [word for word in words if not _DRESSED_NUMBER.fullmatch(word)]
+        levels = len(set(self.numbers))
+        if self.is_dates:
+            return False
+        if (levels > 10 or not self._has_whole_numbers) and levels > len(set(words)):
+            return True  # measurements, however often a word such as None stands in
         # A few levels of which one is a word, as in 2, 3, 4, more, are no typing mistake.
-        has_levels = len(set(self.numbers)) <= 10 and len(words) >= max(4, len(self.present) / 10)
-        return 2 * len(words) <= len(self.present) and not has_levels and not self.is_dates
+        return len(words) < max(4, len(self.present) / 10) and 2 * len(words) <= len(self.present)
 
     @cached_property
     def is_dates(self) -> bool:
@@ -78,8 +83,12 @@ class Column:
         return set(map(label_key, set(self.present)))
 
     @cached_property
-    def _is_discrete(self) -> bool:
-        return not self.is_numeric or all(number.is_integer() for number in self.numbers)
+    def _has_whole_numbers(self) -> bool:
+        return all(number.is_integer() for number in self.numbers)
+
+    @property
+    def is_discrete(self) -> bool:
+        return (not self.is_numeric or self._has_whole_numbers) and not self.is_dates
 
     @cached_property
     def can_be_label(self) -> bool:
@@ -89,31 +98,31 @@ class Column:
             return False
         if count <= 2 or self.declared_text:
             return True
-        if not self._is_discrete:
+        if not self.is_discrete:
             return count <= min(10, rows / 5)
         return count <= rows / 2 and (not self.is_numeric or count <= max(20, rows / 10))
 
     @property
     def might_be_label(self) -> bool:
         """In a handful of rows, classes have no room to recur."""
-        return 0 < len(self.present) <= 12 and self._is_discrete and not self.is_dates
+        return 0 < len(self.present) <= 12 and self.is_discrete
 
     def counts_rows(self, name: str | None) -> bool:
         """Whether this leading column is a row number. `name` is None if there is no header."""
-        if len(self.cells) < 10 or len(self.numbers) < len(self.cells) or not self._is_discrete:
+        if len(self.cells) < 10 or len(self.numbers) < len(self.cells) or not self.is_discrete:
             return False
         values = self.numbers
-        says_so = name is not None and bool(_COUNTER_NAME.fullmatch(name))
+        span = max(values) - min(values) + 1
+        # It may start again, as it does in the next file of a folder.
         steps = [later - earlier for earlier, later in pairwise(values) if later != values[0]]
-        if 2 * len(steps) > len(values) and set(steps) == {1} and max(values) - values[0] >= 9:
-            return says_so or values[0] in (0, 1) or (name is None and values[0] > 1)
-        # What pandas writes for a frame that was shuffled or filtered.
-        return (
-            says_so and not (name or "").lower().endswith("id") and len(set(values)) == len(values)
+        if 2 * len(steps) > len(values) and set(steps) == {1} and span >= 10:
+            return True
+        if name is None or len(set(values)) < len(values):
+            return False
+        # Shuffled, it is known by its name: pandas gives its index none.
+        return name.lower() in ("", "unnamed: 0") or (
+            span == len(values) and name.lower() in _COUNTERS
         )
-
-
-_COUNTER_NAME = re.compile(r"|#|unnamed: 0|.*id|idx|index|no\.?|nr|row|编号|序号", re.IGNORECASE)
 
 
 def display_names(names: Sequence[str]) -> list[str]:

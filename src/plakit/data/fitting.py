@@ -71,7 +71,7 @@ def fit_encoding(
         )
     )
     survey = survey_of(tables, schema)
-    _check_labels(survey, schema, options, forced)
+    _check_labels(survey, schema, options, source, forced)
     if survey.gaps.total and not options.missing:
         raise InputError(survey.gaps.message("Pass --missing drop or --missing mean."))
     if not survey.rows and not options.chosen_classes:
@@ -156,7 +156,7 @@ def _moments_of_features(features: Features, table: Table) -> Moments:
 
 
 def _check_labels(
-    survey: Survey, schema: Schema, options: Options, forced: Collection[int]
+    survey: Survey, schema: Schema, options: Options, source: str, forced: Collection[int]
 ) -> None:
     column = "" if schema.label is None else f", {schema.title(schema.label)}"
     absent = [word for word in survey.odd_labels if is_absent(word, options.named_classes)]
@@ -173,8 +173,12 @@ def _check_labels(
             f"{survey.odd_labels[stray]}{column}: {quoted(stray)} is not a number, as the other "
             "labels are. Correct it, or name the classes to keep with --classes."
         )
-    if len(survey.labels) > limits.CLASSES:
-        raise InputError(f"There are more than {limits.CLASSES:,} classes. Check --label.")
+    count = len(survey.labels)
+    if count > limits.CLASSES or (count > max(20, survey.rows / 2) and schema.label not in forced):
+        raise InputError(
+            f"{source}{column}: {count:,} different labels in {survey.rows:,} rows are "
+            "measurements or names, not classes. Name the label column with --label."
+        )
 
 
 def _check_categories(counts: Counter[str], place: str, column: int, forced: bool) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from plakit.data.cells import quoted
 from plakit.data.columns import Column, display_names, find_columns
-from plakit.data.formats.base import File
+from plakit.data.formats.base import SAMPLE_ROWS, File
 from plakit.data.formats.grid import LABEL_NAMES
 from plakit.data.options import Options
 from plakit.data.schema import Schema
@@ -90,20 +90,24 @@ def _choose_label(file: File, columns: list[Column], free: list[int]) -> tuple[i
     last = free[-1]
 
     def fits(j: int) -> bool:
-        return columns[j].can_be_label or (columns[j].might_be_label and j == last)
+        """Whether a column with a label's name is one. A short sample cannot refute that."""
+        column = columns[j]
+        is_short = not file.complete and len(column.cells) < SAMPLE_ROWS and column.is_discrete
+        has_benefit = names[j] != "y" or j == last
+        return column.can_be_label or (has_benefit and (column.might_be_label or is_short))
 
     # y comes second, for it is often a coordinate.
     for wanted in (LABEL_NAMES[:-1], LABEL_NAMES[-1:]):
-        named = [j for j, name in names.items() if name in wanted]
-        named = [j for j in named if fits(j) or (columns[j].might_be_label and names[j] != "y")]
+        named = [j for j, name in names.items() if name in wanted and fits(j)]
         is_coordinate = named and names[named[0]] == "y" and names.get(named[0] - 1) == "x"
         if is_coordinate and named[0] != last and columns[last].can_be_label:
             named.append(last)
         if len(named) > 1:
-            raise _undecided(file, "More than one column could be the label", named)
+            raise _undecided(file, "more than one column could be the label", named)
         if named:
             return named[0], "named"
-    if columns[last].can_be_label:
+    refuted = next((j for j, name in names.items() if name in LABEL_NAMES[:-1]), last)
+    if refuted == last and columns[last].can_be_label:
         return last, "last"
 
     candidates = [j for j in free if columns[j].can_be_label]
@@ -117,17 +121,16 @@ def _choose_label(file: File, columns: list[Column], free: list[int]) -> tuple[i
         return last, "last"
     if len(candidates) == 1:
         return candidates[0], "only"
-    examples = listed(map(quoted, list(dict.fromkeys(columns[last].present))[:3]))
-    problem = f"The last column does not look like classes (it holds {examples or 'nothing'})"
+    examples = listed(map(quoted, list(dict.fromkeys(columns[refuted].present))[:3])) or "nothing"
+    problem = f"{file.title(refuted)} does not look like classes (it holds {examples})"
     raise _undecided(file, problem, candidates)
 
 
 def _undecided(file: File, problem: str, candidates: Sequence[int]) -> InputError:
     choices = listed((file.title(j) for j in candidates), 12)
+    others = f"The candidates are {choices}." if candidates else "Nor does any other."
     return InputError(
-        f"{file.source.name}: {problem[0].lower()}{problem[1:]}. "
-        + (f"The candidates are {choices}. " if candidates else "Nor does any other. ")
-        + "Name the label column with --label."
+        f"{file.source.name}: {problem}. {others} Name the label column with --label."
     )
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -109,14 +110,12 @@ def read_table(
         threads -= 1
     with progress.task("Reading", size) as advance:
 
+        def store(file: File, request: Request, block: Block, size: float) -> None:
+            builder.add(file, request, block, size)
+            advance(size)
+
         def parse(file: File, request: Request, job: Job) -> Callable[[], None]:
-            block = job.parse()
-
-            def store() -> None:
-                builder.add(file, request, block, job.size)
-                advance(job.size)
-
-            return store
+            return partial(store, file, request, job.parse(), job.size)
 
         run_in_order(parse, jobs, threads)
     return builder.finish()

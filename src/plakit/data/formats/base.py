@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plakit.data.cells import Notation, is_grouped, is_missing, quoted
+from plakit.data.cells import Notation, any_number, is_grouped, is_missing, quoted
 from plakit.data.sources import Source
 from plakit.errors import InputError
 from plakit.matrix import Matrix
@@ -165,6 +165,8 @@ class File:
     def not_a_number(self, cell: str, line: int, column: int) -> InputError:
         if is_grouped(cell):
             way_out = "If it has a thousands separator, name the decimal mark with --decimal."
+        elif any_number(cell) is not None:
+            way_out = f"The decimal mark is {self.notation.decimal!r}; --decimal changes it."
         else:
             way_out = (
                 f"Correct it, leave the column out with --ignore {column + 1}, "

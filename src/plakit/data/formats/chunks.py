@@ -12,10 +12,11 @@ import numpy as np
 
 from plakit.data import limits
 from plakit.data.formats.base import Mapper, Span
+from plakit.data.scratch import pieces
 from plakit.data.sources import Source
 from plakit.errors import InputError
 
-CHUNK_BYTES = 12 << 20  # at most
+CHUNK_BYTES = 8 << 20  # at most
 HEAD_BYTES = 1 << 18
 
 # Python's csv module, misused on Windows, ends lines with CR CR LF.
@@ -63,7 +64,7 @@ class Text:
                     )
                 cut = len(piece) if last else _last_row_end(piece)
                 data, rest = piece[:cut], piece[cut:]
-                count = count_lines(data)
+                count = _count_lines(data)
                 yield Chunk(data, line, count, stored)
                 line += count
         except UnicodeError as error:
@@ -118,8 +119,10 @@ def _lines_in(source: Source, span: Span) -> int:
     return sum(chunk.line_count for chunk in Text(source).chunks(CHUNK_BYTES, span))
 
 
-def count_lines(data: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))  # frees the GIL, unlike count
+def _count_lines(data: bytes) -> int:
+    """With NumPy, which is faster than `bytes.count` and frees the GIL."""
+    codes = np.frombuffer(data, np.uint8)
+    return sum(int(np.count_nonzero(codes[a:b] == 10)) for a, b in pieces(len(codes), 2 << 20))
 
 
 def _is_ascii(data: bytes) -> bool:

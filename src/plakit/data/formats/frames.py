@@ -34,7 +34,7 @@ class TypedFile(File):
     def block_of(self, frame: pd.DataFrame, first_row: int, request: Request) -> Block:
         """`frame` has the columns of the request, under their positions."""
         lines = np.arange(first_row, first_row + len(frame))
-        wanted = frame[list(request.numeric)]
+        wanted = frame.take(frame.columns.get_indexer(request.numeric), axis=1)
         if all(dtype.kind in "fiub" for dtype in set(wanted.dtypes)):
             numbers = wanted.to_numpy(np.float64, na_value=np.nan)
         else:
@@ -142,7 +142,9 @@ def _parquet(source: Source) -> Iterator[Any]:
     try:
         with source.open() as stream:
             # With a buffer, a row group is streamed and not loaded whole.
-            yield pyarrow.parquet.ParquetFile(stream.file, buffer_size=1 << 16, pre_buffer=False)
+            stored = source.path if source.path and not stream.compressed else stream.file
+            with pyarrow.parquet.ParquetFile(stored, buffer_size=1 << 16, pre_buffer=False) as file:
+                yield file
     except pyarrow.ArrowMemoryError:
         raise
     except pyarrow.ArrowException as error:
@@ -150,7 +152,7 @@ def _parquet(source: Source) -> Iterator[Any]:
 
 
 def _frame(batch: Any, positions: Sequence[int]) -> pd.DataFrame:
-    frame = batch.to_pandas(ignore_metadata=True, use_threads=False, integer_object_nulls=True)
+    frame = batch.to_pandas(ignore_metadata=True, use_threads=False)
     return frame.set_axis(positions, axis=1)
 
 

@@ -105,7 +105,8 @@ def find_layout(
         start = next((i for i in range(start) if table.is_full(records[i][1])), start)
     header = table.header_among(records[:start]) if given.header is not False else None
     if header is None and given.header:
-        header, start = (0, 1) if given.skip is not None else (start, start + 1)
+        header = 0 if given.skip is not None else min(start, len(records) - 1)
+        start = header + 1
     if header is None:
         table.refuse_misfit_header(records[:start], name)
         return Layout(None, width, records[start:], [line for line, _ in records[:start]])

@@ -39,7 +39,7 @@ class LibsvmFile(File):
         return self.text.spans(size, map)
 
     def jobs(self, request: Request, span: Span | None = None) -> Iterator[Job]:
-        for chunk in self.text.chunks(chunks.CHUNK_BYTES // 6, span):
+        for chunk in self.text.chunks(chunks.CHUNK_BYTES // 4, span):
             yield Job(partial(self._parse, chunk.starting_at(self.first_line), request), chunk.size)
 
     def _parse(self, chunk: Chunk, request: Request) -> Block:
@@ -69,7 +69,7 @@ class LibsvmFile(File):
         for line, body in zip(lines, bodies, strict=True):
             checkpoint()
             for pair in body.split():
-                index, _, text = pair.partition(":")
+                index, _, text = pair.removeprefix("+").partition(":")
                 value = np.nan if text and is_missing(text) else number(text)
                 if not index.isdecimal() or value is None or abs(value) == np.inf:
                     problem = f"{quoted(pair)} is not an index and a finite number, as in 3:0.5."
