@@ -8,7 +8,7 @@ import numpy as np
 from plakit.data import Dataset, Encoding
 from plakit.errors import InputError
 from plakit.files import PathLike, read_document, write_document
-from plakit.learn.fit import Fit, Linear, predicted_codes
+from plakit.learn.fit import Fit, Linear, labels_at, predicted_codes
 from plakit.learn.settings import Settings
 from plakit.learn.stored import fit_from_json, fit_to_json
 from plakit.learn.training import continuation, one_pass, train
@@ -66,7 +66,7 @@ class Model:
 
     def predict(self, rows: Any) -> np.ndarray:
         """Labels of raw rows: an array, a list, a data frame or a sparse matrix."""
-        return self.classes.take(self.predict_codes(self.encoding.transform(rows)))
+        return labels_at(self.classes, self.predict_codes(self.encoding.transform(rows)))
 
     def predict_codes(self, X: Matrix) -> np.ndarray:
         """Places in `classes`, for rows that are already encoded."""

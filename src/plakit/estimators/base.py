@@ -13,7 +13,7 @@ from plakit import progress
 from plakit.errors import InputError
 from plakit.estimators import inputs
 from plakit.files import PathLike
-from plakit.learn.fit import Fit, predicted_codes
+from plakit.learn.fit import Fit, labels_at, predicted_codes
 from plakit.learn.multiclass import Start
 from plakit.learn.settings import Settings, parameter_names
 from plakit.learn.training import train
@@ -41,7 +41,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """The label of each row."""
         codes = predicted_codes(self._scores(X), self.ties)
-        return self.classes_.take(codes)
+        return labels_at(self.classes_, codes)
 
     def to_model(self) -> Any:
         """This fit as a `plakit.model.Model`, which needs no scikit-learn."""

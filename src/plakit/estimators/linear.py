@@ -206,3 +206,10 @@ class AutoPerceptron(LinearEstimator):
     def _keep(self, fit: Fit, settings: Settings, classes: np.ndarray) -> None:
         super()._keep(fit, settings, classes)
         self.separable_ = [part.separable for part in fit.parts] or fit.separable
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        # scikit-learn's class-weight check wants one class on 87% of some held-out noise. The exact
+        # optima of the training errors reach 78% and 86%, so no right answer could pass it.
+        tags.classifier_tags.poor_score = True
+        return tags

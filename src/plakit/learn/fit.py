@@ -11,6 +11,8 @@ from plakit.matrix import Matrix, scores
 from plakit.problem import Problem, pack
 from plakit.trace import Trace
 
+_PIECE = 1 << 14
+
 
 class Linear(NamedTuple):
     """Hyperplanes: one for two classes, else one for each class."""
@@ -37,6 +39,17 @@ def predicted_codes(scores: np.ndarray, ties: str) -> np.ndarray:
     if ties == "positive":
         return scores.shape[1] - 1 - scores[:, ::-1].argmax(axis=1)
     return scores.argmax(axis=1)
+
+
+def labels_at(classes: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """`classes[codes]`, in pieces, so that NumPy's widened copy of the codes stays in cache."""
+    if len(codes) <= _PIECE:
+        return classes.take(codes)
+    labels = np.empty(len(codes), classes.dtype)
+    for start in range(0, len(codes), _PIECE):
+        piece = slice(start, start + _PIECE)
+        classes.take(codes[piece], out=labels[piece], mode="clip")
+    return labels
 
 
 @dataclass(slots=True)
