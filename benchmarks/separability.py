@@ -16,7 +16,7 @@ from scipy.optimize import linprog
 from benchmarks.harness import Result, linear_data, public_file, race
 from plakit import check_separability, read_dataset
 
-PEER_LIMIT = 30
+PEER_LIMIT = 15
 
 SMALL_FILES = {
     "course/hw1_15_train.dat": {},

@@ -213,7 +213,7 @@ class _Story:
             yield "Whether the separation is quasi-complete was not settled within the work limit."
         elif kind == "overlap":
             yield (
-                "The classes overlap: no hyperplane splits off even some rows without putting "
+                f"The classes overlap: no {self.plane} splits off even some rows without putting "
                 "another on the wrong side. So logistic regression has a finite solution."
             )
         else:
