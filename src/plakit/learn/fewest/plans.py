@@ -16,8 +16,8 @@ from plakit.learn.fewest.scouts import scout
 from plakit.learn.fewest.smooth import convex_fit, refit, sharpen, step_work
 from plakit.learn.fewest.table import Plane, Sample
 
-# The work at effort 1, in multiply-adds: about two seconds of one core.
-WORK = 2e10
+# The work at effort 1, in multiply-adds: a second or two of one core.
+WORK = 1.4e10
 
 # Each step gives a w, and the share of the work that it took.
 Steps = Iterator[tuple[np.ndarray, float]]
