@@ -29,10 +29,12 @@ def command(report: str, as_json: bool) -> None:
     from plakit.data.example import load_example
     from plakit.learn.settings import Settings
     from plakit.model import Model
+    from plakit.visual.report import write_training_report
 
     check_outputs([report], [])
     dataset = load_example()
     model = Model.trained_on(dataset, Settings.of("pla", trace=True))
+    write_training_report(report, model, dataset)
     if as_json:
         terminal.say_json(fields(model, dataset) | {"test_error_rate": None})
         return

@@ -1,0 +1,134 @@
+"""The curves of a run, as numbers that Matplotlib and the report both draw."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plakit.errors import InputError
+from plakit.phrases import counted
+from plakit.visual.history import Errors, History, count_errors
+from plakit.visual.subject import Subject
+
+MOST_POINTS = 300
+LONGEST_LINEAR_AXIS = 1000  # updates; a longer run does most of its learning early
+
+
+class Series(NamedTuple):
+    name: str
+    x: np.ndarray
+    y: np.ndarray
+    colour: int  # a place in the palette
+    # "thin" or "bold" curves, "stairs" that hold their value, a "limit", or one "point".
+    kind: str = "bold"
+    dashed: bool = False
+
+
+class Chart(NamedTuple):
+    title: str
+    y_title: str
+    series: list[Series]
+    x_scale: str  # "linear", "log", or "log1p", which has room for 0
+    y_scale: str
+    notes: list[str]
+
+
+def errors_chart(history: History, test: Subject | None = None) -> Chart:
+    """Error rates of the live weights, of the pocket, and of a result that is neither."""
+    subject, trace = history.subject, history.trace
+    updates = history.chosen(MOST_POINTS)
+    live, series, notes = history.stack(updates), [], history.thinning(updates)
+    in_pocket = trace.pocket_updates is not None
+    if trace.pocket_updates is not None and trace.pocket_record is not None:
+        records = np.unique(history.pocketed(updates))
+        entered, record = trace.pocket_updates[records], trace.pocket_record[records]
+        held, pocket = np.append(entered, history.total), history.stack(entered)
+    own_result = not history.ends_in_result and subject.origin != "Pocket"
+
+    for rows, data in {"training": subject, "test": test}.items():
+        if data is None:
+            continue
+        on_test = rows == "test"
+        errors = count_errors(live, data, on_test)
+        kind = "thin" if in_pocket or len(updates) > 100 else "bold"
+        name = f"live weights, {rows}"
+        series.append(Series(name, updates, _percent(errors), 4 + on_test, kind, on_test))
+        if not errors.exact:
+            notes.append(f"Estimated on {errors.rows:,} of the {data.n_rows:,} {rows} rows.")
+        if in_pocket:
+            kept = (
+                count_errors(pocket, data, True) if on_test else Errors(record, data.n_rows, True)
+            )
+            rates = np.append(_percent(kept), _percent(kept)[-1])
+            series.append(Series(f"pocket, {rows}", held, rates, int(on_test), "stairs", on_test))
+        if own_result:
+            rate = _percent(count_errors(subject.fit.classifier, data, on_test))
+            name = f"{subject.origin[0].lower()}{subject.origin[1:]}, {rows}"
+            ends = np.array([0, history.total])
+            series.append(Series(name, ends, rate.repeat(2), 2 + on_test, "limit", on_test))
+    if not in_pocket:  # the live weights are the main curve, so they take the strong colours
+        series = [s._replace(colour=s.colour % 4) for s in series]
+    scale = "linear" if history.total <= LONGEST_LINEAR_AXIS else "log1p"
+    title = f"{history.name}: errors over {counted(history.total, 'update')}"
+    return Chart(title, "rows wrong (%)", series, scale, "linear", notes)
+
+
+def _percent(errors: Errors) -> np.ndarray:
+    return 100 * errors.counts / max(1, errors.rows)
+
+
+def proof_chart(history: History, verdict: Any) -> Chart:
+    """Novikoff's two limits, with the run between them. Weights are in units of the step."""
+    if reason := why_no_proof(history, verdict):
+        raise InputError(reason)
+    updates = history.chosen(MOST_POINTS)[1:]
+    x0, step = history.trace.x0 or 1.0, history.trace.eta
+    weights = history.trace.weights(updates) / step
+    weights[:, 0] /= x0
+    intercept, coef = verdict.float_separator()
+    widest = np.append(intercept / x0, coef)
+    along = weights @ (widest / math.hypot(*widest))
+    radius, margin, bound = verdict.radius, verdict.margin, verdict.mistake_bound
+    ends, meeting = np.array([1, bound]), np.array([bound])
+    series = [
+        Series("ceiling: √t · R", ends, np.sqrt(ends) * radius, 0, "limit", True),
+        Series("length |w|", updates, np.linalg.norm(weights / radius, axis=1) * radius, 0),
+        Series("progress w* · w", updates, along, 1),
+        Series("floor: t · ρ", ends, ends * margin, 1, "limit", True),
+        Series(f"they meet at (R/ρ)² = {bound:,.6g}", meeting, meeting * margin, 2, "point"),
+    ]
+    notes = [
+        f"R = {radius:.6g} and ρ = {margin:.6g}. Since w* · w ≤ |w|, "
+        "the run must end before the floor passes the ceiling.",
+        *history.thinning(updates),
+    ]
+    title = f"{history.name}: why it must stop"
+    return Chart(title, "size of w" + " / step" * bool(step != 1), series, "log", "log", notes)
+
+
+def why_no_proof(history: History, verdict: Any) -> str | None:
+    """What keeps the convergence proof from covering this run, if anything does."""
+    subject, trace = history.subject, history.trace
+    if not subject.is_linear or trace.is_joint:
+        return "The proof is drawn for one weight vector: not for a kernel or a joint run."
+    if not history.total:
+        return "This run made no update, so there is nothing to prove."
+    if subject.settings.margin or not _is_plain_sum(history):
+        return "The proof covers a run from zero weights, with equal steps and no margin."
+    if verdict.separable is None:
+        return "Whether the data is separable was not decided, and the proof needs a separator."
+    if not verdict.separable:
+        return "The data is not separable, so PLA never converges. Draw its errors instead."
+    if verdict.mistake_bound == math.inf or verdict.float_separator() is None:
+        return "The gap between the classes is too fine to draw in floating point."
+    return None
+
+
+def _is_plain_sum(history: History) -> bool:
+    """Whether w ended as step * sum(y * x) over the updates: no other start, and no row weights."""
+    subject, trace = history.subject, history.trace
+    rows, counts = np.unique(trace.rows, return_counts=True)
+    X, amounts = subject.X[rows], trace.eta * np.where(subject.codes[rows], counts, -counts)
+    expected = np.append(amounts.sum() * trace.x0**2, amounts @ X)
+    rounding = 1e-9 * np.append(abs(amounts).sum() * trace.x0**2, abs(amounts) @ abs(X))
+    return bool((abs(trace.weights([history.total])[0] - expected) <= rounding).all())

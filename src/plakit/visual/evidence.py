@@ -1,0 +1,52 @@
+"""The separability verdicts that pictures need, at a cost that suits a picture."""
+
+from copy import copy
+from typing import Any
+
+import numpy as np
+
+from plakit.matrix import entry_count
+from plakit.visual.subject import Subject
+
+MOST_MARKED = 60  # a witness of more rows than this would bury the picture
+
+
+def verdict_on(subject: Subject, rows: Any = slice(None)) -> Any:
+    """On two classes. `separable` is None if finding out would take long."""
+    from plakit.separability import decide
+
+    X = subject.X if isinstance(rows, slice) else subject.X[rows]
+    signs = np.array([-1, 1, 0], np.int8)[subject.codes[rows]]
+    return decide(X, signs, subject.settings.x0, work_limit=_work_limit(X))
+
+
+def training_verdict(subject: Subject) -> Any:
+    """The one that training reached, if it did. The subject's rows must be the training rows."""
+    known = subject.fit.verdict
+    return verdict_on(subject) if known is None else bounded(known, subject.X)
+
+
+def bounded(verdict: Any, X: Any) -> Any:
+    """The same verdict on X, which will not spend long on the details that it lacks."""
+    verdict = copy(verdict)
+    verdict.work_limit = _work_limit(X)
+    return verdict
+
+
+def witness_rows(subject: Subject, drawn: np.ndarray) -> np.ndarray:
+    """Rows that no hyperplane gets all right. A witness among the rows drawn is one for all."""
+    if subject.is_linear and subject.n_vectors == 1 and np.any(subject.wrong):
+        verdict = verdict_on(subject, drawn)
+        if verdict.witness is not None:
+            return markable(drawn[verdict.witness.rows])
+        if len(drawn) < subject.n_rows and (witness := verdict_on(subject).witness) is not None:
+            return markable(witness.rows)
+    return drawn[:0]
+
+
+def markable(rows: np.ndarray) -> np.ndarray:
+    return rows if len(rows) <= MOST_MARKED else rows[:0]
+
+
+def _work_limit(X: Any) -> float:
+    return 2e9 + 50 * entry_count(X)

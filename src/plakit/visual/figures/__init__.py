@@ -1,0 +1,19 @@
+"""Pictures drawn with Matplotlib."""
+
+from plakit.visual.figures.pictures import (
+    plot_boundary,
+    plot_errors,
+    plot_proof,
+    plot_steps,
+    save_animation,
+    save_picture,
+)
+
+__all__ = [
+    "plot_boundary",
+    "plot_errors",
+    "plot_proof",
+    "plot_steps",
+    "save_animation",
+    "save_picture",
+]

@@ -1,0 +1,215 @@
+"""One traced run: its live classifier at chosen updates, its errors, and its steps as scenes."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plakit.errors import InputError
+from plakit.learn.fit import Linear
+from plakit.learn.training import weighted_problem
+from plakit.matrix import BLOCK_ENTRIES, as_matrix, entry_count
+from plakit.phrases import counted, listed
+from plakit.threads import checkpoint
+from plakit.visual.scenes import Scene, Stage
+from plakit.visual.subject import (
+    OneScore,
+    Subject,
+    evenly_drawn,
+    mistakes,
+    own_leads,
+    support_count,
+)
+
+_MOST_WEIGHTS = 20_000_000  # held at once, over all the chosen updates
+_ROWS_COUNTED = 20_000
+_COUNTING_WORK = 2e9
+_UPDATES_CHECKED = 20
+
+
+class Errors(NamedTuple):
+    counts: np.ndarray
+    rows: int  # among which they were counted
+    exact: bool  # whether those are all the rows
+
+    def words(self, k: int) -> str:
+        if self.exact:
+            return f"{self.counts[k]:,} of {counted(self.rows, 'row')} wrong"
+        return f"about {100 * self.counts[k] / self.rows:.3g}% of the rows wrong"
+
+
+class Step(NamedTuple):
+    update: int | None  # 0 for the start; None for a result that is not the run's last weights
+    title: str
+    wrong: str
+    scene: Scene
+    corrected: int | None = None  # a place among the scene's points
+
+
+class History:
+    def __init__(self, subject: Subject, code: int = 1) -> None:
+        """The only run of `subject`, or that of one class. Its rows must be the training rows."""
+        self._whole, self._code = subject, code
+        self._one_of_many = len(subject.fit.traces) > 1
+        self.subject = subject.against_rest(code) if self._one_of_many else subject
+        self.trace = self.subject.fit.traces[0]
+        self.total = len(self.trace)
+        if self.trace.rows.max(initial=0) >= subject.n_rows or not self._replays():
+            raise InputError(
+                "The run did not correct these rows. Pass those that it was trained on"
+                + ("." if subject.is_linear else ", and fit a kernel without sample_weight.")
+            )
+
+    @classmethod
+    def of(cls, subject: Subject, label: Any = None) -> "History":
+        """Where each class has its own run against the rest: that of `label`, or the first."""
+        if not subject.fit.traces:
+            raise InputError("This model kept no steps. Fit it with trace=True.")
+        if len(subject.fit.traces) == 1 and label is not None:
+            raise InputError("label picks one of several runs, and this model made only one.")
+        names = [subject.classes, subject.encoding.label_values.tolist()]
+        codes = {name: code for each in names for code, name in enumerate(each)} | {None: 0}
+        if label not in codes:
+            raise InputError(f"label must be one of {listed(subject.classes)}, not {label!r}.")
+        return cls(subject, codes[label])
+
+    def _replays(self) -> bool:
+        """Whether the first updates' rows are mistakes, as they were in the run."""
+        subject, count = self.subject, len(self.chosen(_UPDATES_CHECKED)) - 1
+        if not count:
+            return True
+        rows = self.trace.rows[:count]
+        scores = self.stack(np.arange(count)).scores(subject.X[rows]).reshape(count, count, -1)
+        leads = own_leads(scores[np.arange(count), np.arange(count)], subject.codes[rows])
+        return bool((leads <= subject.settings.margin + 1e-6 * np.abs(scores).max()).all())
+
+    @cached_property
+    def step_sizes(self) -> np.ndarray:
+        """Of each update: the step, times the weight of its row's class."""
+        whole, eta = self._whole, float(self.trace.eta)
+        if whole.settings.class_weight is None:
+            return np.broadcast_to(eta, self.total)
+        problem = weighted_problem(whole.X, whole.codes, len(whole.classes), whole.settings)
+        problem = problem.against_rest(self._code) if self._one_of_many else problem
+        return eta * problem.row_weights[self.trace.rows]
+
+    @property
+    def name(self) -> str:
+        subject = self.subject
+        name = "PLA" if subject.is_linear else "The kernel perceptron"
+        name = name if self.trace.pocket_updates is None else "Pocket"
+        if subject.classes == subject.encoding.classes:
+            return name
+        return f"{name}, {subject.classes[1]} against the rest"
+
+    def alike(self, other: Subject) -> Subject:
+        """Other rows, labelled as this run's are: under one-vs-rest, by its class and the rest."""
+        return other.one_class(self._code) if self._one_of_many else other
+
+    def chosen(self, most: int) -> np.ndarray:
+        """Updates from 0 to the last: the first ones in turn, and then ever longer strides."""
+        subject = self.subject
+        width = max(subject.X.shape[1], support_count(subject.fit.classifier)) * subject.n_vectors
+        most = max(2, min(most, _MOST_WEIGHTS // (2 * width)))
+        if self.total < most:
+            return np.arange(self.total + 1)
+        first = max(1, most // 3)
+        later = np.geomspace(self.total, first, most - first)[::-1].round().astype(np.int64)
+        return np.append(np.arange(first), np.maximum(later, np.arange(first, most)))
+
+    def thinning(self, updates: np.ndarray) -> list[str]:
+        shown = int(np.count_nonzero(updates))
+        return [f"Thinned to {shown:,} of {self.total:,} updates."] * (shown < self.total)
+
+    def stack(self, updates: np.ndarray) -> Any:
+        """The live classifiers after the rising `updates`, side by side as one."""
+        if self.subject.is_linear:
+            weights = self.trace.weights(updates).reshape(-1, 1 + self.subject.X.shape[1])
+            return Linear(weights[:, 0].copy(), weights[:, 1:].copy())
+        subject, trace, done = self.subject, self.trace, slice(updates[-1])
+        rows, sizes = trace.rows[done], self.step_sizes[done]
+        support, places = np.unique(rows, return_inverse=True)
+        # Each update counts from the first chosen one that is not before it.
+        since = np.searchsorted(updates, np.arange(1, len(rows) + 1))
+        dual = np.zeros((len(updates), subject.n_vectors, len(support)))
+        codes = subject.codes[rows]
+        if trace.is_joint:
+            np.add.at(dual, (since, codes, places), sizes)
+            np.subtract.at(dual, (since, trace.rivals[done], places), sizes)
+        else:
+            np.add.at(dual[:, 0], (since, places), np.where(codes, sizes, -sizes))
+        machine = subject.fit.classifier
+        return (machine.machine if isinstance(machine, OneScore) else machine)._replace(
+            support_vectors=as_matrix(subject.X[support].astype(np.float64)),
+            dual_coef=dual.cumsum(axis=0).reshape(len(updates) * subject.n_vectors, len(support)),
+            ballots=None,
+        )
+
+    @cached_property
+    def ends_in_result(self) -> bool:
+        """Whether the model is the run's last weights, and not a pocket, a mean or a search."""
+        subject = self.subject
+        if not subject.is_linear:
+            return not subject.settings.averages
+        last = self.stack(np.array([self.total]))
+        return all(map(np.array_equal, last, subject.fit.classifier))
+
+    def pocketed(self, updates: np.ndarray) -> np.ndarray:
+        """For each update, the place in the pocket's record of the weights that it then held."""
+        assert self.trace.pocket_updates is not None
+        return np.searchsorted(self.trace.pocket_updates, updates, "right") - 1
+
+    def steps(self, stage: Stage, updates: np.ndarray) -> list[Step]:
+        """A scene for each update, and one more if the model is not where the run ended."""
+        needed = np.union1d(updates, updates[updates > 0] - 1)
+        stack, places = self.stack(needed), np.searchsorted(needed, updates).tolist()
+        scenes = stage.scenes(stack, [(k, k - 1 if k else None) for k in places])
+        errors = count_errors(stack, self.subject)
+        steps = []
+        for t, k, scene in zip(updates.tolist(), places, scenes, strict=True):
+            corrected = int(stage.place(self.trace.rows[t - 1])) if t else None
+            title = f"Update {t:,} of {self.total:,}" if t else "Start"
+            steps.append(Step(t, title, errors.words(k), scene, corrected))
+        if not self.ends_in_result:
+            steps.append(result_step(stage, f"Result: {self.subject.origin}"))
+        return steps
+
+    def stage(self, updates: np.ndarray, most_rows: int, grid: int, keep: Any = ()) -> Stage:
+        """One that shows the rows which `updates` corrected."""
+        corrected = self.trace.rows[updates[updates > 0] - 1]
+        keep = np.concatenate([corrected, np.asarray(keep, np.intp)])
+        return Stage(self.subject, self.subject.sample(most_rows, keep), grid)
+
+
+def result_step(stage: Stage, title: str) -> Step:
+    subject = stage.subject
+    if subject.wrong is None:
+        errors = count_errors(subject.fit.classifier, subject)
+    else:
+        labelled = int(np.count_nonzero(subject.codes >= 0))
+        errors = Errors(np.array([np.count_nonzero(subject.wrong)]), labelled, True)
+    return Step(None, title, errors.words(0) if errors.rows else "no labels", stage.scene())
+
+
+def count_errors(stack: Any, subject: Subject, as_test: bool = False) -> Errors:
+    """For each classifier of a stack, on all the rows or, if they are many, a fair sample.
+
+    In training a tie may count as a mistake. A test row is wrong only if it is mispredicted.
+    """
+    vectors = stack.scores(subject.X[:1]).shape[1]
+    row_work = entry_count(subject.X) / subject.n_rows * vectors
+    row_work += support_count(stack) * (100 + vectors)
+    rows = evenly_drawn(
+        subject.n_rows, int(np.clip(_COUNTING_WORK / row_work, 1000, _ROWS_COUNTED))
+    )
+    exact, rows = len(rows) == subject.n_rows, rows[subject.codes[rows] >= 0]
+    ties = subject.settings.ties
+    ties = "negative" if as_test and ties == "mistake" else ties
+    counts, step = np.zeros(vectors // subject.n_vectors, np.int64), BLOCK_ENTRIES // vectors + 1
+    for start in range(0, len(rows), step):
+        checkpoint()
+        block = rows[start : start + step]
+        scores = stack.scores(subject.X[block]).reshape(-1, subject.n_vectors)
+        wrong = mistakes(scores, np.repeat(subject.codes[block], len(counts)), ties)
+        counts += wrong.reshape(len(block), -1).sum(axis=0)
+    return Errors(counts, len(rows), exact)

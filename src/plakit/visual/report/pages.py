@@ -1,0 +1,165 @@
+"""The two reports: on a training run, and on a verdict."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from plakit import progress, summary
+from plakit.data import Dataset
+from plakit.files import PathLike
+from plakit.learn.fit import Linear
+from plakit.learn.settings import Settings
+from plakit.learn.training import train
+from plakit.matrix import entry_count
+from plakit.model import Model
+from plakit.phrases import counted, listed
+from plakit.visual.evidence import bounded, training_verdict
+from plakit.visual.history import History
+from plakit.visual.report.chapter import Chapter, still
+from plakit.visual.report.markup import number, paragraphs, tag, write_page
+from plakit.visual.subject import Subject
+
+MOST_CHAPTERS = 12
+_CHECK_RUN_WORK = 200_000_000  # multiply-adds for the run that illustrates a verdict
+
+
+def write_training_report(
+    path: PathLike, model: Model, dataset: Dataset, test: Dataset | None = None
+) -> None:
+    """`model` was trained on `dataset`, with `trace=True`."""
+    subject, fit = Subject.of(model, dataset), model.fit
+    tested = None if test is None else Subject.of(model, test)
+    several = len(fit.traces) > 1
+    codes = range(min(len(fit.traces), MOST_CHAPTERS)) if several else [1]
+    chapters, parts = [], []
+    with progress.task("Writing the report", len(codes)) as advance:
+        for code in codes:
+            history = History(subject, code)
+            own = history.subject
+            verdict = training_verdict(own) if own.is_linear and own.n_vectors == 1 else None
+            chapter = Chapter(
+                dataset, history, code, verdict, None, tested and history.alike(tested), len(codes)
+            )
+            lead = [summary.outcome(own.fit, model.settings)] * several
+            parts.append([chapter.player(*lead), chapter.curves_and_weights(), *chapter.evidence()])
+            chapters.append(chapter)
+            advance(1)
+
+    facts = {"updates": f"{fit.n_updates:,}", "passes": f"{fit.n_passes:,}"}
+    facts["training rows wrong"] = f"{fit.n_errors:,} of {subject.n_rows:,}"
+    if test is not None:
+        wrong, rows = model.count_wrong(test)
+        facts["test rows wrong"] = f"{wrong:,} of {rows:,} ({100 * wrong / rows:.3g}%)"
+    if "proof" in chapters[0].data and not several:
+        facts |= _bound_facts(chapters[0].verdict)
+    headline, rest = summary.outcome(fit, model.settings), ""
+    if ". " in headline and not several:
+        first, _, rest = headline.partition(". ")
+        headline = f"{first}."
+    opening = [_header(dataset, headline, rest, facts)]
+    overview = None
+    if several:
+        picture, overview = still(subject, dataset, 1500)
+        opening.append(tag("section", tag("h2", "All the classes"), picture, id="overview"))
+    _write(path, dataset, opening, chapters, parts, overview)
+
+
+def write_check_report(
+    path: PathLike, dataset: Dataset, verdicts: Mapping[int, Any], blames: Mapping[int, Any]
+) -> None:
+    """`verdicts` and `blames` are by the code of the class that was set against the rest."""
+    from plakit.separability.narrative import explain
+
+    codes, chapters, parts = list(verdicts)[:MOST_CHAPTERS], [], []
+    with progress.task("Writing the report", len(codes)) as advance:
+        for code in codes:
+            verdict, blame = verdicts[code], blames.get(code)
+            history = History(_illustration(dataset, code, verdict, blame, len(codes)))
+            chapter = Chapter(dataset, history, code, verdict, blame, None, len(codes))
+            evidence = chapter.evidence(headlined=len(verdicts) == 1)
+            lead = "The verdict does not rest on this run, which only shows how a learner fares."
+            parts.append([*evidence, chapter.player(lead), chapter.curves_and_weights()])
+            chapters.append(chapter)
+            advance(1)
+
+    facts = {"rows": f"{dataset.X.shape[0]:,}", "features": f"{dataset.n_features:,}"}
+    if len(verdicts) > 1:
+        headline, rest = _summed_up(dataset, verdicts)
+    else:
+        headline, rest = explain(verdict, dataset, code)[0], ""
+        if verdict.separable:
+            facts |= _bound_facts(verdict)
+        elif verdict.witness is not None:
+            facts["rows in the witness"] = f"{len(verdict.witness.rows):,}"
+        if blame is not None:
+            facts["rows to blame"] = f"{len(blame.rows):,}"
+    _write(path, dataset, [_header(dataset, headline, rest, facts)], chapters, parts)
+
+
+def _illustration(dataset: Dataset, code: int, verdict: Any, blame: Any, shares: int) -> Subject:
+    """A short run on the verdict's two classes, whose result is the best hyperplane known."""
+    passes = _CHECK_RUN_WORK // shares // entry_count(dataset.X)
+    common = {"trace": True, "fit_intercept": dataset.x0 != 0, "intercept_scaling": dataset.x0 or 1}
+    if verdict.separable:
+        settings = Settings.of("pla", max_iter=int(np.clip(passes, 1, 1000)), **common)
+    else:
+        settings = Settings.of("pocket", max_updates=int(np.clip(passes, 20, 200)), **common)
+    fit = train(dataset.X, (dataset.codes == code).astype(np.int32), 2, settings)
+    if plane := (verdict if blame is None else bounded(blame.rest, dataset.X)).float_separator():
+        best = Linear(np.array([plane[0]], float), np.array([plane[1]], float))
+        fit = replace(fit, classifier=best, stop_reason="separator" if blame is None else "search")
+    subject = Subject.on_dataset(dataset, fit, settings, dataset.codes)
+    return subject if len(dataset.classes) == 2 else subject.one_class(code)
+
+
+def _summed_up(dataset: Dataset, verdicts: Mapping[int, Any]) -> tuple[str, str]:
+    names = {True: "Separable", False: "Not separable", None: "Undecided"}
+    groups = {
+        name: [dataset.classes[code] for code in verdicts if verdicts[code].separable is answer]
+        for answer, name in names.items()
+    }
+    classes = counted(len(verdicts), "class", "classes")
+    headline = f"{len(groups['Separable'])} of {classes} can be split from the rest."
+    return headline, " ".join(
+        f"{name}: {listed(group, 30)}." for name, group in groups.items() if group
+    )
+
+
+def _bound_facts(verdict: Any) -> dict[str, str]:
+    return {
+        "longest row, R": number(verdict.radius),
+        "widest margin, ρ": number(verdict.margin),
+        "bound, (R/ρ)²": number(verdict.mistake_bound),
+    }
+
+
+def _header(dataset: Dataset, headline: str, rest: str, facts: dict[str, str]) -> Element:
+    tiles = (tag("div", tag("dt", name), tag("dd", value)) for name, value in facts.items())
+    return tag(
+        "header",
+        tag("p.source", " ".join(dataset.describe())),
+        tag("h1", headline),
+        *paragraphs(filter(None, [rest]), "p.lede"),
+        tag("dl.facts", *tiles),
+    )
+
+
+def _write(
+    path: PathLike,
+    dataset: Dataset,
+    opening: list[Element],
+    chapters: Sequence[Chapter],
+    parts: Sequence[list[Element]],
+    overview: Any = None,
+) -> None:
+    if len(chapters) > 1:
+        tabs = [tag("button", dataset.classes[each.code], type="button") for each in chapters]
+        left_out = len(dataset.classes) - len(chapters)
+        more = tag("span.note", f"and {left_out:,} more, not shown") if left_out else None
+        opening.append(tag("nav", tag("strong", "One class against the rest:"), *tabs, more))
+    body = tag("main", *opening, *(tag("article", *sections) for sections in parts))
+    data = {"overview": overview, "chapters": [chapter.data for chapter in chapters]}
+    write_page(path, f"plakit: {dataset.source}", body, data)

@@ -1,0 +1,204 @@
+"""What a picture is of: a trained model and labelled rows, however the caller holds them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plakit.data import Dataset, Encoding
+from plakit.errors import InputError
+from plakit.learn.fit import Fit, Linear, predicted_codes
+from plakit.learn.settings import Settings
+from plakit.matrix import Matrix, codes_among, entry_count, is_sparse, row_blocks
+from plakit.model import Model
+
+_LEAST_OF_A_KIND = 30  # rows that a thinned picture keeps of each class, and of the wrong rows
+
+
+@dataclass(frozen=True)
+class Subject:
+    X: Matrix  # as the learner saw it
+    codes: np.ndarray  # places in `classes`; -1 for a row with no known label
+    classes: list[str]
+    encoding: Encoding
+    fit: Fit
+    settings: Settings
+    # Some rows under an encoding of the same columns.
+    reencode: Callable[[Encoding, np.ndarray], Matrix]
+
+    @classmethod
+    def of(cls, model: Any, X: Any, y: Any = None) -> "Subject":
+        """`model` is a fitted estimator or a `Model`; X is a `Dataset`, or raw rows labelled y."""
+        if not isinstance(model, Model):
+            if not hasattr(model, "to_model"):
+                raise InputError("Pass a fitted plakit estimator or a Model, and then the data.")
+            model = model.to_model()
+        if isinstance(X, Dataset):
+            return cls.on_dataset(X, model.fit, model.settings, _codes_of(X, model))
+        if y is None:
+            raise InputError("Pass the labels y after X, or a Dataset in place of both.")
+        encoding, matrix = model.encoding, model.encoding.transform(X)
+        if not matrix.shape[0]:
+            raise InputError("X has no rows to draw.")
+
+        def reencode(plain: Encoding, rows: np.ndarray) -> Matrix:
+            return matrix[rows] if encoding.is_identity else plain.transform(X)[rows]
+
+        codes = codes_among(model.classes, y, matrix.shape[0])
+        return cls(matrix, codes, encoding.classes, encoding, model.fit, model.settings, reencode)
+
+    @classmethod
+    def on_dataset(cls, dataset: Dataset, fit: Fit, settings: Settings, codes: Any) -> "Subject":
+        def reencode(plain: Encoding, rows: np.ndarray) -> Matrix:
+            return plain.features.matrix(dataset.table.take(rows))
+
+        return cls(dataset.X, codes, dataset.classes, dataset.encoding, fit, settings, reencode)
+
+    @property
+    def n_rows(self) -> int:
+        return self.X.shape[0]
+
+    @property
+    def n_vectors(self) -> int:
+        return 1 if len(self.classes) == 2 else len(self.classes)
+
+    @property
+    def is_linear(self) -> bool:
+        return isinstance(self.fit.classifier, Linear)
+
+    @property
+    def origin(self) -> str:
+        """Where the model's weights come from, which is not always the end of its run."""
+        settings, reason = self.settings, self.fit.stop_reason
+        if settings.algorithm == "kernel":
+            vote = {"average": ", averaged", "vote": ", voted", "last": ""}[settings.voting]
+            return f"Kernel perceptron ({settings.kernel}{vote})"
+        if settings.algorithm == "auto" and self.n_vectors > 1:
+            return "Each class against the rest"
+        names = {"pocket": "Pocket", "averaged": "Averaged perceptron"}
+        found = dict.fromkeys(["search", "interrupted"], "Fewest errors found")
+        found["separator"] = "Widest separator"
+        return found.get(reason) or names.get(settings.algorithm, "PLA")
+
+    def against_rest(self, code: int) -> "Subject":
+        """The two-class problem of one class, with its own run."""
+        if self.n_vectors == 1:
+            return self
+        fit, whole = self.fit, self.fit.classifier
+        own = slice(code, code + 1)
+        part = fit.parts[code] if fit.parts else replace(fit, traces=fit.traces[own])
+        if not fit.parts and part.traces and self.settings.algorithm == "auto":
+            # An estimator does not keep its parts. Only a search starts from a pocket.
+            searched = part.traces[0].pocket_updates is not None
+            part = replace(part, stop_reason="search" if searched else "separator")
+        if isinstance(whole, Linear):
+            part = replace(part, classifier=Linear(whole.intercept[own], whole.coef[own]))
+        else:
+            part = replace(part, classifier=OneScore(whole, code))
+        return replace(self.one_class(code), fit=part)
+
+    def one_class(self, code: int) -> "Subject":
+        """These rows, labelled as one class and the rest."""
+        codes = np.where(self.codes < 0, np.int8(-1), self.codes == code)
+        return replace(self, codes=codes, classes=["the rest", self.classes[code]])
+
+    @cached_property
+    def wrong(self) -> np.ndarray | None:
+        """Which rows the model gets wrong; None if a kernel would take long over them all."""
+        classifier = self.fit.classifier
+        if not self.is_linear and entry_count(self.X) * support_count(classifier) > 2e8:
+            return None
+        wrong = np.empty(self.n_rows, bool)
+        for start, stop in row_blocks(self.X):
+            scores = classifier.scores(self.X[start:stop])
+            wrong[start:stop] = mistakes(scores, self.codes[start:stop], self.settings.ties)
+        return wrong
+
+    def sample(self, most: int, keep: Any = ()) -> np.ndarray:
+        """About `most` rows, in order. They include `keep`, rare classes and some wrong rows."""
+        chosen = evenly_drawn(self.n_rows, most)
+        if len(chosen) == self.n_rows:
+            return chosen
+        seen = np.bincount(self.codes[chosen] + 1, minlength=len(self.classes) + 1)[1:]
+        rare = np.flatnonzero(seen < _LEAST_OF_A_KIND)[: most // _LEAST_OF_A_KIND]
+        parts = [chosen, np.asarray(keep, np.intp), *(_some(self.codes == code) for code in rare)]
+        if self.wrong is not None and self.wrong[chosen].sum() < _LEAST_OF_A_KIND:
+            parts.append(_some(self.wrong))
+        return np.unique(np.concatenate(parts))
+
+    def columns(self, rows: np.ndarray) -> np.ndarray:
+        """Some rows in the user's own units: before any products or scaling."""
+        plain = replace(self.encoding.features, poly=1, scale=None, centre=None, spread=None)
+        block = self.reencode(replace(self.encoding, features=plain), rows)
+        return np.array(block.toarray() if is_sparse(block) else block, np.float64)
+
+    def encoded(self, columns: np.ndarray) -> Matrix:
+        """The opposite of `columns`: any points, as the learner would see them."""
+        width = columns.shape[1]
+        features = replace(self.encoding.features, numeric=width, categories=[], means=None)
+        return replace(Encoding.identity(width), features=features).transform(columns)
+
+
+class OneScore(NamedTuple):
+    """One class's score from a kernel machine that has a score for each."""
+
+    machine: Any
+    code: int
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        return self.machine.scores(X)[:, [self.code]]
+
+
+def support_count(classifier: Any) -> int:
+    """The rows that a kernel machine compares each point with."""
+    machine = classifier.machine if isinstance(classifier, OneScore) else classifier
+    return 0 if isinstance(machine, Linear) else machine.support_vectors.shape[0]
+
+
+def mistakes(scores: np.ndarray, codes: np.ndarray, ties: str) -> np.ndarray:
+    """The rows that the tie rule calls mistakes. A row with no known label is never one."""
+    if ties == "mistake":  # right only if it is right whoever wins a tie
+        return mistakes(scores, codes, "negative") | mistakes(scores, codes, "positive")
+    return (predicted_codes(scores, ties) != codes) & (codes >= 0)
+
+
+def own_leads(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """How far each row's class is ahead of its best rival. With no label, the winner's lead."""
+    if scores.shape[1] == 1:
+        scores = np.hstack([np.zeros_like(scores), scores])
+    own = np.arange(len(scores)), np.where(codes < 0, scores.argmax(axis=1), codes)
+    rivals = scores.copy()
+    rivals[own] = -np.inf
+    return scores[own] - rivals.max(axis=1)
+
+
+def evenly_drawn(count: int, most: int) -> np.ndarray:
+    """All of `count` places, or `most` of them at random: the same ones every time."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def _some(mask: np.ndarray) -> np.ndarray:
+    rows = np.flatnonzero(mask)
+    return rows[evenly_drawn(len(rows), _LEAST_OF_A_KIND)]
+
+
+def _codes_of(dataset: Dataset, model: Model) -> np.ndarray:
+    ours, theirs, n_rows = model.encoding, dataset.encoding, dataset.X.shape[0]
+    if ours is theirs or ours.to_json() == theirs.to_json():
+        return np.full(n_rows, -1, np.int8) if dataset.codes is None else dataset.codes
+    # An estimator may have been fitted on dataset.X, in which case the dataset knows the columns.
+    fits = len(ours.feature_names) == dataset.X.shape[1]
+    if not (ours.is_identity and fits and np.array_equal(model.classes, _labels(theirs))):
+        raise InputError(
+            f"{dataset.source} was read with other columns, classes or scaling than the model's. "
+            "Read it with model.encoding.read(path)."
+        )
+    return dataset.codes
+
+
+def _labels(encoding: Encoding) -> np.ndarray:
+    return np.array([-1, 1]) if encoding.labels.against_rest else encoding.label_values
