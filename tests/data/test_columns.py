@@ -67,7 +67,7 @@ def test_columns_by_name_position_and_range(read):
     assert read(text, label=3, ignore=["a,5"]).feature_names == ["b", "d"]
     assert read(text, features=["b", 1]).feature_names == ["a", "b"]
     assert read(text, ignore="e").label_name == "d"
-    with pytest.raises(InputError, match="--label: there is no column 'f'. Give one of 'a', "):
+    with pytest.raises(InputError, match=r"--label: there is no column 'f'. Give one of 'a', "):
         read(text, label="f")
     with pytest.raises(InputError, match="is the label, so it cannot be in --ignore"):
         read(text, label="d", ignore="d")
@@ -193,7 +193,7 @@ def test_positive_and_classes(read):
     assert read(THREE, classes=["a", "c"], positive="a").classes == ["c", "a"]
     assert read("1,1.0e0\n2,5.0e0\n3,7.0e0\n", classes=[1, 5]).y.tolist() == [1, 5]
     for options in [{"positive": "d"}, {"classes": "a,d"}, {"classes": "d,e"}]:
-        with pytest.raises(InputError, match="label 'd'. The labels are 'a', 'b' and 'c'"):
+        with pytest.raises(InputError, match=r"label 'd'. The labels are 'a', 'b' and 'c'"):
             read(THREE, **options)
 
 

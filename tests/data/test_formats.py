@@ -122,11 +122,15 @@ def test_workbook(read):
     assert dataset.where(1) == "row 7"
     assert "sheet 'trial'" in dataset.describe()[0]
     assert read(content, sheet="Spare").classes == read(content, sheet=3).classes == ["x", "y"]
-    with pytest.raises(InputError, match="no sheet 'absent'. It has 'notes', "):
+    with pytest.raises(InputError, match=r"no sheet 'absent'. It has 'notes', "):
         read(content, sheet="absent")
 
 
-def test_parquet(write):
+@pytest.mark.parametrize("staged", [False, True])
+def test_parquet(write, no_memory, monkeypatch, staged):
+    if staged:
+        no_memory()
+        monkeypatch.setattr("plakit.data.formats.parquet._FEW_COLUMNS", 3)
     frame = pd.DataFrame(
         {
             "a": np.float32([0.1, 2, 3, 4]),

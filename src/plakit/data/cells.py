@@ -75,7 +75,7 @@ def category_key(text: str) -> float | str:
 def label_key(text: str) -> float | str:
     """As `category_key`, whatever the case or width of letters, with or without a full stop.
 
-    >>> label_key("Yes.") == label_key("ｙｅｓ")
+    >>> label_key("Yes.") == label_key(" YES")
     True
     """
     key = category_key(text)

@@ -26,6 +26,14 @@ ALWAYS_FITS = 8 << 20  # bytes not worth asking the system about
 _PIECE = 1 << 20  # entries copied at a time
 _WAY_OUT = "Free some space, or set TMPDIR to a folder on a larger disk."
 
+if sys.platform == "linux":
+    import resource
+
+    # Arrow, which pandas also uses for text, reserves a gigabyte and never returns it. Under a
+    # limit that counts reservations, nothing would be left for learning.
+    if resource.getrlimit(resource.RLIMIT_DATA)[0] != resource.RLIM_INFINITY:
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+
 
 def fits_in_memory(size: int) -> bool:
     """One array may take a quarter of what is free; the rest is for parsers and learners."""

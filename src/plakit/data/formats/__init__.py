@@ -26,10 +26,14 @@ def open_file(source: Source, given: Overrides, known: Recogniser | None = None)
         from plakit.data.formats.workbook import open_workbook
 
         return open_workbook(source, given, known)
-    if kind in ("parquet", "npz"):
-        from plakit.data.formats import frames
+    if kind == "parquet":
+        from plakit.data.formats.parquet import open_parquet
 
-        return frames.open_numpy(source) if kind == "npz" else frames.open_parquet(source, given)
+        return open_parquet(source, given)
+    if kind == "npz":
+        from plakit.data.formats.frames import open_numpy
+
+        return open_numpy(source)
 
     text = Text(source, given.charset)
     head, whole = _head(text, given.skip or 0)

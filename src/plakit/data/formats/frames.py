@@ -1,8 +1,7 @@
-"""Tables whose columns have types: data frames, Parquet and NumPy files."""
+"""Tables whose columns have types: data frames and NumPy files."""
 
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,8 +14,6 @@ from plakit.data.formats.base import (
     Block,
     File,
     Job,
-    Mapper,
-    Overrides,
     Request,
     Span,
     Words,
@@ -56,7 +53,7 @@ def _texts(series: pd.Series) -> list[str]:
     return ["" if gap else str(value) for value, gap in zip(series.tolist(), missing, strict=True)]
 
 
-def _sample(frame: pd.DataFrame) -> list[Sequence[str]]:
+def sample_of(frame: pd.DataFrame) -> list[Sequence[str]]:
     head = frame.head(sample_size(frame.shape[1])).astype(object)
     cells = head.where(head.notna(), "").to_numpy().T.tolist()
     return [list(map(str, column)) for column in cells]
@@ -77,7 +74,7 @@ class FrameFile(TypedFile):
 
 def open_frame(source: Source, frame: pd.DataFrame, **fields: Any) -> FrameFile:
     named = any(isinstance(name, str) for name in frame.columns)
-    sample = _sample(frame)
+    sample = sample_of(frame)
     return FrameFile(
         source=source,
         frame=frame.set_axis(range(frame.shape[1]), axis=1),
@@ -129,90 +126,3 @@ def open_numpy(source: Source) -> FrameFile:
 def _plain(array: np.ndarray) -> np.ndarray:
     plain = {"b": np.uint8, "S": str}.get(array.dtype.kind, array.dtype.newbyteorder("="))
     return array.astype(plain, copy=False)
-
-
-@contextmanager
-def _parquet(source: Source) -> Iterator[Any]:
-    try:
-        import pyarrow.parquet
-    except ImportError:
-        raise InputError(
-            f"{source.name} is Parquet, which needs an extra: pip install 'plakit[parquet]'"
-        ) from None
-    try:
-        with source.open() as stream:
-            # With a buffer, a row group is streamed and not loaded whole.
-            stored = source.path if source.path and not stream.compressed else stream.file
-            with pyarrow.parquet.ParquetFile(stored, buffer_size=1 << 16, pre_buffer=False) as file:
-                yield file
-    except pyarrow.ArrowMemoryError:
-        raise
-    except pyarrow.ArrowException as error:
-        raise InputError(f"Cannot read {source.name} as Parquet: {error}") from error
-
-
-def _frame(batch: Any, positions: Sequence[int]) -> pd.DataFrame:
-    frame = batch.to_pandas(ignore_metadata=True, use_threads=False)
-    return frame.set_axis(positions, axis=1)
-
-
-@dataclass(kw_only=True)
-class ParquetFile(TypedFile):
-    fields: list[str]
-    groups: list[tuple[int, int]]  # the rows and the bytes of each row group
-
-    def spans(self, size: int, map: Mapper) -> Sequence[Span | None]:
-        spans, start, held = [], 0, 0
-        for group, (_, weight) in enumerate(self.groups, 1):
-            held += weight
-            if (held >= size or group == len(self.groups)) and self._rows(start, group):
-                spans.append(Span(start, group, held))
-                start, held = group, 0
-        return spans
-
-    def _rows(self, start: int, stop: int) -> int:
-        return sum(rows for rows, _ in self.groups[start:stop])
-
-    def jobs(self, request: Request, span: Span | None = None) -> Iterator[Job]:
-        start, stop = span[:2] if span else (0, len(self.groups))
-        row = 1 + self._rows(0, start)
-        row_bytes = (span or self.source).size / self._rows(start, stop)
-        positions = sorted({*request.numeric, *request.worded})
-        columns = [self.fields[position] for position in positions]
-        step = 256 + BLOCK_CELLS // len(columns)
-
-        def parse(batch: Any, row: int) -> Block:
-            return self.block_of(_frame(batch.select(columns), positions), row, request)
-
-        with _parquet(self.source) as file:
-            for group in range(start, stop):
-                for batch in file.iter_batches(step, [group], columns, use_threads=False):
-                    yield Job(partial(parse, batch, row), row_bytes * len(batch))
-                    row += len(batch)
-
-
-def open_parquet(source: Source, given: Overrides) -> ParquetFile:
-    with _parquet(source) as file:
-        schema, metadata = file.schema_arrow, file.metadata
-        # pandas stores a frame's index as columns, which are no features.
-        index = (schema.pandas_metadata or {}).get("index_columns", [])
-        fields = [name for name in schema.names if name not in index]
-        if len(set(fields)) < len(fields):
-            raise InputError(f"{source.name} has two columns of one name. Rename one.")
-        wanted = sample_size(len(fields))
-        head = next(file.iter_batches(wanted, columns=fields, use_threads=False), None)
-        groups = map(metadata.row_group, range(metadata.num_row_groups))
-        sample = [] if head is None else _sample(_frame(head.select(fields), range(len(fields))))
-        kinds = [str(schema.field(name).type) for name in fields]
-        return ParquetFile(
-            source=source,
-            fields=fields,
-            groups=[(group.num_rows, group.total_byte_size) for group in groups],
-            names=[name.strip() for name in fields],
-            width=len(fields),
-            sample=sample,
-            complete=head is None or len(head) == metadata.num_rows,
-            notation=given.notation(),
-            declared_text=frozenset(j for j, kind in enumerate(kinds) if kind.startswith("dict")),
-            inferred={"format": "parquet"},
-        )
