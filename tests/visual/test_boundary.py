@@ -216,7 +216,7 @@ def test_data_that_does_not_suit_the_model_is_refused(ax, write_rows):
     for data, message in [
         ((read_dataset(path),), "model.encoding.read"),
         ((SQUARE,), "labels"),
-        ((SQUARE[:, :1], AND), "1 features"),
+        ((SQUARE[:, :1], AND), "takes 2"),
         ((SQUARE, [5, 5, 5, 1]), "not among the classes"),
     ]:
         with pytest.raises(InputError, match=message):

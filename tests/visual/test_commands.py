@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -90,8 +91,6 @@ def test_the_demo_writes_its_report_without_heavy_libraries(tmp_path, options):
 def test_a_report_ends_on_the_model_that_was_trained(
     pla, write_rows, columns, classes, options, phrase
 ):
-    import json
-
     path = write_rows(*blobs(56, columns, classes, spread=5))
     errors = json.loads(
         pla("train", path, "--json", "--report", "r.html", *options.split()).stdout
@@ -115,6 +114,14 @@ def test_a_report_ends_on_the_model_that_was_trained(
 def test_a_check_report_gives_the_verdict(pla, write_rows, labels, options, phrases):
     pla("check", write_rows(SQUARE, labels), "--report", "r.html", *options)
     assert all(phrase in text_of("r.html") for phrase in phrases)
+
+
+@pytest.mark.parametrize("size", [1e-200, 1e200])
+@pytest.mark.parametrize("labels", [[0, 0, 0, 1], [0, 1, 1, 0]])
+def test_extreme_numbers_keep_their_verdict_and_report(pla, write_rows, size, labels):
+    result = pla("check", write_rows(SQUARE * size, labels), "--report", "r.html")
+    assert result.exit_code == labels[1]
+    assert len(report_data(Path("r.html"))["chapters"][0]["player"]["codes"]) == 4
 
 
 def test_sparse_and_one_hot_files(pla):

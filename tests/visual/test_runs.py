@@ -138,20 +138,15 @@ def test_one_class_of_several_can_be_chosen(ax):
 )
 def test_the_run_lies_between_the_proofs_limits(ax, options):
     X, y = EXAMPLE
-    plot_proof(Perceptron(trace=True, **options).fit(X, y), X, y, ax=ax)
+    model = Perceptron(trace=True, **options).fit(X, y)
+    plot_proof(model, X, y, ax=ax)
     (_, margin), (bound, height) = marked(ax, "floor: t · ρ")
     (_, radius), meeting = marked(ax, "ceiling: √t · R")
     (t, progress), length = marked(ax, "progress w* · w").T, marked(ax, "length |w|")[:, 1]
     assert meeting == pytest.approx([bound, height])
     assert (t * margin <= progress + 1e-9).all() and (progress <= length + 1e-9).all()
     assert (length <= np.sqrt(t) * radius).all()
-    assert length[0] == pytest.approx(
-        np.hypot(
-            2**0.5,
-            ({"intercept_scaling": 1} | options)["intercept_scaling"]
-            * options.get("fit_intercept", 1),
-        )
-    )
+    assert length[0] == pytest.approx(np.linalg.norm([model.trace_.x0, *X[0]]))
     if not options:
         assert (radius, margin, bound) == pytest.approx((4.395452, 0.459763, 91.398), rel=1e-5)
 

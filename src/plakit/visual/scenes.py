@@ -64,6 +64,11 @@ class Stage:
         self.is_projection = self.width > 2
         self.is_straight = subject.is_linear and subject.encoding.features.poly == 1
 
+    @property
+    def shows_blends(self) -> bool:
+        """Whether a witness's two classes, each joined up, must meet in the picture."""
+        return self.is_straight and self.subject.has_intercept and self.width == 2
+
     def notes(self, of_steps: bool = False) -> list[str]:
         """What a reader must know so as not to be misled."""
         notes = []

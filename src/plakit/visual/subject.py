@@ -69,6 +69,11 @@ class Subject:
         return isinstance(self.fit.classifier, Linear)
 
     @property
+    def has_intercept(self) -> bool:
+        features = self.encoding.features  # under unit scaling, x0 is one of the columns
+        return bool(features.x0 if features.scale == "unit" else self.settings.x0)
+
+    @property
     def origin(self) -> str:
         """Where the model's weights come from, which is not always the end of its run."""
         settings, reason = self.settings, self.fit.stop_reason

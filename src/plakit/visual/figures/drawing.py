@@ -60,11 +60,12 @@ def draw_scene(
             keys[key] = Line2D([], [], **style), name
 
     hollow: dict[str, Any] = {"mfc": "none", "mec": INK, "zorder": 2.5}
-    faint = float(
-        np.clip(8 / max(1, scene.wrong.sum()) ** 0.5, 0.35, 1)
-    )  # many would hide the rows
-    ring = {"marker": "o", "mew": radius / 5.5, "alpha": faint}
-    mark("wrong", "wrong", scene.wrong, radius * 1.75, **ring, **hollow)
+    # A few rings must stand out in a crowd, and many must not hide it.
+    weight = float(np.clip(8 / max(1, scene.wrong.sum()) ** 0.5, 0.35, 1))
+    size = max(radius, 3.5 * scale * weight)
+    mark(
+        "wrong", "wrong", scene.wrong, size * 1.75, marker="o", mew=size / 5, alpha=weight, **hollow
+    )
     witness = np.asarray(witness, np.intp)
     mark(
         "witness",
@@ -75,7 +76,7 @@ def draw_scene(
         mew=1.8,
         **hollow | {"zorder": 4},
     )
-    if stage.is_straight and len(witness) <= 4:
+    if stage.shows_blends and len(witness) <= 4:
         # Each class's share of the witness, joined up: the two shapes meet.
         for code in np.unique(stage.codes[witness]).tolist():
             corners = points[witness[stage.codes[witness] == code]]
@@ -151,8 +152,7 @@ def update_axis(ax: Any, scale: str) -> None:
         ax.xaxis.set_minor_formatter(NullFormatter())
     else:
         ax.set_xscale("symlog", linthresh=1, linscale=0.3)
-    if scale != "log":
-        ax.set_xlim(left=0)
+    ax.set_xlim(left=0.9 if scale == "log" else 0)
 
 
 def grid(ax: Any) -> None:

@@ -46,7 +46,9 @@ def plot_boundary(
     ax = ax or canvas.shown_figure().add_subplot()
     canvas.legend(ax, draw_scene(ax, stage, step.scene, witness=stage.place(marked)))
     canvas.dress(ax, f"{step.title}: {step.wrong}", step.scene.x.title, step.scene.y.title)
-    proof = [f"No hyperplane gets all {len(marked)} witness rows right."] * (len(marked) > 1)
+    kind = "hyperplane" if stage.is_straight else "polynomial of this degree"
+    kind += " through the origin" * (not subject.has_intercept)
+    proof = [f"No {kind} gets all {len(marked)} witness rows right."] * (len(marked) > 1)
     canvas.footnote(ax, stage.notes() + proof)
     return ax
 

@@ -84,12 +84,12 @@ class Board:
 
         if trace.is_joint:
             rival = int(trace.rivals[t - 1])
-            yield {"say": f"{meeting}, labelled {label}, which does not lead clearly:"}
+            yield {"say": f"{meeting}, labelled {label}, which is not ahead of its rival:"}
             yield {
                 "sum": [f"{subject.classes[c]} scores {number(before[c])}" for c in (code, rival)]
             }
             yield {"say": f"So {label} gains {times}x, and {subject.classes[rival]} loses it."}
-            moves = {f"new w of {subject.classes[c]}": (place, c) for c in (code, rival)}
+            moves = {f"own w + {times}x": (place, code), f"rival w − {times}x": (place, rival)}
             if subject.is_linear:
                 x = self._row(row)
                 columns = {"x": x} | {name: self._weights(*at) for name, at in moves.items()}

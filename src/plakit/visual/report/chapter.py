@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from plakit.data import Dataset
+from plakit.learn.fit import predicted_codes
 from plakit.phrases import counted
 from plakit.visual import charts
 from plakit.visual.evidence import markable
@@ -117,8 +118,8 @@ class Chapter:
         verdict = self.verdict
         given = (
             "Let w* be the widest separator, of length 1. Every row is at least "
-            f"ρ = {number(verdict.margin)} from it, and none is longer than "
-            f"R = {number(verdict.radius)}."
+            f"ρ\xa0=\xa0{number(verdict.margin)} from it, and none is longer than "
+            f"R\xa0=\xa0{number(verdict.radius)}."
         )
         steps = {
             "Each update adds at least ρ to w* · w:": "w* · w ≥ t · ρ",
@@ -151,7 +152,7 @@ class Chapter:
             words = explain_blame(self.blame, self.dataset)
         elif subject.wrong is not None:
             heading, rows = "The rows that are wrong", np.flatnonzero(subject.wrong)
-            words = [f"The model's weights get {counted(len(rows), 'row')} wrong."]
+            words = [f"{subject.origin}: {counted(len(rows), 'row is', 'rows are')} wrong."]
             if subject.is_linear and subject.n_vectors == 1 and subject.settings.ties == "mistake":
                 words[0] += " Without them, these weights would separate the data."
             if self.verdict is not None and self.verdict.separable is False:
@@ -162,11 +163,12 @@ class Chapter:
             return []
         if not len(rows):
             return []
-        shown, extra = rows[: listings.MOST_ROWS], {}
+        scores = subject.fit.classifier.scores(subject.X[rows[: listings.MOST_ROWS]])
         if subject.n_vectors == 1:
-            extra["score"] = [
-                number(s) for s in subject.fit.classifier.scores(subject.X[shown])[:, 0]
-            ]
+            extra = {"score": [number(score) for score in scores[:, 0]]}
+        else:
+            codes = predicted_codes(scores, subject.settings.ties)
+            extra = {"predicted": [subject.classes[code] for code in codes]}
         listing = listings.row_table(subject, self.dataset, rows, extra)
         return [tag("section", tag("h2", heading), tag("div.card", *paragraphs(words), listing))]
 

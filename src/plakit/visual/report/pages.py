@@ -13,7 +13,7 @@ from plakit.files import PathLike
 from plakit.learn.fit import Linear
 from plakit.learn.settings import Settings
 from plakit.learn.training import train
-from plakit.matrix import entry_count
+from plakit.matrix import entry_count, largest_magnitude
 from plakit.model import Model
 from plakit.phrases import counted, listed
 from plakit.visual.evidence import bounded, training_verdict
@@ -103,6 +103,8 @@ def _illustration(dataset: Dataset, code: int, verdict: Any, blame: Any, shares:
     """A short run on the verdict's two classes, whose result is the best hyperplane known."""
     passes = _CHECK_RUN_WORK // shares // entry_count(dataset.X)
     common = {"trace": True, "fit_intercept": dataset.x0 != 0, "intercept_scaling": dataset.x0 or 1}
+    if (extent := largest_magnitude(dataset.X)) > 1e100:
+        common["eta0"] = 1 / extent  # the same run, with scores that do not overflow
     if verdict.separable:
         settings = Settings.of("pla", max_iter=int(np.clip(passes, 1, 1000)), **common)
     else:
