@@ -185,6 +185,9 @@ def _two_classes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
 
 
 def _any_classes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if y.dtype.kind == "i" and len(y) and y.min() >= 0 and y.max() < 1 << 16:
+        present = np.bincount(y) > 0  # small numbers index a table, which beats searching
+        return np.flatnonzero(present).astype(y.dtype), (np.cumsum(present, dtype=np.int32) - 1)[y]
     classes = np.array(sorted(set(y)), object) if y.dtype == object else np.unique(y)
     return classes, np.searchsorted(classes, y).astype(np.int32)
 

@@ -14,7 +14,7 @@ from plakit.loops.storage import Gram
 from plakit.matrix import Matrix, as_matrix, is_sparse, row_blocks
 from plakit.problem import Problem, new_weights
 
-_BATCH = 48  # kernel rows to a matrix product: one row alone would wait on memory
+_BATCH = 128  # kernel rows to a matrix product: one row alone would wait on memory
 _BATCH_WORK = 1 << 31  # multiply-adds
 
 
@@ -31,12 +31,13 @@ def fit_kernel(problem: Problem, settings: Settings) -> Fit:
         runs.append(Run(part, settings, State(new_weights(part.n_vectors, n))))
         _finish(runs[-1], cache)
 
-    support, machine = _machine(kernel, problem, settings, runs)
-    errors, part_errors = _count_errors(machine, problem, runs)
-    # As with the averaged perceptron, clean passes draw a mean or a vote to the last weights.
-    if any([run.spend_clean_passes() for run, e in zip(runs, part_errors, strict=True) if e]):  # noqa: C419
+    while True:
         support, machine = _machine(kernel, problem, settings, runs)
-        errors, part_errors = _count_errors(machine, problem, runs)
+        errors, part_errors = _count_errors(cache.scores(machine, support), seen, runs)
+        # As with the averaged perceptron, clean passes draw a mean or a vote to the last weights.
+        unsettled = [run for run, wrong in zip(runs, part_errors, strict=True) if wrong]
+        if not sum(run.spend_clean_passes() for run in unsettled):
+            break
     parts = [
         Fit(machine, run.stop_reason, run.updates, run.passes, wrong, traces=run.traces())
         for run, wrong in zip(runs, part_errors, strict=True)
@@ -72,7 +73,7 @@ class _Cache:
         if room < 1:
             raise InputError(f"A cache_size of {megabytes} MB cannot hold one row of {n:,} values.")
         self.gram = Gram(np.empty((room, n)), np.full(n, -1, np.int32), (n, n))
-        self._kernel, self._points = kernel, kernel.points(X, X)
+        self._X, self._kernel, self._points = X, kernel, kernel.points(X, X)
         self._holders = np.full(room, -1)
         self._next = 0
         self.batch = int(np.clip(_BATCH_WORK // max(1, X.size), 1, min(_BATCH, room)))
@@ -84,6 +85,13 @@ class _Cache:
         self.gram.slots[evicted[evicted >= 0]] = -1
         self.gram.cache[slots] = self._kernel.values(self._points.take(rows), self._points)
         self.gram.slots[rows], self._holders[slots] = slots, rows
+
+    def scores(self, machine: KernelMachine, support: np.ndarray) -> np.ndarray:
+        """Of the training rows: from the cache, if it still holds every support row."""
+        slots = self.gram.slots[support]
+        if (slots < 0).any():
+            return machine.scores(self._X)
+        return machine.tally(len(self.gram.slots), lambda rows: self.gram.cache[slots, rows].T)
 
 
 def _finish(run: Run, cache: _Cache) -> None:
@@ -104,10 +112,20 @@ def _likely_mistakes(run: Run, cache: _Cache) -> np.ndarray:
     coming = np.arange(position, stop) if in_order else run.visits[position:stop]
     scores = run.weights[:, :n][:, coming] + run.weights[:, -1:] * run.settings.x0
     labels = run.problem.labels[coming]
-    wrong = labels * scores[0] <= 0 if len(scores) == 1 else scores.argmax(axis=0) != labels
-    wrong[0] = True
-    wanted = coming[wrong & (cache.gram.slots[coming] < 0)]
-    return np.unique(wanted[: cache.batch])
+    if len(scores) == 1:
+        leads = labels * scores[0]
+    else:
+        places = np.arange(len(coming))
+        own, scores[labels, places] = scores[labels, places], -np.inf
+        leads = own - scores.max(axis=0)
+    leads[0] = -np.inf
+    missing = cache.gram.slots[coming] < 0
+    coming, leads = coming[missing], leads[missing]
+    wanted = coming[leads <= 0][: cache.batch]
+    if len(wanted) < (fewest := min(cache.batch // 3, len(coming) - 1)):
+        # A few rows cost little more than one, so add those that are nearly wrong.
+        wanted = coming[np.argpartition(leads, fewest)[:fewest]]
+    return np.unique(wanted)
 
 
 def _machine(
@@ -144,18 +162,15 @@ def _updates(run: Run, vector: int) -> tuple[np.ndarray, ...]:
     return rows, raised, lowered, step, 1 - times / visits, np.diff(times, append=visits) / visits
 
 
-def _count_errors(
-    machine: KernelMachine, problem: Problem, runs: list[Run]
-) -> tuple[int, list[int]]:
-    """The training errors of the whole, and of each run, from the scores that `predict` uses."""
-    scores, ties = machine.scores(problem.X), runs[0].settings.ties
+def _count_errors(scores: np.ndarray, problem: Problem, runs: list[Run]) -> tuple[int, list[int]]:
+    """The training errors of the whole, and of each run."""
 
     def count(part: Problem, columns: np.ndarray) -> int:
         weights = new_weights(*columns.T.shape)
         weights[:, : len(columns)] = columns.T
-        return part.count_errors(weights, 0.0, ties)
+        return part.count_errors(weights, 0.0, runs[0].settings.ties)
 
-    errors = count(problem._replace(rows=runs[0].problem.rows), scores)
+    errors = count(problem, scores)
     if len(runs) == 1:
         return errors, [errors]
     return errors, [count(run.problem, scores[:, c : c + 1]) for c, run in enumerate(runs)]

@@ -1,5 +1,6 @@
 """Kernels, and the classifier that a kernel perceptron leaves behind."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -93,19 +94,25 @@ class KernelMachine(NamedTuple):
         X = as_matrix(X)
         largest_magnitude(X, n_jobs)
         kernel, vectors = self.kernel, self.support_vectors
-        out = np.zeros((X.shape[0], len(self.dual_coef)))
         if vectors.shape[0] == 0:
-            return out
+            return np.zeros((X.shape[0], len(self.dual_coef)))
         supports = kernel.points(vectors, X if is_sparse(X) else vectors)
-        step = max(1, _BLOCK_VALUES // max(vectors.shape[0], min(X.shape[1], 1024)))
+        return self.tally(
+            X.shape[0], lambda rows: kernel.values(kernel.points(X[rows], vectors), supports)
+        )
+
+    def tally(self, n_rows: int, values_of: Callable[[slice], np.ndarray]) -> np.ndarray:
+        """The scores of rows whose kernel values against the support rows `values_of` gives."""
+        out = np.zeros((n_rows, len(self.dual_coef)))
+        step = _BLOCK_VALUES // max(self.dual_coef.shape[1], min(self.support_vectors.shape[1], 1024))
         if self.ballots is not None:
-            step = max(1, min(step, 16 * _BLOCK_VALUES // len(self.ballots.step)))
-        for start in range(0, X.shape[0], step):
+            step = min(step, 16 * _BLOCK_VALUES // (1 + len(self.ballots.step)))
+        for start in range(0, n_rows, step + 1):
             checkpoint()
-            block = slice(start, start + step)
-            values = kernel.values(kernel.points(X[block], vectors), supports)
+            rows = slice(start, start + step + 1)
+            values = values_of(rows)
             if self.ballots is None:
-                out[block] = values @ self.dual_coef.T + self.intercept
+                out[rows] = values @ self.dual_coef.T + self.intercept
             else:
-                cast_votes(values, self.x0**2, *self.ballots, out[block])
+                cast_votes(np.ascontiguousarray(values), self.x0**2, *self.ballots, out[rows])
         return out
