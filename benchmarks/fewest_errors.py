@@ -86,7 +86,7 @@ def compare(work, name, X, y, seeds, effort=1, note=""):
     peers = {}
     if effort == 1:
         logistic = make_pipeline(StandardScaler(), LogisticRegression(C=1e6, max_iter=1000))
-        pocket = PocketPerceptron(max_updates=100_000)
+        pocket = PocketPerceptron(max_updates=100_000).fit(X, y)  # its loops are compiled now
         for peer, model in [("Pocket", pocket), ("logistic regression", logistic)]:
             peers[peer], count = timed_fit(model, X, y)
             note += f"; {peer} {count}"
