@@ -107,6 +107,13 @@ def test_a_run_is_drawn_only_on_its_own_rows(ax):
         plot_errors(Perceptron().fit(*A), *A, ax=ax)
 
 
+def test_a_weighted_kernel_run_is_refused_and_not_drawn_wrongly(ax):
+    X, y = blobs(60, 2, spread=3)
+    weights = np.random.default_rng(0).uniform(0.1, 5, 60)
+    with pytest.raises(InputError, match="sample_weight"):
+        plot_errors(KernelPerceptron(trace=True).fit(X, y, sample_weight=weights), X, y, ax=ax)
+
+
 def test_error_curves_of_the_live_weights_and_the_pocket(ax):
     X, y = [[-2], [-1], [1], [2], [3]], [-1, -1, 1, 1, -1]
     model = PocketPerceptron(order="cyclic", max_updates=5, trace=True).fit(X, y)

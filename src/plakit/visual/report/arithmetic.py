@@ -12,7 +12,7 @@ from plakit.visual.history import History, Step
 from plakit.visual.report.markup import number
 
 _MOST_TERMS = 4  # in a score that is written out
-_MOST_COORDINATES = 7
+_MOST_COORDINATES = 5
 
 # A block is one of {"say": text}, {"sum": [lines]} and {"table": [head, *rows]}.
 Block = dict[str, Any]
@@ -45,15 +45,18 @@ class Board:
             }
         else:
             yield {"say": "This run starts from weights that were given or fitted beforehand."}
+        times = _times(self._trace.eta)
         if self._trace.is_joint:
-            rule = ["own class:  w ← w + x", "best rival: w ← w − x"]
+            rule = [f"own class: w ← w + {times}x", f"best rival: w ← w − {times}x"]
             yield {"say": "A row is a mistake unless its own class scores highest. Then:"}
         elif self._subject.is_linear:
-            rule = ["w ← w + y·x"]
-            yield {"say": "A row is a mistake when its score, w·x, has not the sign of y. Then:"}
+            rule = [f"w ← w + {times}y·x"]
+            yield {
+                "say": "A row is a mistake when its score, w·x, does not have the sign of y. Then:"
+            }
         else:
-            rule = ["score(z) ← score(z) + y·K(x, z)"]
-            yield {"say": "A row is a mistake when its score has not the sign of y. Then:"}
+            rule = [f"score(z) ← score(z) + {times}y·K(x, z)"]
+            yield {"say": "A row is a mistake when its score does not have the sign of y. Then:"}
         yield {"sum": rule}
 
     def _result(self) -> Iterator[Block]:
@@ -80,7 +83,7 @@ class Board:
         before, after = scores[place - 1], scores[place]
         label = self._dataset.classes[self._dataset.codes[row]]
         meeting = f"Pass {trace.passes[t - 1]:,} reaches {self._dataset.where(row)}"
-        times = "" if step == 1 else f"{number(step)}·"
+        times = _times(step)
 
         if trace.is_joint:
             rival = int(trace.rivals[t - 1])
@@ -151,6 +154,10 @@ class Board:
         ]
         rest = [[f"{hidden:,} more", *["…"] * len(columns)]] * (hidden > 0)
         yield {"table": [["", *columns], *rows, *rest]}
+
+
+def _times(step: float) -> str:
+    return "" if step == 1 else f"{number(step)}·"
 
 
 def _written_out(w: np.ndarray, x: np.ndarray, score: float) -> list[str]:

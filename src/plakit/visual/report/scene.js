@@ -72,7 +72,7 @@ class Scene {
       "g",
       {},
       svg("title", {}, `${cast.where[row]}: ${cast.classes[code].name}`),
-      svg("circle", { r: this.radius * 1.7, class: "ring", "stroke-width": this.radius / 5.5 }),
+      svg("circle", { r: Math.max(this.radius, 3) * 1.7, class: "ring" }),
       svg("path", { d: shapes[code], class: `point ${colourClass(code)}` }),
     ));
     // An inner svg clips what runs past the axes.
@@ -82,8 +82,8 @@ class Scene {
     this.lines = svg("g", { transform });
     this.marks = svg("g", { class: "marks" });
     this.axes = svg("g");
-    const points = svg("g", { class: cast.codes.length > 150 ? "rows crowd" : "rows" }, ...this.rows);
-    this.canvas.replaceChildren(this.axes, layer(this.shading), points, layer(this.lines), this.marks);
+    this.points = svg("g", { class: "rows" }, ...this.rows);
+    this.canvas.replaceChildren(this.axes, layer(this.shading), this.points, layer(this.lines), this.marks);
     this.placed = null;
   }
 
@@ -105,6 +105,8 @@ class Scene {
       element.classList.toggle("wrong", Boolean(isWrong(settled, row)));
     });
     this.placed = points;
+    // A few rings must stand out in a crowd, and many must not hide it.
+    this.points.classList.toggle("crowd", this.points.querySelectorAll(".wrong").length > 80);
 
     const turning = share < 1 && from.line && frame.line;
     const { regions, borders } = turning ? halfPlanes(this.lineBetween(from, frame, share), cast.side) : frame;
