@@ -74,6 +74,7 @@ ODDITIES = {
     "years for names": ("2019,2020,label\n" + ROWS, ["2019", "2020"], 2),
     "typographic signs": (TABLE.replace("-", "−").replace("3", "３"), NAMED, 2),
     "spellings of a label": (TABLE.replace(",1\n", ",+1\n", 1).replace("3,-1", "3,-1.0"), NAMED, 2),
+    "Fortran exponents": (TABLE.replace("0.25", "2.5D-01"), NAMED, 2),
     "UTF-8 BOM": (ROWS.encode("utf-8-sig"), UNNAMED, 1),
     "UTF-16": (TABLE.encode("utf-16"), NAMED, 2),
     "UTF-16 without a BOM": (TABLE.encode("utf-16-be"), NAMED, 2),
@@ -163,6 +164,9 @@ REFUSALS = {
     with_decimal_commas(";") + "1.5;2;1\n": "line 6, column 'a': '1.5' is not a number",
     "a,b,c,label\n" + ROWS: "line 1: the header names 4 columns, but the rows have 3",
     "a,label\n5 kg,x\n7 kg,y\n5 kg,y\n": "line 2, column 'a': '5 kg' is not a number",
+    "1,yes\n2,no\n3,yes # sure\n4,no\n": "line 3, column 2: 'yes # sure' ends in a comment",
+    "c,label\np,x\nq,y\np,y\n" * 2: "line 5, column 'label': 'label' repeats the header",
+    '[\n{"a": 1, "y": 0}]': "is JSON",
     gzip.compress(TABLE.encode())[:-12]: "damaged or cut short",
 }
 

@@ -10,6 +10,7 @@ _MISSING = {word.lower() for word in MISSING}
 # Signs that word processors and East Asian keyboards put into numbers.
 _TYPOGRAPHY = str.maketrans("−–－＋．", "---+.")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff"))
+_FORTRAN = re.compile(r"[+-]?\d*\.\d+[dD][+-]?\d+")
 _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}([,' \xa0\u202f]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([.' \xa0\u202f]\d{3})+(,\d*)?"),
@@ -39,7 +40,7 @@ class Notation(NamedTuple):
         try:
             return None if "_" in text or text.lower() == "nan" else float(text)
         except ValueError:
-            return None
+            return float(re.sub("[dD]", "e", text)) if _FORTRAN.fullmatch(text) else None
 
 
 _POINT, _COMMA = Notation("."), Notation(",")

@@ -73,9 +73,12 @@ def fit_encoding(
     survey = survey_of(tables, schema)
     _check_labels(survey, schema, options, source, forced)
     if survey.gaps.total and not options.missing:
-        raise InputError(survey.gaps.message("Pass --missing drop or --missing mean."))
+        emptiness = ", or --ignore an empty column" if survey.gaps.total >= survey.rows else ""
+        raise InputError(survey.gaps.message(f"Pass --missing drop or --missing mean{emptiness}."))
     if not survey.rows and not options.chosen_classes:
-        raise InputError(f"Every row of {source} has a missing value. Try --missing mean.")
+        raise InputError(
+            f"Every row of {source} has a missing value. Use --missing mean, or --ignore columns."
+        )
     labels = choose_labels(survey.labels, survey.every_label, options)
     for column, counts in zip(schema.text, survey.categories, strict=True):
         _check_categories(counts, f"{source}, {schema.title(column)}", column, column in forced)
@@ -167,6 +170,13 @@ def _check_labels(
             f"{survey.odd_labels[absent[0]]}{column}: the label is missing{others}. "
             "Pass --missing drop to leave such rows out, or --label if this is the wrong column."
         )
+    name = "" if schema.label is None else schema.name(schema.label)
+    for word, place in survey.odd_labels.items() if len(survey.labels) > 2 else []:
+        has_comment = " #" in word and word.partition(" #")[0].rstrip() in survey.labels
+        is_header = word.strip() == name and survey.labels[word] <= max(1, survey.rows / 20)
+        if (has_comment or is_header) and schema.label not in forced:
+            problem = "ends in a comment" if has_comment else "repeats the header"
+            raise InputError(f"{place}{column}: {quoted(word)} {problem}. Remove that.")
     stray = stray_word(survey.labels)
     if stray and not options.chosen_classes and schema.label not in forced:
         raise InputError(
@@ -186,7 +196,7 @@ def _check_categories(counts: Counter[str], place: str, column: int, forced: boo
     present = {word: count for word, count in counts.items() if not is_missing(word)}
     distinct, rows = len(present), sum(present.values())
     is_free = (distinct >= 8 and distinct > 0.9 * rows) or (distinct > 30 and distinct > rows / 2)
-    is_prose = distinct == rows > 2 and all(word.count(" ") > 2 for word in present)
+    is_prose = distinct == rows > 2 and (rows > 5 or all(word.count(" ") > 2 for word in present))
     if distinct > limits.CATEGORIES or ((is_free or is_prose) and not forced):
         raise InputError(
             f"{place}: {distinct:,} different values in {rows:,} rows, such as "

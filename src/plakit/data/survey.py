@@ -87,7 +87,7 @@ class Gaps(NamedTuple):
 @dataclass
 class Survey:
     labels: Counter[str]  # rows by spelling, in order of first use
-    odd_labels: dict[str, str]  # the first place of the missing ones, and of the rarest word
+    odd_labels: dict[str, str]  # the first place of each that may turn out to be no class
     every_label: list[str]  # dropped rows included
     categories: list[Counter[str]]
     gaps: Gaps
@@ -101,7 +101,8 @@ class Survey:
     def of(cls, table: Table, schema: Schema) -> "Survey":
         labels = tally(table.labels, table.spellings)
         words = [word for word in labels if any_number(word) is None]
-        odd = [word for word in words if is_missing(word)] + words[:1]
+        name = "" if schema.label is None else schema.name(schema.label)
+        odd = words[:1] + [w for w in words if is_missing(w) or " #" in w or w.strip() == name][:50]
         firsts = {int(np.argmax(table.labels == table.spellings.index(word))): word for word in odd}
         return cls(
             labels=labels,

@@ -1,5 +1,6 @@
 """File formats. A file is known by its content, not its name, and loads only its own library."""
 
+import re
 from typing import IO
 
 from plakit.data.formats import chunks
@@ -44,6 +45,8 @@ def open_file(source: Source, given: Overrides, known: Recogniser | None = None)
         from plakit.data.formats.arff import open_arff
 
         return open_arff(text)
+    if not kind and re.match(r'\s*\[?\s*\{\s*"', "".join(line[:80] for line in content[:3])):
+        raise InputError(f"{source.name} is JSON, which is not read as data. Save it as CSV.")
     if kind == "libsvm" or (not kind and not given.delimiter and looks_like_libsvm(content)):
         return open_libsvm(text, head, whole)
     return open_delimited(text, head, whole, given, known)

@@ -50,8 +50,9 @@ class Text:
         line, rest = span.first_line if span else 1, b""
         try:
             for piece, stored, last in self._pieces(size, span):
-                if rest or b"\r" in piece:
-                    piece = _with_plain_line_ends(rest + piece, last)
+                piece = rest + piece
+                if b"\r" in piece:
+                    piece = _with_plain_line_ends(piece, last)
                 if last and not piece.endswith(b"\n"):
                     piece += b"\n" if piece else b""
                 if (

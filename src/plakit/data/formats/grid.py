@@ -211,7 +211,7 @@ class _Table:
         """Whether a cell says label, class or target, as in a header of years or of numbers."""
         return any(
             cell.strip().lower() in LABEL_NAMES[: 4 if self.numeric[column] else 3]
-            and not self.recurs(cells, column)
+            and not any(row[column] == cell and row != cells for row in self.rows)
             for column, cell in enumerate(cells[: self.width])
         )
 
