@@ -1,5 +1,6 @@
 """A trained classifier with all that it needs to predict from raw rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -28,7 +29,11 @@ class Model:
 
     @classmethod
     def trained_on(
-        cls, dataset: Dataset, settings: Settings, earlier: "Model | None" = None
+        cls,
+        dataset: Dataset,
+        settings: Settings,
+        earlier: "Model | None" = None,
+        train: Callable[..., Fit] = train,
     ) -> "Model":
         """Train afresh, or go on from an `earlier` model whose encoding read the dataset."""
         if len(dataset.classes) < 2:

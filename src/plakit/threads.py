@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from numbers import Integral
 from typing import Any, TypeVar
@@ -32,6 +33,16 @@ def checkpoint() -> None:
     stop = _stop.get()
     if stop is not None and stop.is_set():
         raise KeyboardInterrupt
+
+
+@contextmanager
+def on_one_thread(stop: Any) -> Iterator[None]:
+    """For a task that is one of many: it starts no threads, and ends once `stop.is_set()`."""
+    token = _stop.set(stop)
+    try:
+        yield
+    finally:
+        _stop.reset(token)
 
 
 def map_threads(

@@ -17,7 +17,7 @@ def fit_pla(problem: Problem, settings: Settings, start: State) -> Fit:
 def result_of(run: Run) -> Fit:
     """The weights that a finished run returns, with their errors."""
     problem, settings, state, reason = run.problem, run.settings, run.state, run.stop_reason
-    weights, x0, errors = mean_weights(state), run.rule.x0, 0
+    weights, x0, errors = mean_weights(state), settings.x0, 0
     if reason != "converged" or weights is not state.weights:
         errors = problem.count_errors(weights, x0, settings.ties, settings.n_jobs)
         if errors and run.spend_clean_passes():

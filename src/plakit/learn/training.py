@@ -64,6 +64,11 @@ def continuation(plane: Linear, states: Sequence[State], before: Settings, now: 
     return states if states and same else plane
 
 
+def balanced_weights(totals: np.ndarray) -> np.ndarray:
+    """The class weights that make these totals equal."""
+    return totals.sum() / (len(totals) * np.where(totals > 0, totals, 1))
+
+
 def weighted_problem(
     X: Matrix,
     codes: np.ndarray,
@@ -75,8 +80,7 @@ def weighted_problem(
         raise InputError("The labels hold only one class. Training needs rows of at least two.")
     weights, by_class = sample_weight, None
     if settings.class_weight == "balanced":
-        totals = np.bincount(codes, sample_weight, n_classes)
-        by_class = totals.sum() / (n_classes * np.where(totals > 0, totals, 1))
+        by_class = balanced_weights(np.bincount(codes, sample_weight, n_classes))
     elif settings.class_weight is not None:
         by_class = np.array(settings.class_weight, float)
     if by_class is not None and (n_classes == 2 or settings.multiclass == "joint"):
