@@ -13,6 +13,7 @@ from plakit.problem import Problem, pack
 
 # The stages' budgets, in multiply-adds.
 _FIRST_TRY_WORK = 100_000  # PLA, before asking whether it can converge at all
+_LONGEST_TRY_WORK = 2e9
 _FIRST_ASK_WORK = 1e9  # and 50 passes. On wide data PLA or the search often settles it sooner
 _POCKET_WORK = 2_000_000_000  # updates * multiply-adds in a pass
 _SECOND_ASK_WORK = 2e10  # at effort 1
@@ -47,9 +48,12 @@ def _comparable(problem: Problem, parts: list[Fit]) -> list[Fit]:
 
 
 def _separate_or_pocket(problem: Problem, settings: Settings, start: State) -> Fit:
-    pass_work = problem.visit_work * problem.X.shape[0]
+    n, d = problem.X.shape
+    pass_work = problem.visit_work * n
+    # Asking grows with the cube of the width, and PLA may spend as much before it does.
+    head_start = _FIRST_TRY_WORK + min(_LONGEST_TRY_WORK, 2 * min(n, d) ** 2 * d)
     run = Run(problem, settings, start)
-    while not run.done and run.state.visits * problem.visit_work < _FIRST_TRY_WORK:
+    while not run.done and run.state.visits * problem.visit_work < head_start:
         run.step()
     if run.done and (fit := result_of(run)).converged:
         return replace(fit, states=())
