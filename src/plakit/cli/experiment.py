@@ -54,8 +54,11 @@ def command(
     """
     from plakit.data import read_dataset
     from plakit.experiments import run_experiment
+    from plakit.visual.formats import suffix_of
 
     check_outputs([out, plot], [*input_files(source), *input_files(test_file)])
+    if plot:
+        suffix_of(plot)
     if (source is None) == (kind is None):
         raise InputError("Give either a DATA file or --generate KIND.")
     algorithm, given = given_settings(training, "pla")
