@@ -33,7 +33,7 @@ def any_parser(request, monkeypatch):
     monkeypatch.setattr(delimited, "PANDAS_BYTES", 0)
     if request.param == "small chunks":
         monkeypatch.setattr(chunks, "CHUNK_BYTES", 64)
-        monkeypatch.setattr("plakit.data.table._THREADED_BYTES", 0)
+        monkeypatch.setattr("plakit.data.pipeline._THREADED_BYTES", 0)
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="looks into /pro
 def source(request, write, monkeypatch):
     """900 rows with gaps, a text column where the format has one, and a class that comes late."""
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 8192)
-    monkeypatch.setattr("plakit.data.table._THREADED_BYTES", 0)
+    monkeypatch.setattr("plakit.data.pipeline._THREADED_BYTES", 0)
     rng = np.random.default_rng(0)
     frame = (
         pd.DataFrame(rng.normal(size=(900, 3))).add_prefix("f").mask(rng.random((900, 3)) < 0.01)
@@ -87,7 +87,7 @@ def test_partitions_add_up_to_the_whole(source, options):
 
 def test_the_first_fault_is_the_one_reported(read, monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 4096)
-    monkeypatch.setattr("plakit.data.table._THREADED_BYTES", 0)
+    monkeypatch.setattr("plakit.data.pipeline._THREADED_BYTES", 0)
     with pytest.raises(InputError, match="line 5001,"):
         read("1.5,0\n2.5,1\n" * 2500 + "oops,1\n" * 2000)
 

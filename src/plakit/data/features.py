@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations_with_replacement, groupby
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 from plakit import progress
 from plakit.data import limits
 from plakit.data.cells import category_key, is_missing, label_key
+from plakit.data.pipeline import run_in_order, threads_for
 from plakit.data.scratch import MatrixSpool, as_sparse, assemble_csr, pieces
 from plakit.data.table import Table
 from plakit.errors import InputError
@@ -69,36 +70,41 @@ class Features:
             return table.numbers
         spool = MatrixSpool(self.width, self.sparse, len(table))
         with progress.task("Preparing", len(table)) as advance:
-            for start, block in self.blocks(table):
-                spool.append(block, (start + block.shape[0]) / len(table))
+
+            def store(block: Matrix, stop: int) -> None:
+                spool.append(block, stop / len(table))
                 advance(block.shape[0])
+
+            def encode(make: Callable[[], Matrix], stop: int) -> Callable[[], None]:
+                return partial(store, make(), stop)
+
+            run_in_order(encode, self.blocks(table), threads_for(8 * len(table) * self.width))
         return spool.finish()
 
-    def blocks(self, table: Table) -> Iterator[tuple[int, Matrix]]:
-        """The matrix in runs of rows, each with its first row."""
+    def blocks(self, table: Table) -> Iterator[tuple[Callable[[], Matrix], int]]:
+        """For each run of rows, a function that encodes it, and where it stops."""
         places = [self.places(k, words) for k, words in enumerate(table.vocabularies)]
         per_row = self.width
         if self.sparse:
             filled = entry_count(table.numbers) // max(1, len(table)) + len(places)
             per_row = min(per_row, math.comb(filled + self.poly, self.poly))
         for start, stop in pieces(len(table), 1 + _BLOCK_ENTRIES // per_row):
-            hot = [known[table.categories[start:stop, k]] for k, known in enumerate(places)]
-            with np.errstate(all="ignore"):
-                block = self._one_hot(self._filled(table.numbers[start:stop]), hot)
-                block = self._scaled(self._expanded(block))
-            endless = np.flatnonzero(~np.isfinite(block.data if self.sparse else block))
-            if endless.size:
-                first = endless[0]
-                row = (
-                    np.searchsorted(block.indptr, first, "right") - 1
-                    if self.sparse
-                    else first // block.shape[1]
-                )
-                raise InputError(
-                    f"{table.place(start + row)}: a value overflows under --poly or --scale. "
-                    "Use smaller numbers, or a lower degree."
-                )
-            yield start, block
+            yield partial(self._block, table, places, start, stop), stop
+
+    def _block(self, table: Table, places: list[np.ndarray], start: int, stop: int) -> Matrix:
+        hot = [known[table.categories[start:stop, k]] for k, known in enumerate(places)]
+        with np.errstate(all="ignore"):
+            block = self._one_hot(self._filled(table.numbers[start:stop]), hot)
+            block = self._scaled(self._expanded(block))
+        finite = np.isfinite(block.data if self.sparse else block)
+        if finite.all():
+            return block
+        ends = block.indptr if self.sparse else np.arange(len(block)) * block.shape[1]
+        row = start + int(np.searchsorted(ends, finite.argmin(), "right")) - 1
+        raise InputError(
+            f"{table.place(row)}: a value overflows under --poly or --scale. "
+            "Use smaller numbers, or a lower degree."
+        )
 
     def places(self, column: int, words: Sequence[str]) -> np.ndarray:
         """The feature that each word of a text column turns on; -1 for a word never seen."""

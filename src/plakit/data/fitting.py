@@ -154,7 +154,7 @@ def _moments_of_numbers(table: Table) -> Moments:
 
 def _moments_of_features(features: Features, table: Table) -> Moments:
     return Moments.merged(
-        (Moments.of(block) for _, block in features.blocks(table)), features.width
+        (Moments.of(make()) for make, _ in features.blocks(table)), features.width
     )
 
 

@@ -1,14 +1,27 @@
-"""Parses blocks on several threads and stores them in the order of the file."""
+"""Prepares blocks on several threads and stores them in the order of the file."""
 
 import threading
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NoReturn
 
+from plakit.data.scratch import fits_in_memory
 from plakit.errors import InputError
-from plakit.threads import checkpoint, map_threads
+from plakit.threads import checkpoint, map_threads, thread_count
 
 Finish = Callable[[], None]
+
+_THREADED_BYTES = 1 << 20
+_MOST_THREADS = 8  # they take turns to read and to store, so more would only wait
+_THREAD_BYTES = 20 << 20  # about a quarter of what one needs for its blocks
+
+
+def threads_for(size: int) -> int:
+    """How many threads should share work on `size` bytes."""
+    threads = min(thread_count(None), _MOST_THREADS) if size > _THREADED_BYTES else 1
+    while threads > 1 and not fits_in_memory(threads * _THREAD_BYTES):
+        threads -= 1
+    return threads
 
 
 def run_in_order(start: Callable[..., Finish], items: Iterator[Any], threads: int) -> None:

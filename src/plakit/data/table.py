@@ -11,15 +11,10 @@ import numpy as np
 from plakit import progress
 from plakit.data import limits
 from plakit.data.formats.base import Block, File, Job, Request, Span, Words
-from plakit.data.pipeline import run_in_order
-from plakit.data.scratch import MatrixSpool, Spool, assemble_csr, fits_in_memory, mapped, pieces
+from plakit.data.pipeline import run_in_order, threads_for
+from plakit.data.scratch import MatrixSpool, Spool, assemble_csr, mapped, pieces
 from plakit.errors import InputError
 from plakit.matrix import Matrix, is_sparse, row_blocks
-from plakit.threads import thread_count
-
-_THREADED_BYTES = 1 << 20
-_MOST_THREADS = 8  # they take turns to read the file, so more would only wait
-_THREAD_BYTES = 20 << 20  # about a quarter of what one needs for its chunks
 
 
 @dataclass
@@ -105,9 +100,6 @@ def read_table(
     jobs = (
         (file, request, job) for file, request, span in parts for job in file.jobs(request, span)
     )
-    threads = min(thread_count(None), _MOST_THREADS) if size > _THREADED_BYTES else 1
-    while threads > 1 and not fits_in_memory(threads * _THREAD_BYTES):
-        threads -= 1
     with progress.task("Reading", size) as advance:
 
         def store(file: File, request: Request, block: Block, size: float) -> None:
@@ -117,7 +109,7 @@ def read_table(
         def parse(file: File, request: Request, job: Job) -> Callable[[], None]:
             return partial(store, file, request, job.parse(), job.size)
 
-        run_in_order(parse, jobs, threads)
+        run_in_order(parse, jobs, threads_for(size))
     return builder.finish()
 
 
