@@ -37,6 +37,10 @@ class Dataset:
             codes = mapped(table.labels, places.take, np.int32)
         return cls(encoding.features.matrix(table), codes, encoding, table, source, inferred)
 
+    def encoded_by(self, encoding: Encoding) -> "Dataset":
+        """The same rows under another encoding of the same columns."""
+        return Dataset.of(self.table, encoding, self.source, self.inferred)
+
     def __repr__(self) -> str:
         return f"<Dataset: {self.describe()[0]}>"
 

@@ -84,9 +84,7 @@ class Encoding:
         return read_like(self, path, overrides)
 
     def usable(self, table: Table) -> Table:
-        """The rows of another file that training would have kept."""
-        if table.indexed:
-            table = table.with_indices(self.schema.indices(table.index_range()[0]))
+        """The rows of another file that training would have kept. Its columns must be ours."""
         absent = [self.labels.is_absent(spelling) for spelling in table.spellings]
         table = usable_rows(table, self.labels.only, self.missing == "drop", absent, False)
         self._refuse_gaps(table, "Fill it in, or train with --missing drop or --missing mean.")

@@ -136,6 +136,27 @@ def fit_features(encoding: Encoding, tables: Tables, survey: Survey) -> Encoding
     return replace(encoding, features=replace(features, scale=wanted.scale))
 
 
+def restated(features: Features, table: Table, stated: dict[str, Any]) -> Features | None:
+    """`features` with the means and scales that were summed in another order, as on a cluster.
+
+    None if they differ by more than rounding. `stated` is from `Features.to_json`.
+    """
+    other, slacks = Features.from_json(stated), {}
+    if features.means is not None:
+        moments = _moments_of_numbers(table)
+        slacks["means"] = 1e-13 * np.sqrt(moments.mean**2 + moments.squares / moments.rows)
+    if features.spread is not None:
+        size = features.spread + (0 if features.centre is None else np.abs(features.centre))
+        slacks |= dict.fromkeys(
+            ["spread"] + ["centre"] * (features.centre is not None), 1e-11 * size
+        )
+    theirs = {name: getattr(other, name) for name in slacks}
+    close = all(
+        (abs(theirs[name] - getattr(features, name)) <= slacks[name]).all() for name in slacks
+    )
+    return replace(features, **theirs) if close else None
+
+
 def _categories(spellings: Collection[str]) -> list[str]:
     firsts: dict[float | str, str] = {}
     for spelling in spellings:

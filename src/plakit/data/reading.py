@@ -5,8 +5,12 @@ will be used, and passes the same `Plan.fit` those tables.
 """
 
 import os
+from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import partial
+from itertools import chain
 from typing import Any
 
 from plakit.data.columns import ColumnSpec
@@ -88,8 +92,46 @@ class Partition:
         )
 
 
+class Reading(ABC):
+    """Files that are to be parsed, here or by partitions, and then given to `fit`."""
+
+    name: str
+    sources: list[Source]
+    limited = True  # whether the numbers of categories and classes are capped
+
+    def read(self) -> Dataset:
+        parts = ((file, request, None) for file, request in self._files())
+        size, several = sum(source.size for source in self.sources), len(self.sources) > 1
+        fitted = self.fit(
+            LocalTables([read_table(parts, size, several=several, limited=self.limited)])
+        )
+        return Dataset.of(fitted.tables.tables[0], fitted.encoding, self.name, fitted.inferred)
+
+    def partitions(self, size: int, map: Mapper = map) -> list[Partition]:
+        """Parts of about `size` bytes, in order: files, row groups, or ranges of lines.
+
+        The lines of each range are counted through `map`, whose arguments can be pickled.
+        """
+        return [
+            Partition(
+                replace(file, sample=[cells[:40] for cells in file.sample]),
+                request,
+                span,
+                len(self.sources) > 1,
+            )
+            for file, request in self._files()
+            for span in file.spans(size, map)
+        ]
+
+    @abstractmethod
+    def fit(self, tables: Tables) -> Fitted: ...
+
+    @abstractmethod
+    def _files(self) -> Iterator[tuple[File, Request]]: ...
+
+
 @dataclass
-class Plan:
+class Plan(Reading):
     """The layout of the first file and the roles of its columns, which the others must share."""
 
     name: str
@@ -116,28 +158,6 @@ class Plan:
         schema, inferred = choose_schema(_with_wider_sample(first, files, len(sources)), options)
         expanded_width(len(schema.numeric) + len(schema.text), options.poly or 1)
         return cls(name, sources, options, given, first, schema, inferred)
-
-    def read(self) -> Dataset:
-        parts = ((file, request, None) for file, request in self._files())
-        size, several = sum(source.size for source in self.sources), len(self.sources) > 1
-        fitted = self.fit(LocalTables([read_table(parts, size, several=several, limited=True)]))
-        return Dataset.of(fitted.tables.tables[0], fitted.encoding, self.name, fitted.inferred)
-
-    def partitions(self, size: int, map: Mapper = map) -> list[Partition]:
-        """Parts of about `size` bytes, in order: files, row groups, or ranges of lines.
-
-        The lines of each range are counted through `map`, whose arguments can be pickled.
-        """
-        return [
-            Partition(
-                replace(file, sample=[cells[:40] for cells in file.sample]),
-                request,
-                span,
-                len(self.sources) > 1,
-            )
-            for file, request in self._files()
-            for span in file.spans(size, map)
-        ]
 
     def fit(self, tables: Tables) -> Fitted:
         forced = self.inferred.get("forced_text", ())
@@ -196,27 +216,61 @@ def _with_wider_sample(first: File, later: Iterator[File], count: int) -> File:
 
 def read_like(encoding: Encoding, path: PathLike, overrides: dict[str, Any]) -> Dataset:
     """`Encoding.read`."""
-    sources, schema = find_sources(path), encoding.schema
+    return plan_like(encoding, path, overrides).read()
+
+
+def plan_like(encoding: Encoding, path: PathLike, overrides: dict[str, Any]) -> "PlanLike":
+    sources, given = find_sources(path), Overrides(**overrides)
     name = sources[0].name if len(sources) == 1 else os.fspath(path)
-    forms: list[File] = []
+    first = next(_open_files(name, sources, given, encoding.schema.recognises))
+    return PlanLike(name, sources, given, first, encoding)
 
-    def parts() -> Iterator[tuple[File, Request, None]]:
-        for file in _open_files(name, sources, Overrides(**overrides), schema.recognises):
-            forms[:] = forms or [file]
-            yield file, schema.match(file, encoding.labels.is_class), None
 
-    size = sum(source.size for source in sources)
-    table = encoding.usable(read_table(parts(), size, several=len(sources) > 1, limited=False))
-    unseen = {}
+@dataclass
+class PlanLike(Reading):
+    """The reading of other files by an encoding that is already fitted."""
+
+    name: str
+    sources: list[Source]
+    given: Overrides
+    first: File
+    encoding: Encoding
+
+    limited = False
+
+    def fit(self, tables: Tables) -> Fitted:
+        encoding, schema = self.encoding, self.encoding.schema
+        if self.first.indexed:
+            lowest = min(first for first, _ in tables.gather(Table.index_range))
+            tables = tables.map(partial(Table.with_indices, wanted=schema.indices(lowest)))
+        tables = tables.map(encoding.usable)
+        rows, dropped, filled, unseen = zip(
+            *tables.gather(partial(_changes, encoding)), strict=True
+        )
+        inferred = {
+            "files": len(self.sources),
+            "dropped": dict(sum(dropped, Counter())),
+            "filled": sum(filled),
+            "unseen": dict(sum(unseen, Counter())),
+        }
+        return Fitted(encoding, tables, sum(rows), self.first.form() | inferred)
+
+    def _files(self) -> Iterator[tuple[File, Request]]:
+        schema, later = self.encoding.schema, self.sources.index(self.first.source) + 1
+        others = (
+            open_file(source, self.given, schema.recognises) for source in self.sources[later:]
+        )
+        for file in chain([self.first], others):
+            if not file.is_empty:
+                yield file, schema.match(file, self.encoding.labels.is_class)
+
+
+def _changes(encoding: Encoding, table: Table) -> tuple[int, Counter[str], int, Counter[str]]:
+    """Its rows, those dropped, the gaps filled, and by column the words that training never saw."""
+    schema, unseen = encoding.schema, Counter[str]()
     for k, words in enumerate(table.vocabularies):
         counts = tally(table.categories[:, k], words)
         places = encoding.features.places(k, list(counts))
-        if total := sum(n for n, place in zip(counts.values(), places, strict=True) if place < 0):
-            unseen[schema.title(schema.text[k])] = total
-    inferred = {
-        "files": len(sources),
-        "dropped": dict(table.dropped),
-        "filled": Gaps.of(table, schema).total,
-        "unseen": unseen,
-    }
-    return Dataset.of(table, encoding, name, forms[0].form() | inferred)
+        strange = sum(n for n, place in zip(counts.values(), places, strict=True) if place < 0)
+        unseen[schema.title(schema.text[k])] = strange
+    return len(table), table.dropped, Gaps.of(table, schema).total, unseen
