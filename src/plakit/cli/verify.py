@@ -1,6 +1,7 @@
 """`pla verify`: check a certificate, without repeating or trusting the search."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -39,6 +40,8 @@ def command(certificate_path: str, path: str, as_json: bool, data: dict[str, Any
             about = certificate["data"]
             dataset = read_dataset(path, **(about["options"] | data))
             verifier.require(about["classes"] == list(dataset.classes), "it is about other classes")
+            if "transforms" in about:
+                dataset = _as_rounded_on_a_cluster(dataset, about["transforms"])
             with progress.task("Verifying"):
                 verifier.verify(certificate, dataset.X, dataset.codes, dataset.x0)
         except verifier.Rejected as reason:
@@ -56,6 +59,16 @@ def command(certificate_path: str, path: str, as_json: bool, data: dict[str, Any
     else:
         terminal.say("\n".join(lines))
     click.get_current_context().exit(0 if proved else terminal.NEGATIVE)
+
+
+def _as_rounded_on_a_cluster(dataset: "Dataset", stated: dict[str, Any]) -> "Dataset":
+    from plakit.data.fitting import restated
+    from plakit.separability import verifier
+
+    features = restated(dataset.encoding.features, dataset.table, stated)
+    if features is None:
+        raise verifier.Rejected("its means or scales are not those of this data")
+    return dataset.encoded_by(replace(dataset.encoding, features=features))
 
 
 def _options(options: dict[str, Any]) -> str:

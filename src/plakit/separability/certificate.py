@@ -1,7 +1,7 @@
 """Verdicts written down in the form that `verifier` checks."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,8 @@ from plakit.separability.verdict import Removal, Verdict, Witness
 
 if TYPE_CHECKING:
     from plakit.data import Dataset
+
+Digest = Callable[[Any, Any], int]  # of X and the codes
 
 
 def claim(verdict: Verdict, positive: int, blame: Removal | None = None) -> dict[str, Any]:
@@ -53,11 +55,16 @@ def claim(verdict: Verdict, positive: int, blame: Removal | None = None) -> dict
 
 
 def certify(
-    X: Matrix, codes: np.ndarray, x0: float, claims: list[dict[str, Any]], **about: Any
+    X: Matrix,
+    codes: np.ndarray,
+    x0: float,
+    claims: list[dict[str, Any]],
+    digest: Digest = verifier.digest,
+    **about: Any,
 ) -> dict[str, Any]:
     """The sealed certificate of some claims. `about` is stored with the description of the data."""
     shape = {"rows": X.shape[0], "features": X.shape[1], "x0": abs(float(x0))}
-    data = {**about, **shape, "digest": f"{verifier.digest(X, codes):064x}"}
+    data = {**about, **shape, "digest": f"{digest(X, codes):064x}"}
     body = {"data": data, "claims": claims}
     return body | {"seal": verifier.seal(body)}
 
@@ -67,10 +74,14 @@ def write_certificate(
     dataset: "Dataset",
     options: Mapping[str, Any],
     claims: list[dict[str, Any]],
+    digest: Digest = verifier.digest,
 ) -> None:
     """`options` are those that `read_dataset` was given, so that the file can be read again."""
-    about = {"classes": list(dataset.classes), "options": dict(options)}
-    body = certify(dataset.X, dataset.codes, dataset.x0, claims, **about)
+    about: dict[str, Any] = {"classes": list(dataset.classes), "options": dict(options)}
+    features = dataset.encoding.features
+    if digest is not verifier.digest and not (features.means is None and features.spread is None):
+        about["transforms"] = features.to_json()  # summed by partitions, they round differently
+    body = certify(dataset.X, dataset.codes, dataset.x0, claims, digest, **about)
     files.write_document(path, "certificate", verifier.VERSION, body)
 
 

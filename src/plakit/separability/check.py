@@ -1,5 +1,6 @@
 """The two ways in: `check_separability` for users' data, `decide` for a matrix and signs."""
 
+from collections.abc import Callable
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
@@ -10,7 +11,7 @@ from plakit import matrix
 from plakit.errors import InputError
 from plakit.matrix import Matrix
 from plakit.separability.part import Part
-from plakit.separability.source import LocalSource
+from plakit.separability.source import LocalSource, Source
 from plakit.separability.verdict import Verdict
 from plakit.separability.work import WORK_LIMIT
 
@@ -41,9 +42,19 @@ def decide(
     (intercept, coef) that may separate, and costs one pass to try. The verdict reads X again
     when asked for more, so X must not change while it is in use.
     """
-    x0 = abs(float(x0))
-    guess = hint and np.append(hint[0] / x0 if x0 else 0.0, hint[1])
-    return Verdict(LocalSource(Part(X, np.array(signs, np.int8), x0)), work_limit, guess)
+    return decide_source(source_of(X, signs, x0), work_limit, hint)
+
+
+def source_of(X: Matrix, signs: np.ndarray, x0: float) -> Source:
+    return LocalSource(Part(X, np.array(signs, np.int8), abs(float(x0))))
+
+
+def decide_source(
+    source: Source, work_limit: float, hint: tuple[float, np.ndarray] | None = None
+) -> Verdict:
+    """`decide`, wherever the rows are."""
+    guess = hint and np.append(hint[0] / source.x0 if source.x0 else 0.0, hint[1])
+    return Verdict(source, work_limit, guess)
 
 
 def check_separability(
@@ -59,8 +70,26 @@ def check_separability(
     >>> verdict.separable, [str(weight) for weight in verdict.witness.weights]
     (False, ['1/4', '1/4', '1/4', '1/4'])
     """
-    if not (isinstance(work_limit, Real) and work_limit > 0):
+    require_work_limit(work_limit)
+    rows = provable_matrix(X)
+    if matrix.entry_count(rows) <= COPIED_ENTRIES:
+        rows = rows.copy()  # margin and kind are worked out later, when X may have been changed
+    classes, codes = matrix.encode_labels(y, rows.shape[0])
+
+    def against_rest(code: int) -> Verdict:
+        signs = matrix.signs_for(codes, code)
+        return decide(rows, signs, 1.0 if fit_intercept else 0.0, work_limit=work_limit)
+
+    return verdicts_by_class(classes, against_rest)
+
+
+def require_work_limit(work_limit: Any) -> None:
+    if not (isinstance(work_limit, Real) and float(work_limit) > 0):
         raise InputError(f"work_limit must be a positive number, not {work_limit!r}.")
+
+
+def provable_matrix(X: Any) -> Matrix:
+    """A user's X as a finite matrix of the very same numbers."""
     try:
         rows = matrix.as_matrix(X)
     except InputError:
@@ -71,26 +100,18 @@ def check_separability(
         raise InputError("X has no rows.")
     if matrix.largest_magnitude(rows) >= 2**53:
         _refuse_rounded_integers(X)
-    if matrix.entry_count(rows) <= COPIED_ENTRIES:
-        rows = rows.copy()  # margin and kind are worked out later, when X may have been changed
-    classes, codes = _labels(y, rows.shape[0])
-
-    def against_rest(code: int) -> Verdict:
-        signs = matrix.signs_for(codes, code)
-        return decide(rows, signs, 1.0 if fit_intercept else 0.0, work_limit=work_limit)
-
-    if len(classes) > 2:
-        return Verdicts({label: against_rest(code) for code, label in enumerate(classes)})
-    alone_and_positive = len(classes) == 1 and classes[0] not in (0, -1)
-    return against_rest(0 if alone_and_positive else 1)
+    return rows
 
 
-def _labels(y: Any, count: int) -> tuple[list[Any], np.ndarray]:
-    classes, codes = matrix.encode_labels(y, count)
+def verdicts_by_class(classes: np.ndarray, against_rest: Callable[[int], Verdict]) -> Any:
+    """What `check_separability` returns, given the verdict for a class's code."""
     labels = classes.tolist()
     if classes.dtype.kind == "f" and len(labels) > 2 and (classes % 1).any():
         raise InputError("y holds measurements, not classes. Turn it into labels, as y > 0 does.")
-    return labels, codes
+    if len(labels) > 2:
+        return Verdicts({label: against_rest(code) for code, label in enumerate(labels)})
+    alone_and_positive = len(labels) == 1 and labels[0] not in (0, -1)
+    return against_rest(0 if alone_and_positive else 1)
 
 
 def _refuse_rounded_integers(X: Any) -> None:

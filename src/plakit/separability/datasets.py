@@ -1,16 +1,28 @@
 """The verdicts on a `Dataset`."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from plakit import progress
 from plakit.data import Dataset
 from plakit.errors import InputError
 from plakit.matrix import signs_for
 from plakit.separability.check import Verdicts, decide
+from plakit.separability.verdict import Verdict
 from plakit.separability.work import WORK_LIMIT
 
+# The verdict on the class with this code against the rest, within a work limit.
+ClassCheck = Callable[[Any, int, float], Verdict]
 
-def check_dataset(dataset: Dataset, work_limit: float = WORK_LIMIT) -> tuple[Dataset, Verdicts]:
+
+def decide_class(dataset: Dataset, code: int, work_limit: float) -> Verdict:
+    return decide(dataset.X, signs_for(dataset.codes, code), dataset.x0, work_limit=work_limit)
+
+
+def check_dataset(
+    dataset: Dataset, work_limit: float = WORK_LIMIT, check: ClassCheck = decide_class
+) -> tuple[Dataset, Verdicts]:
     """The data that the verdicts are about, and the verdicts by class code.
 
     Scaling cannot change a verdict, but its rounding can: it takes rows out of line. So the
@@ -23,27 +35,26 @@ def check_dataset(dataset: Dataset, work_limit: float = WORK_LIMIT) -> tuple[Dat
         )
     features = dataset.encoding.features
     if not features.scale or (features.centre is not None and not features.x0):
-        return dataset, _each_class(dataset, work_limit)
+        return dataset, _each_class(dataset, work_limit, check)
     encoding = replace(
         dataset.encoding, features=replace(features, scale=None, centre=None, spread=None)
     )
-    unscaled = Dataset.of(dataset.table, encoding, dataset.source, dataset.inferred)
-    verdicts = _each_class(unscaled, work_limit)
+    unscaled = dataset.encoded_by(encoding)
+    verdicts = _each_class(unscaled, work_limit, check)
     answers = [verdict.separable for verdict in verdicts.values()]
     if any(answers):
-        scaled = _each_class(dataset, work_limit)
+        scaled = _each_class(dataset, work_limit, check)
         if [verdict.separable for verdict in scaled.values()] == answers:
             return dataset, scaled
     return unscaled, verdicts
 
 
-def _each_class(dataset: Dataset, work_limit: float) -> Verdicts:
+def _each_class(dataset: Dataset, work_limit: float, check: ClassCheck) -> Verdicts:
     """With two classes, only the second against the first."""
     count, verdicts = len(dataset.classes), Verdicts()
     positives = [1] if count == 2 else range(count)
     with progress.task("Checking", len(positives) if count > 2 else None) as advance:
         for code in positives:
-            signs = signs_for(dataset.codes, code)
-            verdicts[code] = decide(dataset.X, signs, dataset.x0, work_limit=work_limit)
+            verdicts[code] = check(dataset, code, work_limit)
             advance(1)
     return verdicts

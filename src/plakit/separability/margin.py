@@ -13,12 +13,14 @@ import numpy as np
 
 from plakit.separability import decimals
 from plakit.separability.decimals import EPSILON, TINY, Plane, power_of_two, score_error
+from plakit.separability.gathering import Gathered
 from plakit.separability.nearest import NOISE, Frame, approach, batch_size
 from plakit.separability.part import Part
 from plakit.separability.relaxation import Relaxation, affordable_sweeps
 from plakit.separability.source import Source
 from plakit.separability.work import Budget, OutOfWork
 
+_WIDE = 1000  # columns, from which sweeps go before pivots
 PRECISION = 1e-6
 
 
@@ -48,7 +50,10 @@ def widest(source: Source, known: np.ndarray | Plane, budget: Budget) -> Widest:
     with np.errstate(all="ignore"), suppress(OutOfWork):
         if isinstance(known, np.ndarray):
             best = best._replace(floor=_floor(source, known, source.worst(known, 1)[1]))
-        for found in _by_sweeps(source, budget):
+        shortcut = (
+            _by_sweeps(source, budget) if source.whole else _by_gathering(source, known, budget)
+        )
+        for found in shortcut:
             if (best := _merged(best, found)).settled:
                 return best
         for found in _by_pivots(source, budget):
@@ -90,7 +95,7 @@ def _ceiling(z: np.ndarray, weights: np.ndarray) -> float:
 
 def _by_sweeps(source: Source, budget: Budget) -> Iterator[Widest]:
     """Only where pivots would be slow: sweeps close the last digits of the gap slowly."""
-    if source.whole is None or len(source.used) < 1000:
+    if source.whole is None or len(source.used) < _WIDE:
         return
     part = source.whole
     relaxation = Relaxation(part, np.ones(len(source.extent)), budget)
@@ -106,6 +111,18 @@ def _by_sweeps(source: Source, budget: Budget) -> Iterator[Widest]:
             if close or sweep.bit_count() == 1:
                 ceiling = _ceiling(part.signed_matrix(support), relaxation.duals[support])
             yield Widest(w, floor, ceiling, support)
+
+
+def _by_gathering(source: Source, w: np.ndarray | Plane, budget: Budget) -> Iterator[Widest]:
+    """Sweeps need their rows at hand. The margin of some of the rows is a ceiling for all."""
+    if len(source.used) < _WIDE:
+        return
+    gathered = Gathered(source, budget)
+    while isinstance(w, np.ndarray) and (few := gathered.grow(w)):
+        w, _, ceiling, support = widest(few, w, budget)
+        if isinstance(w, np.ndarray):
+            floor = _floor(source, w, source.worst(w, 1)[1])
+            yield Widest(w, floor, ceiling, gathered.rows[support])
 
 
 def _by_pivots(source: Source, budget: Budget) -> Iterator[Widest]:

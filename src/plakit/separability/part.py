@@ -67,6 +67,11 @@ class Part:
         here = np.flatnonzero(self._holds(rows))
         return here, self._signed_rows(rows[here] - self.first, coordinates)
 
+    def copy_rows(self, rows: np.ndarray) -> tuple[Matrix, np.ndarray]:
+        """Those of `rows` that are here, as they are stored, and their signs."""
+        here = rows[(rows >= self.first) & (rows < self.first + len(self.signs))] - self.first
+        return self.X[here], self.signs[here]
+
     def signed_matrix(self, rows: np.ndarray) -> Matrix:
         """z of some rows of this part, as sparse as they are stored."""
         if isinstance(self.X, np.ndarray):

@@ -20,7 +20,7 @@ def affordable_sweeps(source: Source) -> int:
     width = len(source.used)
     pivoting = min(source.count, width) ** 2 * width
     sweeps = pivoting // (4 * source.survey.entries + 100_000)
-    return min(sweeps, MOST_SWEEPS) if sweeps >= 4 and source.whole is not None else 0
+    return min(sweeps, MOST_SWEEPS) if sweeps >= 4 else 0
 
 
 class Relaxation:

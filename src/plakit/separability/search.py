@@ -6,6 +6,7 @@ import numpy as np
 
 from plakit.separability.cuts import peel
 from plakit.separability.decimals import EPSILON, TINY, Plane, as_plane, score_error
+from plakit.separability.gathering import Gathered
 from plakit.separability.nearest import NOISE, Cone, Frame, approach, batch_size
 from plakit.separability.part import Part
 from plakit.separability.relaxation import Relaxation, affordable_sweeps
@@ -38,7 +39,7 @@ def search(source: Source, budget: Budget, hint: np.ndarray | None) -> Separatio
     with np.errstate(all="ignore"):  # a proposal that overflows fails its proof
         if hint is not None and _clears(source, hint, source.worst(hint, 1)[1]):
             return Separation(hint)
-        if found := _by_sweeps(source, budget):
+        if found := (_by_sweeps if source.whole else _by_gathering)(source, budget):
             return found
         # If an answer of the usual size is out of reach, look only briefly for a small one.
         width = len(source.used)
@@ -71,6 +72,21 @@ def _by_sweeps(source: Source, budget: Budget) -> Separation | Conflict | None:
             with budget.share(1e8 + sweep * source.survey.entries) as share:
                 if conflict := _conflict_among(source.whole, np.sort(growing), share):
                     return conflict
+    return None
+
+
+def _by_gathering(source: Source, budget: Budget) -> Separation | Conflict | None:
+    """Sweeps need their rows at hand, so search a growing set of the worst rows."""
+    gathered, w = Gathered(source, budget), None
+    while affordable_sweeps(source) and (few := gathered.grow(w)):
+        found = search(few, budget, None)
+        if isinstance(found, Conflict):
+            return found._replace(rows=gathered.rows[found.rows], spanning=False)
+        if not isinstance(found.weights, np.ndarray):
+            break
+        w = found.weights
+        if _clears(source, w, source.worst(w, 1)[1]):
+            return found
     return None
 
 

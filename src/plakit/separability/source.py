@@ -57,9 +57,14 @@ class Source(ABC):
     def sample(self, count: int) -> np.ndarray:
         return np.concatenate(self.ask(Part.sample, count / max(1, self.count)))
 
+    def from_each_part(self, count: int) -> int:
+        """How many of its worst rows a part offers, when `count` are wanted in all."""
+        return count
+
     def worst(self, w: np.ndarray, count: int) -> tuple[np.ndarray, float]:
         """The rows of lowest float z . w, and the lowest score of all."""
-        rows, scores = map(np.concatenate, zip(*self.ask(Part.worst, w, count), strict=True))
+        found = self.ask(Part.worst, w, self.from_each_part(count))
+        rows, scores = map(np.concatenate, zip(*found, strict=True))
         return rows[np.lexsort((rows, scores))[:count]], float(scores.min(initial=np.inf))
 
     def fetch(self, rows: np.ndarray, coordinates: np.ndarray) -> np.ndarray:
