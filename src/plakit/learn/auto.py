@@ -1,15 +1,17 @@
 """The default: PLA where a separator exists, and the fewest errors that can be found elsewhere."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from plakit.learn.fit import Fit, Linear, stack
 from plakit.learn.multiclass import Start, fit_each, together
 from plakit.learn.pla import result_of
-from plakit.learn.run import Run, State
+from plakit.learn.run import State
 from plakit.learn.settings import Settings
-from plakit.problem import Problem, pack
+from plakit.learn.stages import Stages
+from plakit.problem import Problem
 
 # The stages' budgets, in multiply-adds.
 _FIRST_TRY_WORK = 100_000  # PLA, before asking whether it can converge at all
@@ -18,20 +20,22 @@ _FIRST_ASK_WORK = 1e9  # and 50 passes. On wide data PLA or the search often set
 _POCKET_WORK = 2_000_000_000  # updates * multiply-adds in a pass
 _SECOND_ASK_WORK = 2e10  # at effort 1
 
+_HERE = Stages()
 
-def fit_auto(problem: Problem, settings: Settings, start: Start) -> Fit:
-    parts = fit_each(_separate_or_pocket, problem, settings, start)
+
+def fit_auto(problem: Problem, settings: Settings, start: Start, stages: Stages = _HERE) -> Fit:
+    parts = fit_each(partial(_separate_or_pocket, stages), problem, settings, start)
     # One class after another, since each search takes every core.
     for c, part in enumerate(parts):
         if part.pocket_errors is None:
             continue
-        parts[c] = _search(problem.against_rest(c), settings, part)
+        parts[c] = _search(stages, problem.against_rest(c), settings, part)
         if parts[c].stop_reason == "interrupted":
             break
-    return together(_comparable(problem, parts), problem, settings)
+    return together(_comparable(stages, problem, parts), problem, settings)
 
 
-def _comparable(problem: Problem, parts: list[Fit]) -> list[Fit]:
+def _comparable(stages: Stages, problem: Problem, parts: list[Fit]) -> list[Fit]:
     """The parts, with the searched planes stretched to compete fairly. PLA's stay as they are."""
     searched = [c for c, part in enumerate(parts) if part.pocket_errors is not None]
     if len(parts) == 1 or not searched:
@@ -40,30 +44,28 @@ def _comparable(problem: Problem, parts: list[Fit]) -> list[Fit]:
     from plakit.learn.fewest.scales import comparable_scales
 
     planes = stack([part.classifier for part in parts])
-    factors = comparable_scales(problem, *planes, searched)
+    factors = comparable_scales(stages.at_hand(problem), *planes, searched)
     return [
         replace(part, classifier=_plane(intercept * factor, coef * factor))
         for part, intercept, coef, factor in zip(parts, *planes, factors, strict=True)
     ]
 
 
-def _separate_or_pocket(problem: Problem, settings: Settings, start: State) -> Fit:
+def _separate_or_pocket(stages: Stages, problem: Problem, settings: Settings, start: State) -> Fit:
     n, d = problem.X.shape
     pass_work = problem.visit_work * n
     # Asking grows with the cube of the width, and PLA may spend as much before it does.
     head_start = _FIRST_TRY_WORK + min(_LONGEST_TRY_WORK, 2 * min(n, d) ** 2 * d)
-    run = Run(problem, settings, start)
-    while not run.done and run.state.visits * problem.visit_work < head_start:
-        run.step()
+    run = stages.begin(problem, settings, start, head_start / problem.visit_work)
     if run.done and (fit := result_of(run)).converged:
         return replace(fit, states=())
 
-    from plakit.separability import WORK_LIMIT, decide
+    from plakit.separability import WORK_LIMIT
 
     limit = _FIRST_ASK_WORK + 50 * pass_work
-    verdict = decide(problem.X, problem.labels, settings.x0, work_limit=limit)
+    verdict = stages.decide(problem, settings.x0, limit)
     if verdict.separable is not False:
-        run.finish()
+        stages.finish(run, verdict.separable)
         fit = replace(result_of(run), states=(), verdict=verdict)
         verdict.work_limit = WORK_LIMIT
         if fit.converged:
@@ -71,13 +73,11 @@ def _separate_or_pocket(problem: Problem, settings: Settings, start: State) -> F
         if separated := _separated(problem, settings, fit):
             return separated
 
-    from plakit.learn.pocket import fit_pocket
-
     updates = settings.max_updates
     if updates is None:
         updates = int(np.clip(_POCKET_WORK // pass_work, 64, 2000))
     budget = replace(settings, order="random", patience=None, max_iter=None, max_updates=updates)
-    pocket = fit_pocket(problem, budget, start)
+    pocket = stages.pocket(problem, budget, start)
     return replace(pocket, verdict=verdict, last=None, pocket_errors=pocket.n_errors or None)
 
 
@@ -90,62 +90,44 @@ def _separated(problem: Problem, settings: Settings, fit: Fit) -> Fit | None:
     return replace(fit, classifier=plane, n_errors=errors, stop_reason="separator")
 
 
-def _search(problem: Problem, settings: Settings, pocket: Fit) -> Fit:
-    from plakit.learn.fewest import fewest_errors
+def _search(stages: Stages, problem: Problem, settings: Settings, pocket: Fit) -> Fit:
+    from plakit.learn.fewest.record import Record
+    from plakit.learn.fewest.search import search
+    from plakit.learn.fewest.table import Plane
 
-    weights = problem.row_weights if len(problem.row_weights) else None
-    lightest = 1 if weights is None else weights.min(where=problem.labels != 0, initial=np.inf)
-    found = fewest_errors(
-        problem.X,
-        problem.labels,
-        weights,
-        x0=settings.x0,
-        start=(pocket.classifier.intercept[0], pocket.classifier.coef[0]),
-        effort=settings.effort,
-        seed=settings.random_state,
-        n_jobs=settings.n_jobs,
-        lower_bound=lightest if pocket.separable is False else 0,
-    )
+    table = stages.table(problem, settings.n_jobs)
+    start = Plane(float(pocket.classifier.intercept[0]), pocket.classifier.coef[0].copy())
+    record = Record(table, start, settings.x0, settings.effort, settings.random_state)
+    found = search(record, table.lightest() if pocket.separable is False else 0)
     fit = replace(pocket, stop_reason="interrupted" if found.interrupted else "search")
     if found.errors == np.inf:
         return fit
     plane, errors = _plane(found.intercept, found.coef), found.wrong_rows
     if settings.ties != "mistake":
         # The search calls every tie an error. Under another rule the pocket may still be ahead.
-        errors, cost = _standing(problem, settings, plane)
-        if _standing(problem, settings, pocket.classifier)[1] < cost:
+        errors, cost = stages.standing(problem, plane, settings.ties)
+        if stages.standing(problem, pocket.classifier, settings.ties)[1] < cost:
             return fit
     fit = replace(fit, classifier=plane, n_errors=errors)
     if fit.separable is not None or found.interrupted:
         return fit
     try:
-        return _ask_again(problem, settings, fit)
+        return _ask_again(stages, problem, settings, fit)
     except KeyboardInterrupt:
         return replace(fit, stop_reason="interrupted")
 
 
-def _ask_again(problem: Problem, settings: Settings, fit: Fit) -> Fit:
+def _ask_again(stages: Stages, problem: Problem, settings: Settings, fit: Fit) -> Fit:
     """Settle what the first ask left open, if a separator is likely or a witness within reach."""
-    from plakit.separability import decide
-
     limit, (n, d) = settings.effort * _SECOND_ASK_WORK, problem.X.shape
     if fit.n_errors > n / 200 and 4 * min(n, d) ** 3 > limit:
         return fit
     hint = fit.classifier.intercept[0], fit.classifier.coef[0]
-    verdict = decide(problem.X, problem.labels, settings.x0, work_limit=limit, hint=hint)
+    verdict = stages.decide(problem, settings.x0, limit, hint)
     fit = replace(fit, verdict=verdict)
     if fit.converged and verdict.separable:  # the search has widened it already
         return replace(fit, stop_reason="separator")
     return _separated(problem, settings, fit) or fit
-
-
-def _standing(problem: Problem, settings: Settings, plane: Linear) -> tuple[int, int]:
-    """The errors of a hyperplane, and their weighted cost."""
-    from plakit.learn.pocket import row_costs
-    from plakit.loops.rules import run_count_mistakes
-
-    rule = problem.rule(pack(plane.intercept, plane.coef), 1.0, settings.ties)
-    return run_count_mistakes(problem.rows, rule, row_costs(problem), 0, problem.X.shape[0])
 
 
 def _plane(intercept: float, coef: np.ndarray) -> Linear:

@@ -46,13 +46,12 @@ def fewest_errors(
     """
     intercept, coef = start or (0.0, np.zeros(X.shape[1]))
     plane = Plane(float(intercept), np.array(coef, np.float64))
-    record = Record(Table(X, signs, weights, n_jobs), plane, x0, effort, seed)
-    record.prove(lower_bound)
-    return search(record)
+    return search(Record(Table(X, signs, weights, n_jobs), plane, x0, effort, seed), lower_bound)
 
 
-def search(record: Record) -> Found:
+def search(record: Record, lower_bound: float) -> Found:
     """Improve on a record's start. The full data is met only through its table's passes."""
+    record.prove(lower_bound)
     interrupted = False
     try:
         # A proposal that overflows is turned away by its count.

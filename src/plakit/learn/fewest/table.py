@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit.matrix import BLOCK_ENTRIES, Matrix, entry_count, row_blocks, scores
-from plakit.separability import decide
+from plakit.separability.check import decide_source, source_of
+from plakit.separability.source import Source
 
 # A sample holds about this many numbers, or up to the second figure if it needs them to have
 # ROWS_PER_COLUMN rows for each column.
@@ -71,11 +72,28 @@ def blurred_slope(X: Matrix, pulls: np.ndarray, rightness: np.ndarray) -> np.nda
     return np.append(slopes.sum(), slopes @ X)
 
 
+def rows_in_a_sample(shape: tuple[int, int], entries: int) -> int:
+    row_entries = 1 + entries / max(1, shape[0])
+    wanted = max(SAMPLE_ENTRIES / max(row_entries, 16), ROWS_PER_COLUMN * shape[1])
+    return int(min(wanted, max(1000, MOST_SAMPLE_ENTRIES / row_entries)))
+
+
+def widest_separator(rows: Source, known: Plane, effort: float) -> Plane | None:
+    limit = max(1, effort) * (WIDENING_WORK + 200 * rows.survey.entries)
+    found = decide_source(rows, limit, known).float_separator() if rows.count else None
+    return Plane(*found) if found else None
+
+
 class Table:
     """Labelled rows, which may be larger than memory. A row of sign 0 or weight 0 is left out."""
 
     def __init__(
-        self, X: Matrix, signs: np.ndarray, weights: np.ndarray | None, n_jobs: int | None
+        self,
+        X: Matrix,
+        signs: np.ndarray,
+        weights: np.ndarray | None,
+        n_jobs: int | None,
+        sample_size: int | None = None,
     ) -> None:
         self.X, self.weights, self.n_jobs = X, weights, n_jobs
         self.signs = signs if weights is None else signs * (weights > 0)
@@ -87,26 +105,31 @@ class Table:
             else weights.sum(where=members, dtype=float)
             for members in (self.signs == sign for sign in (-1, 1))
         ]
-        row_entries = 1 + entry_count(X) / max(1, X.shape[0])
-        wanted = max(SAMPLE_ENTRIES / max(row_entries, 16), ROWS_PER_COLUMN * self.n_features)
-        self._sample_size = int(min(wanted, max(1000, MOST_SAMPLE_ENTRIES / row_entries)))
+        self._sample_size = sample_size or rows_in_a_sample(X.shape, entry_count(X))
         self.fits_one_sample = self._count <= self._sample_size
 
     def tally(self, plane: Plane) -> Tally:
         return reduce(Tally.merged, starmap(self._tally, self.margins(plane)), NO_ROWS)
+
+    def lightest(self) -> float:
+        """The least that an error can weigh."""
+        if self.weights is None:
+            return 1.0
+        return self.weights.min(where=self.signs != 0, initial=np.inf)
 
     def largest_score(self, plane: Plane) -> float:
         return max(np.abs(margins).max() for _, margins in self.margins(plane))
 
     def widest(self, plane: Plane, x0: float, effort: float) -> Plane | None:
         """The widest separator of the rows that the plane gets right, or the widest in reach."""
+        return widest_separator(source_of(self.X, self.right_signs(plane), x0), plane, effort)
+
+    def right_signs(self, plane: Plane) -> np.ndarray:
+        """The signs, with 0 for the rows that the plane gets wrong."""
         right = self.signs.copy()
         for block, margins in self.margins(plane):
             right[block] *= margins > 0
-        limit = max(1, effort) * (WIDENING_WORK + 200 * entry_count(self.X))
-        verdict = decide(self.X, right, x0, work_limit=limit, hint=plane)
-        found = verdict.float_separator() if right.any() else None
-        return Plane(*found) if found else None
+        return right
 
     def margins(self, plane: Plane) -> Iterator[tuple[slice, np.ndarray]]:
         """Sign times exact score, a block of rows at a time."""
