@@ -13,7 +13,7 @@ _HOMES = {
     "Perceptron": "estimators",
     "PocketPerceptron": "estimators",
     "InputError": "errors",
-    "check_separability": "separability",
+    "check_separability": "checking",
     "load_model": "model",
     "read_dataset": "data",
     "run_experiment": "experiments",

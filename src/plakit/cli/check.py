@@ -7,6 +7,7 @@ import click
 
 from plakit import progress
 from plakit.cli import terminal
+from plakit.cli.cluster import check_cluster, cluster_options, read_on_cluster
 from plakit.cli.data_options import data_options, input_files
 from plakit.cli.outputs import OUTPUT, check_outputs, json_option
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from plakit.data import Dataset
     from plakit.learn.blame import Blame
     from plakit.separability import Verdict, Verdicts
+    from plakit.separability.certificate import Digest
 
 
 @click.command("check")
@@ -36,6 +38,7 @@ if TYPE_CHECKING:
     help="Multiply-adds to spend before answering 'undecided'.  [default: 1e12]",
 )
 @json_option
+@cluster_options
 @data_options
 def command(
     path: str,
@@ -46,6 +49,7 @@ def command(
     seed: int | None,
     work_limit: float | None,
     as_json: bool,
+    cluster: dict[str, Any],
     data: dict[str, Any],
 ) -> None:
     """Prove that a hyperplane splits the classes, or that none does.
@@ -58,17 +62,17 @@ def command(
       pla check data.csv
       pla check data.csv --blame
       pla check data.csv --certificate proof.json
+      pla check parts/ --cluster tcp://scheduler:8786
     """
-    from plakit.data import read_dataset
     from plakit.separability import WORK_LIMIT
-    from plakit.separability.datasets import check_dataset
 
     if not blame and (effort or seed is not None):
         raise click.UsageError("--effort and --seed steer the search of --blame. Add --blame.")
     if any(math.isnan(number or 0) for number in (effort, work_limit)):
         raise click.UsageError("--effort and --work-limit take positive numbers.")
     check_outputs([certificate, report_file], input_files(path))
-    dataset, verdicts = check_dataset(read_dataset(path, **data), work_limit or WORK_LIMIT)
+    check_cluster(cluster, {"--blame": blame, "--report": report_file})
+    dataset, verdicts, digest = _checked(path, data, cluster, work_limit or WORK_LIMIT)
     if "scale" in data and not dataset.encoding.features.scale:
         terminal.warn(f"--scale {data.pop('scale')} cannot change the verdict, and was left out.")
     blames = _blames(dataset, verdicts, effort or 1.0, seed or 0) if blame else {}
@@ -80,7 +84,7 @@ def command(
     else:
         terminal.say_json(report)
     if certificate:
-        _write(certificate, dataset, data, verdicts, blames)
+        _write(certificate, dataset, data, verdicts, blames, digest)
     if report_file:
         from plakit.visual.report import write_check_report
 
@@ -88,6 +92,22 @@ def command(
         terminal.warn(f"Wrote {report_file}.")
     status = {True: 0, False: terminal.NEGATIVE, None: terminal.UNDECIDED}[verdicts.separable]
     click.get_current_context().exit(status)
+
+
+def _checked(
+    path: str, data: dict[str, Any], cluster: dict[str, Any], work_limit: float
+) -> tuple["Dataset", "Verdicts", "Digest"]:
+    from plakit.data.reading import plan_reading, read_dataset
+    from plakit.separability import verifier
+    from plakit.separability.datasets import check_dataset
+
+    if not cluster:
+        return *check_dataset(read_dataset(path, **data), work_limit), verifier.digest
+    dataset = read_on_cluster(plan_reading(path, **data), cluster)
+
+    from plakit.distributed.source import decide_class, digest
+
+    return *check_dataset(dataset, work_limit, decide_class), digest
 
 
 def _blames(
@@ -111,6 +131,7 @@ def _write(
     options: dict[str, Any],
     verdicts: "Verdicts",
     blames: dict[int, "Blame"],
+    digest: "Digest",
 ) -> None:
     from plakit.separability.certificate import claim, write_certificate
 
@@ -120,7 +141,7 @@ def _write(
         return
     with progress.task("Writing the certificate"):
         claims = [claim(verdicts[code], code, blames.get(code)) for code in decided]
-        write_certificate(path, dataset, options, claims)
+        write_certificate(path, dataset, options, claims, digest)
     terminal.warn(f"Wrote {path}.")
 
 
@@ -157,7 +178,7 @@ def _verdict_fields(
         return None if value == math.inf else value
 
     def lines(rows: Any) -> list[int] | None:
-        return None if rows is None else [int(dataset.lines[row]) for row in rows]
+        return None if rows is None else dataset.lines[rows].tolist()
 
     def files(rows: Any) -> list[str] | None:
         """The file of each of those lines, if there are several."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from plakit.cli import terminal
+from plakit.cli.cluster import check_cluster, cluster_options, read_on_cluster
 from plakit.cli.data_options import data_options, format_part, input_files
 from plakit.cli.outputs import OUTPUT, check_outputs, json_option
 from plakit.cli.training_options import given_settings, training_options
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 @click.option("--report", "report_file", type=OUTPUT, help="Write an HTML page about the run.")
 @click.option("--resume", metavar="MODEL", help="Go on from a saved model, with its settings.")
 @json_option
+@cluster_options
 @training_options
 @data_options
 def command(
@@ -38,6 +40,7 @@ def command(
     report_file: str | None,
     resume: str | None,
     as_json: bool,
+    cluster: dict[str, Any],
     training: dict[str, Any],
     data: dict[str, Any],
 ) -> None:
@@ -52,17 +55,20 @@ def command(
       pla train hw1.dat --algorithm pla --trace updates.csv
       pla train train.dat --algorithm pocket --max-updates 50 --test test.dat
       pla train reviews.svm --algorithm averaged --cv 5
+      pla train parts/ --cluster tcp://scheduler:8786
     """
-    from plakit.model import Model
-
     sources = [*input_files(source), *input_files(test_file)]
     check_outputs([model_file, trace_file, report_file], sources)
     check_outputs([trace_file, report_file], [resume])  # a model may be resumed in place
     training["trace"] = bool(trace_file or report_file)
     if resume and cv:
         raise InputError("--cv trains afresh in each fold, so it cannot go with --resume.")
-    dataset, settings, earlier = (
-        _resumed(source, resume, training, data) if resume else _fresh(source, training, data)
+    check_cluster(cluster, {"--cv": cv, "--trace": trace_file, "--report": report_file})
+    settings, earlier = _resumed(resume, training, data) if resume else (_fresh(training), None)
+    dataset = (
+        _read_spread(source, data, earlier, settings, cluster)
+        if cluster
+        else _read(source, data, earlier)
     )
     test = read_labelled(dataset.encoding, test_file, data) if test_file else None
     if not as_json:
@@ -73,7 +79,9 @@ def command(
         from plakit.folds import cross_validate
 
         scores |= cross_validate(dataset, settings, cv)
-    model = Model.trained_on(dataset, settings, earlier)
+    model = _trained(dataset, settings, earlier, bool(cluster))
+    if cluster:
+        scores["partitions"] = len(dataset.X.blocks)
     if test is not None:
         wrong, rows = model.count_wrong(test)
         scores |= {"test_rows": rows, "test_errors": wrong, "test_error_rate": wrong / rows}
@@ -82,7 +90,9 @@ def command(
     if as_json:
         terminal.say_json(fields(model, dataset) | scores)
     else:
-        terminal.say("\n".join(_summary(model, dataset, scores, from_zero=earlier is None)))
+        terminal.say(
+            "\n".join(_summary(model, dataset, scores, from_zero=not (earlier or cluster)))
+        )
     if model_file and interrupted and os.path.exists(model_file):
         terminal.warn(f"{model_file} was left as it was, since the search did not finish.")
     elif model_file:
@@ -111,19 +121,12 @@ def read_labelled(encoding: Any, path: str, data: dict[str, Any]) -> "Dataset":
     return dataset
 
 
-def _fresh(
-    source: str, training: dict[str, Any], data: dict[str, Any]
-) -> tuple["Dataset", Settings, None]:
-    from plakit.data import read_dataset
-
+def _fresh(training: dict[str, Any]) -> Settings:
     algorithm, given = given_settings(training, "auto")
-    settings = Settings.of(algorithm, **given)
-    return read_dataset(source, **data), settings, None
+    return Settings.of(algorithm, **given)
 
 
-def _resumed(
-    source: str, path: str, training: dict[str, Any], data: dict[str, Any]
-) -> tuple["Dataset", Settings, "Model"]:
+def _resumed(path: str, training: dict[str, Any], data: dict[str, Any]) -> tuple[Settings, "Model"]:
     from plakit.model import load_model
 
     if fixed := data.keys() - format_part(data).keys():
@@ -133,13 +136,52 @@ def _resumed(
     saved = earlier.settings.parameters()
     same = algorithm == earlier.settings.algorithm
     kept = parameter_names(algorithm) if same else ("fit_intercept", "intercept_scaling")
-    settings = Settings.of(algorithm, **({name: saved[name] for name in kept} | given))
+    return Settings.of(algorithm, **({name: saved[name] for name in kept} | given)), earlier
 
+
+def _read(source: str, data: dict[str, Any], earlier: "Model | None") -> "Dataset":
+    from plakit.data import read_dataset
+
+    if earlier is None:
+        return read_dataset(source, **data)
     dataset = read_labelled(earlier.encoding, source, data)
     if (unknown := dataset.codes < 0).any():
         place = dataset.where(int(unknown.argmax()))
-        raise InputError(f"{source}, {place}: {path} has no class for this label, or it is blank.")
-    return dataset, settings, earlier
+        raise InputError(
+            f"{source}, {place}: the model has no class for this label, or it is blank."
+        )
+    return dataset
+
+
+def _read_spread(
+    source: str,
+    data: dict[str, Any],
+    earlier: "Model | None",
+    settings: Settings,
+    cluster: dict[str, Any],
+) -> "Dataset":
+    from plakit.data.reading import plan_like, plan_reading
+    from plakit.distributed.training import check_settings
+
+    check_settings(settings.algorithm, settings.parameters())
+    plan = (
+        plan_like(earlier.encoding, source, format_part(data))
+        if earlier
+        else plan_reading(source, **data)
+    )
+    return read_on_cluster(plan, cluster, settings.n_jobs)
+
+
+def _trained(
+    dataset: "Dataset", settings: Settings, earlier: "Model | None", spread: bool
+) -> "Model":
+    from plakit.model import Model
+
+    if not spread:
+        return Model.trained_on(dataset, settings, earlier)
+    from plakit.distributed.training import train
+
+    return Model.trained_on(dataset, settings, earlier, train)
 
 
 def fields(model: "Model", dataset: "Dataset") -> dict[str, Any]:
@@ -175,6 +217,8 @@ def _summary(
     lines = summary.outcomes(model)
     if from_zero and (verdict := summary.bound_verdict(model, dataset)):
         lines.append(summary.bound(verdict))
+    if scores.get("partitions", 1) > 1:
+        lines.append(f"A pass was one round of mixing over {scores['partitions']:,} partitions.")
     lines += summary.boundaries(model)
     if "test_rows" in scores:
         lines.append(f"Test: {share(scores['test_errors'], scores['test_rows'], 'row')} wrong.")

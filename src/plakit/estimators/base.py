@@ -1,8 +1,11 @@
 """What the five estimators share."""
 
 import warnings
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import partial
+from importlib import import_module
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,6 +13,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from plakit import progress
+from plakit.distributed import is_spread
 from plakit.errors import InputError
 from plakit.estimators import inputs
 from plakit.files import PathLike
@@ -19,6 +23,10 @@ from plakit.learn.settings import Settings, parameter_names
 from plakit.learn.training import train
 from plakit.matrix import as_matrix
 from plakit.summary import outcome
+
+
+def _on_cluster() -> Any:
+    return import_module("plakit.estimators.cluster")
 
 
 class Estimator(ClassifierMixin, BaseEstimator):
@@ -35,13 +43,23 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Scores: for two classes one a row, above 0 for `classes_[1]`; else one for each class."""
+        if is_spread(X):
+            return _on_cluster().decision_function(self, X)
         scores = self._scores(X)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict(self, X: Any) -> np.ndarray:
-        """The label of each row."""
+        """The label of each row. Of a Dask array or data frame, as a lazy Dask array."""
+        if is_spread(X):
+            return _on_cluster().predict(self, X)
         codes = predicted_codes(self._scores(X), self.ties)
         return labels_at(self.classes_, codes)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the rows, or of their weight, that is predicted right."""
+        if is_spread(X):
+            return _on_cluster().score(self, X, y, sample_weight)
+        return super().score(X, y, sample_weight)
 
     def to_model(self) -> Any:
         """This fit as a `plakit.model.Model`, which needs no scikit-learn."""
@@ -95,19 +113,27 @@ class Estimator(ClassifierMixin, BaseEstimator):
     def _fit(self, X: Any, y: Any, sample_weight: Any, **initial: Any) -> Self:
         before = vars(self).copy()
         try:
-            X = as_matrix(inputs.checked_features(self, X, reset=not self._goes_on()))
-            classes, codes = inputs.classes_and_codes(y, X.shape[0])
+            prepare = _on_cluster().prepare_fit if is_spread(X) else Estimator._prepare_fit
+            classes, learn = prepare(self, X, y, sample_weight, reset=not self._goes_on())
             settings = self._settings_for(classes)
-            weights = inputs.checked_weights(sample_weight, X.shape[0])
             start = self._start(classes, settings, **initial)
             with self._reporting():
-                fit = train(X, codes, len(classes), settings, weights, start)
+                fit = learn(settings, start=start)
         except BaseException:
             self.__dict__ = before  # a failed fit leaves the earlier one whole
             raise
         self._keep(fit, settings, classes)
         self._announce(fit, settings)
         return self
+
+    def _prepare_fit(
+        self, X: Any, y: Any, sample_weight: Any, *, reset: bool
+    ) -> tuple[np.ndarray, Callable[..., Fit]]:
+        """The classes, and a function of the settings and `start` that trains."""
+        X = as_matrix(inputs.checked_features(self, X, reset=reset))
+        classes, codes = inputs.classes_and_codes(y, X.shape[0])
+        weights = inputs.checked_weights(sample_weight, X.shape[0])
+        return classes, partial(train, X, codes, len(classes), sample_weight=weights)
 
     def _settings_for(self, classes: np.ndarray) -> Settings:
         given = {name: getattr(self, name) for name in parameter_names(self.algorithm)}

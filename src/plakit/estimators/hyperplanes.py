@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from plakit.distributed import is_spread
 from plakit.errors import InputError
 from plakit.estimators import inputs
 from plakit.estimators.base import Estimator
@@ -32,6 +33,7 @@ class LinearEstimator(Estimator):
 
         A row's weight multiplies its updates and its errors; a weight of 0 leaves it out.
         `coef_init` and `intercept_init` are the weights to start from, and are not changed.
+        A Dask array or data frame is learnt from where it lies, on the current client.
         """
         return self._fit(X, y, sample_weight, coef=coef_init, intercept=intercept_init)
 
@@ -93,6 +95,11 @@ class OnlineEstimator(LinearEstimator):
         Under cyclic order, any split of a stream into batches gives the same weights.
         `n_updates_` adds up over the calls; `n_errors_` and `converged_` speak of the last batch.
         """
+        if is_spread(X):
+            raise InputError(
+                "partial_fit takes a batch in memory. For more passes over Dask data, call fit "
+                "with warm_start=True."
+            )
         fitted = "classes_" in vars(self)
         if classes is None and not fitted:
             raise InputError("classes must be passed on the first call to partial_fit.")
