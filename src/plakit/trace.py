@@ -59,6 +59,8 @@ class Trace:
         self.x0, self.eta, self.ties = x0, eta, ties
         self.has_weights = not problem.has_kernel
         self.is_joint = problem.n_vectors > 1
+        weighted = len(problem.row_weights) > 0
+        self._steps = eta * problem.row_weights[self.rows] if weighted else float(eta)
         self.rivals, self._start = log.column(LOG_RIVAL), start
 
         # A copy of just the corrected rows, so that later changes to the data do no harm.
@@ -72,6 +74,11 @@ class Trace:
 
     def __repr__(self) -> str:
         return f"<Trace of {len(self):,} updates>"
+
+    @property
+    def steps(self) -> np.ndarray:
+        """The size of each update: eta, times the weight of its row."""
+        return np.broadcast_to(self._steps, len(self))
 
     @property
     def pocket_errors(self) -> np.ndarray | None:

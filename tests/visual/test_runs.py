@@ -107,11 +107,13 @@ def test_a_run_is_drawn_only_on_its_own_rows(ax):
         plot_errors(Perceptron().fit(*A), *A, ax=ax)
 
 
-def test_a_weighted_kernel_run_is_refused_and_not_drawn_wrongly(ax):
+def test_a_weighted_kernel_run_replays_to_its_own_errors(ax):
     X, y = blobs(60, 2, spread=3)
     weights = np.random.default_rng(0).uniform(0.1, 5, 60)
-    with pytest.raises(InputError, match="sample_weight"):
-        plot_errors(KernelPerceptron(trace=True).fit(X, y, sample_weight=weights), X, y, ax=ax)
+    model = KernelPerceptron(trace=True, voting="last", max_iter=2).fit(X, y, sample_weight=weights)
+    plot_errors(model, X, y, ax=ax)
+    last = marked(ax, "live weights, training")[-1]
+    assert last.tolist() == pytest.approx([model.n_updates_, 100 * model.n_errors_ / 60])
 
 
 def test_error_curves_of_the_live_weights_and_the_pocket(ax):

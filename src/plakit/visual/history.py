@@ -7,7 +7,6 @@ import numpy as np
 
 from plakit.errors import InputError
 from plakit.learn.fit import Linear
-from plakit.learn.training import weighted_problem
 from plakit.matrix import BLOCK_ENTRIES, as_matrix, entry_count
 from plakit.phrases import counted, listed
 from plakit.threads import checkpoint
@@ -49,16 +48,13 @@ class Step(NamedTuple):
 class History:
     def __init__(self, subject: Subject, code: int = 1) -> None:
         """The only run of `subject`, or that of one class. Its rows must be the training rows."""
-        self._whole, self._code = subject, code
+        self._code = code
         self._one_of_many = len(subject.fit.traces) > 1
         self.subject = subject.against_rest(code) if self._one_of_many else subject
         self.trace = self.subject.fit.traces[0]
         self.total = len(self.trace)
         if self.trace.rows.max(initial=0) >= subject.n_rows or not self._replays():
-            raise InputError(
-                "The run did not correct these rows. Pass those that it was trained on"
-                + ("." if subject.is_linear else ", and fit a kernel without sample_weight.")
-            )
+            raise InputError("The run did not correct these rows. Pass those it was trained on.")
 
     @classmethod
     def of(cls, subject: Subject, label: Any = None) -> "History":
@@ -82,16 +78,6 @@ class History:
         scores = self.stack(np.arange(count)).scores(subject.X[rows]).reshape(count, count, -1)
         leads = own_leads(scores[np.arange(count), np.arange(count)], subject.codes[rows])
         return bool((leads <= subject.settings.margin + 1e-6 * np.abs(scores).max()).all())
-
-    @cached_property
-    def step_sizes(self) -> np.ndarray:
-        """Of each update: the step, times the weight of its row's class."""
-        whole, eta = self._whole, float(self.trace.eta)
-        if whole.settings.class_weight is None:
-            return np.broadcast_to(eta, self.total)
-        problem = weighted_problem(whole.X, whole.codes, len(whole.classes), whole.settings)
-        problem = problem.against_rest(self._code) if self._one_of_many else problem
-        return eta * problem.row_weights[self.trace.rows]
 
     @property
     def name(self) -> str:
@@ -127,7 +113,7 @@ class History:
             weights = self.trace.weights(updates).reshape(-1, 1 + self.subject.X.shape[1])
             return Linear(weights[:, 0].copy(), weights[:, 1:].copy())
         subject, trace, done = self.subject, self.trace, slice(updates[-1])
-        rows, sizes = trace.rows[done], self.step_sizes[done]
+        rows, sizes = trace.rows[done], trace.steps[done]
         support, places = np.unique(rows, return_inverse=True)
         # Each update counts from the first chosen one that is not before it.
         since = np.searchsorted(updates, np.arange(1, len(rows) + 1))

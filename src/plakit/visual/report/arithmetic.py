@@ -77,7 +77,7 @@ class Board:
 
     def _update(self, t: int) -> Iterator[Block]:
         subject, trace = self._subject, self._trace
-        row, step = int(trace.rows[t - 1]), float(self._history.step_sizes[t - 1])
+        row, step = int(trace.rows[t - 1]), float(trace.steps[t - 1])
         code, place = int(subject.codes[row]), int(np.searchsorted(self._needed, t))
         scores = self._scores[np.searchsorted(self._corrected, row)].reshape(-1, subject.n_vectors)
         before, after = scores[place - 1], scores[place]
