@@ -61,6 +61,18 @@ def test_rounds_are_the_references_to_the_bit(seed):
     assert averaged.n_errors_ == errors_of(averaged, X, y)
 
 
+def test_random_picks_that_miss_a_wrong_row_are_not_convergence():
+    X, y = np.array([[1.0], [1], [1], [-1], [-1], [1]]), np.array([1, 1, 1, -1, -1, -1])
+    fits = [
+        Perceptron(order="random", max_iter=1, random_state=seed).fit(
+            *spread([3, 3], X, y), coef_init=[[1]]
+        )
+        for seed in range(10)
+    ]
+    assert any(fit.n_updates_ == 0 for fit in fits)
+    assert all(fit.stop_reason_ == "max_iter" and fit.n_errors_ > 0 for fit in fits)
+
+
 @pytest.mark.parametrize("kind", LINEAR)
 def test_one_partition_is_one_machine(kind):
     X, y = planted(120, 3, noise=0.1)

@@ -65,7 +65,8 @@ class MixedRun:
 
         self.state = _mixed(self.state, passes)
         self.passes, self.updates = self.passes + 1, self.updates + sum(updates)
-        if not any(updates):
+        # Not "no updates": a pass of random picks can miss the rows that are wrong.
+        if all(local.stop_reason == "converged" for local in passes):
             self.stop_reason = "converged"
         elif any(local.stop_reason == "stuck" for local in passes):
             self.stop_reason = "stuck"
