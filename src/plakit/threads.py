@@ -53,7 +53,15 @@ def map_threads(
     count = min(thread_count(n_jobs), len(queue))
     if count <= 1:
         return [work(item) for item in queue]
+    return _on_threads(work, queue, count)
 
+
+def aside(work: Callable[[Item], Result], item: Item) -> Result:
+    """`work(item)` on another thread, so that this one is free to answer Ctrl-C."""
+    return _on_threads(work, [item], 1)[0]
+
+
+def _on_threads(work: Callable[[Item], Result], queue: list[Item], count: int) -> list[Result]:
     results: list[Any] = [None] * len(queue)
     failures: list[BaseException] = []
     places = iter(range(len(queue)))

@@ -1,5 +1,7 @@
 """The entry point: finds the subcommand, and turns what goes wrong into an exit status."""
 
+import gc
+import os
 import sys
 from importlib import import_module
 
@@ -57,4 +59,12 @@ def pla() -> None:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    pla(prog_name="pla")
+    try:
+        pla(prog_name="pla")
+    except SystemExit as ending:
+        if ending.code == terminal.INTERRUPTED:
+            # Clean-up is done, but threads may still be in compiled code or in the compiler.
+            sys.stdout.flush()
+            os._exit(terminal.INTERRUPTED)
+        gc.freeze()  # a last collection through all the libraries would only delay the exit
+        raise

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -14,6 +14,7 @@ from numba.extending import overload, register_jitable
 
 from plakit import progress
 from plakit.loops import simd
+from plakit.threads import aside
 
 # Division follows NumPy, so loops hold no hidden checks for zero. Unless told otherwise a helper
 # would inherit its caller's fastmath, and an exact sum must stay exact whoever calls it.
@@ -56,9 +57,12 @@ def cached(function: Any, options: dict[str, Any]) -> Callable[..., Any]:
     renamed.__qualname__ = f"{function.__name__}_{_source_digest()}"
     jit: Any = numba.njit
     try:
-        return jit(cache=True, nogil=True, **(_COMMON | options))(renamed)
+        dispatcher = jit(cache=True, nogil=True, **(_COMMON | options))(renamed)
     except RuntimeError:  # neither the package nor the user's cache folder is writable
-        return jit(nogil=True, **(_COMMON | options))(renamed)
+        dispatcher = jit(nogil=True, **(_COMMON | options))(renamed)
+    # LLVM calls back into Python through ctypes, which would swallow a KeyboardInterrupt.
+    dispatcher.compile = partial(aside, dispatcher.compile)
+    return dispatcher
 
 
 @cache

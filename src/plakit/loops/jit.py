@@ -96,8 +96,9 @@ class Loop:
 
         with _lock:
             while _unregistered:
-                action, *arguments = _unregistered.pop()
+                action, *arguments = _unregistered[0]
                 getattr(compiler, action)(*arguments)
+                del _unregistered[0]
             if self._machine_code is None:
                 self._machine_code = compiler.cached(self._function, self._options)
 
