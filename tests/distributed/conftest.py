@@ -1,6 +1,16 @@
+import signal
+
 import pytest
 
 distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture(autouse=True)
+def _hearing_ctrl_c():
+    """A shell's background job ignores Ctrl-C, and passes that on to its children."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(scope="package")

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 import time
 from contextlib import nullcontext
 
@@ -59,16 +60,21 @@ def test_a_verdict_outlives_a_worker(client):
     await_two_workers(client, victim)
 
 
-def test_an_endless_task_stops_when_it_is_given_up(client):
+def test_ctrl_c_stops_an_endless_task(client):
     def endless(_):
         distributed.Event("running").set()
         Perceptron(max_iter=10**15).fit([[0], [0]], [0, 1])
 
+    def interrupt():
+        distributed.Event("running", client).wait(60)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=interrupt).start()
+    with pytest.raises(KeyboardInterrupt):
+        Partitions(client, [0]).ask(endless)
     workers = list(client.nthreads())
-    running = Partitions(client, [0]).map(endless)
-    assert distributed.Event("running").wait(60)
-    del running
-    assert client.gather([client.submit(str, w, workers=[w]) for w in workers]) == workers
+    answers = [client.submit(str, worker, workers=[worker]) for worker in workers]
+    assert [answer.result(60) for answer in answers] == workers
 
 
 def test_a_fit_leaves_nothing_on_the_cluster(client):

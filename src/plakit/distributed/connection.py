@@ -96,8 +96,9 @@ def _spill_folder() -> Iterator[str]:
 
 
 def _silence_abandoned_waits() -> None:
-    """After Ctrl-C, asyncio reports each of the client's waits that was cut short."""
-    logging.getLogger("asyncio").setLevel(logging.CRITICAL)
+    """After Ctrl-C, the event loop reports each of the client's waits that was cut short."""
+    for name in ("asyncio", "tornado"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
 
 
 @contextmanager

@@ -72,9 +72,10 @@ class Partitions:
             asked = self.client.map(task, given, key=_name(question), pure=False) if given else []
             try:
                 found = dict(zip(chain(*bundles), chain(*self.client.gather(asked)), strict=True))
-            except KeyboardInterrupt:
-                self.client.cancel(asked)
-                raise
+            finally:
+                # This cancels what still runs. Left to `__del__`, it would swallow a Ctrl-C.
+                for future in asked:
+                    future.release()
         answers = [found[place] for place in range(len(self))]
         for answer in answers:
             if isinstance(answer, _Refusal):
