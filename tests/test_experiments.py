@@ -27,7 +27,10 @@ def test_each_run_is_the_estimator_under_its_seed(kind):
             assert experiment["squared_norm"][k] == pytest.approx(w0 @ w0 + np.sum(fitted.coef_**2))
 
 
-@pytest.mark.parametrize("given", [{"generate": "line"}, dict(zip("Xy", tie_prone(np.random.default_rng(1)), strict=True))])
+@pytest.mark.parametrize(
+    "given",
+    [{"generate": "line"}, dict(zip("Xy", tie_prone(np.random.default_rng(1)), strict=True))],
+)
 def test_threads_change_nothing(given):
     one, three = (run_experiment(**given, runs=40, max_iter=20, n_jobs=n) for n in (1, 3))
     np.testing.assert_equal(one.columns, three.columns)
@@ -48,11 +51,16 @@ def test_bad_requests():
 
 
 def test_the_csv_has_a_row_for_each_run(pla):
-    shown = json.loads(pla("experiment", "--generate", "line", "--runs", 9, "--out", "r.csv", "--json").stdout)
+    shown = json.loads(
+        pla("experiment", "--generate", "line", "--runs", 9, "--out", "r.csv", "--json").stdout
+    )
     with open("r.csv") as stream:
         updates = [int(row["updates"]) for row in csv.DictReader(stream)]
     assert (shown["runs"], len(updates)) == (9, 9)
-    assert (shown["updates"]["mean"], shown["updates"]["median"]) == (np.mean(updates), np.median(updates))
+    assert (shown["updates"]["mean"], shown["updates"]["median"]) == (
+        np.mean(updates),
+        np.median(updates),
+    )
 
 
 def test_folds_are_stratified():

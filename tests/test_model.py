@@ -40,7 +40,9 @@ def test_a_model_comes_back_bit_for_bit(estimator, labels, form, tmp_path):
     X, y = data(labels)
     estimator.fit(form(X), y).save(tmp_path / "m.json")
     for loaded in load_model(tmp_path / "m.json"), estimator.load(tmp_path / "m.json"):
-        assert np.array_equal(loaded.decision_function(form(X)), estimator.decision_function(form(X)))
+        assert np.array_equal(
+            loaded.decision_function(form(X)), estimator.decision_function(form(X))
+        )
         assert repr(loaded.predict(X).tolist()) == repr(estimator.predict(X).tolist())
     assert loaded.get_params() == estimator.get_params()
 

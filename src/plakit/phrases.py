@@ -1,5 +1,6 @@
 """Small pieces of English that messages, summaries and reports share."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -26,8 +27,8 @@ def listed(items: Iterable[object], most: int = 8) -> str:
 def equation(intercept: float, coef: Any, names: Sequence[str], most: int = 12) -> str:
     """A score in the user's column names; of many terms, the largest.
 
-    >>> equation(-7, [3, 0, -0.5], ["age", "sex", "dose"])
-    '-7 + 3*age - 0.5*dose'
+    >>> equation(-7, [3, 0, -0.5], ["age", "sex", "dose (mg)"])
+    '-7 + 3*age - 0.5*[dose (mg)]'
     """
     import numpy as np
 
@@ -35,11 +36,16 @@ def equation(intercept: float, coef: Any, names: Sequence[str], most: int = 12) 
     used = np.flatnonzero(sizes)
     shown = np.sort(used[np.argsort(-sizes[used], kind="stable")[:most]])
     terms = [f"{intercept:.8g}"] if intercept else []
-    terms += [f"{float(coef[j]):.8g}*{names[j]}" for j in shown]
+    terms += [f"{float(coef[j]):.8g}*{_factor(names[j])}" for j in shown]
     text = terms[0] if terms else "0"
     text += "".join(f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in terms[1:])
     hidden = len(used) - len(shown)
     return f"{text} + {counted(hidden, 'smaller term')}" if hidden else text
+
+
+def _factor(name: str) -> str:
+    """Brackets keep a name such as 2019 or soil=clay from reading as arithmetic."""
+    return name if re.fullmatch(r"[^\W\d][\w*^.]*", name) else f"[{name}]"
 
 
 def share(part: int, whole: int, noun: str) -> str:

@@ -74,13 +74,14 @@ def _error_curves(trace: Trace, dataset: Dataset, positive: int) -> list[list[in
 
 
 def write_predictions(
-    stream: TextIO, dataset: Dataset, codes: np.ndarray, scores: np.ndarray | None
+    stream: TextIO, dataset: Dataset, codes: np.ndarray, scores: np.ndarray | None, with_lines: bool
 ) -> None:
     """A row for each row of the input; one that was left out gets empty cells."""
     classes = [spreadsheet_text(label) for label in dataset.classes]
     header = ["prediction"]
     if scores is not None:
         header += ["score"] if scores.shape[1] == 1 else [f"score {c}" for c in dataset.classes]
+    header += ["line"] * with_lines
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(header)
     kept = np.ones(len(codes), bool) if dataset.kept is None else dataset.kept
@@ -92,6 +93,8 @@ def write_predictions(
             cells = np.full((len(header), len(present)), "", object)
             cells[0, present] = labels[codes[block]]
             if scores is not None:
-                cells[1:, present] = scores[block].T
+                cells[1 : 1 + scores.shape[1], present] = scores[block].T
+            if with_lines:
+                cells[-1, present] = dataset.lines[block]
             writer.writerows(zip(*cells.tolist(), strict=True))
             advance(len(present))

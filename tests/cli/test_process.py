@@ -17,7 +17,9 @@ HEAVY = {"numpy", "numba", "pandas", "scipy", "sklearn", "matplotlib", "dask", "
 def python(folder, *arguments, **variables):
     environment = {**os.environ, **variables}
     words = [sys.executable, *map(str, arguments)]
-    return subprocess.run(words, cwd=folder, env=environment, capture_output=True, text=True, check=True)
+    return subprocess.run(
+        words, cwd=folder, env=environment, capture_output=True, text=True, check=True
+    )
 
 
 @pytest.mark.parametrize(
@@ -43,7 +45,9 @@ SCORE = "import numpy as np, plakit.matrix as m; print(m.scores(np.ones((1, 2)),
 def installed(tmp_path):
     """A copy of the package, as `python` run in `tmp_path` finds it."""
     source = Path(plakit.__file__).parent
-    return shutil.copytree(source, tmp_path / "plakit", ignore=shutil.ignore_patterns("__pycache__"))
+    return shutil.copytree(
+        source, tmp_path / "plakit", ignore=shutil.ignore_patterns("__pycache__")
+    )
 
 
 def test_a_changed_helper_in_another_file_renews_the_cache(installed):
@@ -66,7 +70,16 @@ def test_it_works_where_no_cache_can_be_written(installed):
 def test_ctrl_c_ends_an_endless_run_and_leaves_the_model_whole(tmp_path, labels):
     (tmp_path / "a.csv").write_text("".join(f"{k % 3},{c}\n" for k, c in enumerate(labels)))
     (tmp_path / "m.json").write_text("precious")
-    words = ["train", "a.csv", "--algorithm", "pla", "--max-passes", str(10**15), "--model", "m.json"]
+    words = [
+        "train",
+        "a.csv",
+        "--algorithm",
+        "pla",
+        "--max-passes",
+        str(10**15),
+        "--model",
+        "m.json",
+    ]
     with subprocess.Popen(
         [sys.executable, "-m", "plakit", *words],
         cwd=tmp_path,

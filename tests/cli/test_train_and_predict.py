@@ -105,7 +105,10 @@ def test_a_saved_model_predicts_as_training_said(pla, options):
     raw = [[float(cell) for cell in line.split(",")[:3]] for line in lines]
     assert load_model("m.json").predict(raw).tolist() == predicted["predictions"]
     write("bare.csv", "".join(line[:-3] + "\n" for line in lines))
-    assert pla("predict", "m.json", "bare.csv").stdout.split() == ["prediction", *predicted["predictions"]]
+    assert pla("predict", "m.json", "bare.csv").stdout.split() == [
+        "prediction",
+        *predicted["predictions"],
+    ]
 
 
 def test_predictions_line_up_and_stay_text(pla):
@@ -123,13 +126,17 @@ def test_resuming_on_the_rest_of_a_file_equals_one_pass(pla, algorithm):
     whole = json.loads(pla("train", write("all.csv", "".join(lines)), *options, "--json").stdout)
     pla("train", write("first.csv", "".join(lines[:25])), *options, "--model", "m.json")
     write("rest.csv", "".join(lines[25:]))
-    resumed = json.loads(pla("train", "rest.csv", "--resume", "m.json", "--model", "m.json", "--json").stdout)
+    resumed = json.loads(
+        pla("train", "rest.csv", "--resume", "m.json", "--model", "m.json", "--json").stdout
+    )
     assert (resumed["intercept"], resumed["coef"]) == (whole["intercept"], whole["coef"])
 
 
 def test_cross_validation_scores_rows_that_the_model_did_not_see(pla):
     rng = np.random.default_rng(0)
-    np.savetxt("wide.csv", np.column_stack([rng.random((40, 60)), np.arange(40) % 2]), delimiter=",")
+    np.savetxt(
+        "wide.csv", np.column_stack([rng.random((40, 60)), np.arange(40) % 2]), delimiter=","
+    )
     fields = json.loads(pla("train", "wide.csv", "--cv", 5, "--scale", "standard", "--json").stdout)
     assert fields["errors"] == 0
     assert 0.25 < fields["cv_error_rate"] == pytest.approx(np.mean(fields["cv_fold_error_rates"]))
@@ -173,7 +180,41 @@ def test_the_demo(pla):
 
 
 def test_the_course_file(pla, public_data):
-    result = pla("train", public_data / "course/hw1_15_train.dat", "--algorithm", "pla", "--trace", "t.csv")
+    result = pla(
+        "train", public_data / "course/hw1_15_train.dat", "--algorithm", "pla", "--trace", "t.csv"
+    )
     assert "45 updates" in result.stdout
     assert "-3 + 3.0841436*x1 - 1.583081*x2 + 2.391305*x3 + 4.5287635*x4" in result.stdout
     assert table("t.csv")[-1]["line"] == "136"
+
+
+def test_labels_in_another_coding_are_never_scored_as_errors(pla):
+    write("train.csv", "x,label\n1,-1\n2,-1\n3,1\n4,1\n")
+    write("other.csv", "x,label\n1,0\n2,0\n3,1\n4,1\n")
+    refused = pla("train", "train.csv", "--test", "other.csv")
+    assert (refused.exit_code, "classes are -1 and 1" in refused.stderr) == (2, True)
+    pla("train", "train.csv", "--model", "m.json")
+    fields = json.loads(pla("predict", "m.json", "other.csv", "--json").stdout)
+    assert (fields["error_rate"], fields["predictions"]) == (None, ["-1", "-1", "1", "1"])
+    assert "never saw: '0'" in pla("predict", "m.json", "other.csv").stderr
+
+
+@pytest.mark.parametrize(
+    ("training", "new", "message"),
+    [
+        ("1,5,no\n2,1,yes\n", "1,2.5,7.5\n2,3.5,8.5\n3,1.5,0.5\n", "the label's column holds"),
+        ("1 1:1 2:3\n-1 1:2 2:1\n", "1 0:1 1:3\n-1 0:2 1:1\n", "index 0"),
+    ],
+)
+def test_shifted_columns_are_refused(pla, training, new, message):
+    pla("train", write("train.txt", training), "--model", "m.json")
+    result = pla("predict", "m.json", write("new.txt", new))
+    assert (result.exit_code, message in result.stderr) == (2, True)
+
+
+def test_lines_that_hold_no_row_are_pointed_out(pla):
+    pla("train", write("a.csv", A), "--missing", "drop", "--model", "m.json")
+    assert "1 line among" in pla("predict", "m.json", write("gap.csv", "age\n1\n\n4\n")).stderr
+    assert pla("predict", "m.json", "gap.csv", "--lines").stdout == "prediction,line\nno,2\nyes,4\n"
+    write("nan.csv", 'age\n1\n""\n4\n')  # as pandas writes a missing value
+    assert pla("predict", "m.json", "nan.csv").stdout == 'prediction\nno\n""\nyes\n'

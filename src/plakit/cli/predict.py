@@ -25,6 +25,7 @@ class _Terminal(io.StringIO):
 @click.argument("source", metavar="DATA")
 @click.option("--out", type=OUTPUT, help="Write the predictions here, not to standard output.")
 @click.option("--scores", "with_scores", is_flag=True, help="Add each row's score.")
+@click.option("--lines", "with_lines", is_flag=True, help="Add each row's line in DATA.")
 @json_option
 @format_options
 def command(
@@ -32,6 +33,7 @@ def command(
     source: str,
     out: str | None,
     with_scores: bool,
+    with_lines: bool,
     as_json: bool,
     data: dict[str, Any],
 ) -> None:
@@ -54,7 +56,7 @@ def command(
     dataset = model.encoding.read(source, **data)
     scores = model.fit.classifier.scores(dataset.X)
     codes = predicted_codes(scores, model.settings.ties)
-    table = dataset, codes, scores if with_scores else None
+    table = dataset, codes, scores if with_scores else None, with_lines
     if out:
         with replacing(out) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
             write_predictions(stream, *table)
@@ -62,7 +64,7 @@ def command(
         write_predictions(_Terminal(), *table)
 
     rows = len(codes)
-    wrong, labelled = (0, 0) if dataset.codes is None else count_wrong(codes, dataset)
+    wrong, labelled = count_wrong(codes, dataset) if dataset.can_be_scored else (0, 0)
     if as_json:
         fields: dict[str, Any] = {"rows": rows, "errors": None, "error_rate": None}
         if labelled:
@@ -77,5 +79,9 @@ def command(
     tell("\n".join(dataset.describe()))
     if out:
         tell(f"Wrote {counted(rows, 'prediction')} to {out}.")
+    if dataset.kept is None and dataset.table.file_of is None:
+        skipped = int(dataset.lines[-1] - dataset.lines[0]) + 1 - rows
+        if skipped and not with_lines:
+            tell(f"{counted(skipped, 'line')} among the rows held none. --lines shows which did.")
     if labelled:
         tell(f"Against the file's labels: {share(wrong, labelled, 'prediction')} wrong.")

@@ -12,7 +12,7 @@ from plakit.cli.outputs import OUTPUT, check_outputs, json_option
 from plakit.cli.training_options import given_settings, training_options
 from plakit.errors import InputError
 from plakit.learn.settings import Settings, parameter_names
-from plakit.phrases import counted, share
+from plakit.phrases import counted, listed, share
 
 if TYPE_CHECKING:
     from plakit.data import Dataset
@@ -118,6 +118,11 @@ def read_labelled(encoding: Any, path: str, data: dict[str, Any]) -> "Dataset":
     dataset = encoding.read(path, **format_part(data))
     if dataset.codes is None or not dataset.labelled.any():
         raise InputError(f"{path} has no labels. Use `pla predict` for unlabelled rows.")
+    if not dataset.can_be_scored:
+        raise InputError(
+            f"{path} has the labels {listed(dataset.inferred['strange_labels'])}, but the model's "
+            f"classes are {listed(dataset.classes)}. Write them the same way in both files."
+        )
     return dataset
 
 

@@ -76,6 +76,11 @@ class Dataset:
         return ~absent[self.table.labels]
 
     @property
+    def can_be_scored(self) -> bool:
+        """Whether it has labels, and they are not placeholders or another coding of the classes."""
+        return self.codes is not None and not self.inferred.get("recoded_labels")
+
+    @property
     def lines(self) -> np.ndarray:
         """The line of each row in its file, from 1."""
         return self.table.lines

@@ -13,6 +13,7 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
+from plakit.data.cells import quoted
 from plakit.data.columns import ColumnSpec
 from plakit.data.dataset import Dataset
 from plakit.data.encoding import Encoding
@@ -28,6 +29,7 @@ from plakit.data.survey import Gaps, tally
 from plakit.data.table import Table, read_table
 from plakit.errors import InputError
 from plakit.files import PathLike
+from plakit.phrases import listed
 
 _SAMPLED_FILES = 20
 
@@ -242,18 +244,41 @@ class PlanLike(Reading):
         encoding, schema = self.encoding, self.encoding.schema
         if self.first.indexed:
             lowest = min(first for first, _ in tables.gather(Table.index_range))
+            if lowest == 0 and schema.first_index == 1:
+                raise InputError(
+                    f"{self.name} uses the index 0, but the training file counted from 1, so the "
+                    "features may be one place apart. Write both files with the same first index."
+                )
             tables = tables.map(partial(Table.with_indices, wanted=schema.indices(lowest)))
         tables = tables.map(encoding.usable)
-        rows, dropped, filled, unseen = zip(
+        labels, dropped, filled, unseen = zip(
             *tables.gather(partial(_changes, encoding)), strict=True
         )
-        inferred = {
+        counts = sum(labels, Counter[str]())
+        inferred = self._strange_labels(counts) | {
             "files": len(self.sources),
             "dropped": dict(sum(dropped, Counter())),
             "filled": sum(filled),
             "unseen": dict(sum(unseen, Counter())),
         }
-        return Fitted(encoding, tables, sum(rows), self.first.form() | inferred)
+        return Fitted(encoding, tables, counts.total(), self.first.form() | inferred)
+
+    def _strange_labels(self, counts: Counter[str]) -> dict[str, Any]:
+        """Labels that training never saw: a new class, another coding, or misplaced columns."""
+        labels, first = self.encoding.labels, self.first
+        codes = {word: labels.code(word) for word in counts if not labels.is_absent(word)}
+        strange = {word.strip(): counts[word] for word, code in codes.items() if code < 0}
+        seen = set(codes.values()) - {-1}
+        by_position = not (first.indexed or (self.encoding.has_names and first.names))
+        if by_position and not seen and len(strange) > 1:
+            raise InputError(
+                f"{self.name}: the label's column holds {listed(map(quoted, strange), 3)}, but the "
+                f"classes are {listed(map(quoted, labels.classes))}. Give it the columns of the "
+                "training data, in their order, with the same labels or with none."
+            )
+        is_common = 10 * sum(strange.values()) > counts.total()
+        recoded = is_common and len(seen) < len(labels.classes)
+        return {"strange_labels": strange, "recoded_labels": recoded}
 
     def _files(self) -> Iterator[tuple[File, Request]]:
         schema, later = self.encoding.schema, self.sources.index(self.first.source) + 1
@@ -265,12 +290,12 @@ class PlanLike(Reading):
                 yield file, schema.match(file, self.encoding.labels.is_class)
 
 
-def _changes(encoding: Encoding, table: Table) -> tuple[int, Counter[str], int, Counter[str]]:
-    """Its rows, those dropped, the gaps filled, and by column the words that training never saw."""
+def _changes(encoding: Encoding, table: Table) -> tuple[Any, Counter[str], int, Counter[str]]:
+    """Its labels, the rows dropped, the gaps filled, and by column the unknown words."""
     schema, unseen = encoding.schema, Counter[str]()
     for k, words in enumerate(table.vocabularies):
         counts = tally(table.categories[:, k], words)
         places = encoding.features.places(k, list(counts))
         strange = sum(n for n, place in zip(counts.values(), places, strict=True) if place < 0)
         unseen[schema.title(schema.text[k])] = strange
-    return len(table), table.dropped, Gaps.of(table, schema).total, unseen
+    return tally(table.labels, table.spellings), table.dropped, Gaps.of(table, schema).total, unseen

@@ -91,6 +91,9 @@ def _transforms(encoding: Encoding, inferred: dict[str, Any]) -> Iterator[str]:
     if unseen := inferred.get("unseen"):
         values = counted(sum(unseen.values()), "value")
         yield f"Gave no weight to {values} of {_columns(list(unseen))} that training never saw."
+    if strange := inferred.get("strange_labels"):
+        rows = counted(sum(strange.values()), "row has", "rows have")
+        yield f"{rows} a label that training never saw: {listed(map(quoted, strange), 3)}."
     if "label_chosen" not in inferred:
         return  # the rest was said when the training file was read
     features = encoding.features

@@ -104,7 +104,9 @@ class KernelMachine(NamedTuple):
     def tally(self, n_rows: int, values_of: Callable[[slice], np.ndarray]) -> np.ndarray:
         """The scores of rows whose kernel values against the support rows `values_of` gives."""
         out = np.zeros((n_rows, len(self.dual_coef)))
-        step = _BLOCK_VALUES // max(self.dual_coef.shape[1], min(self.support_vectors.shape[1], 1024))
+        step = _BLOCK_VALUES // max(
+            self.dual_coef.shape[1], min(self.support_vectors.shape[1], 1024)
+        )
         if self.ballots is not None:
             step = min(step, 16 * _BLOCK_VALUES // (1 + len(self.ballots.step)))
         for start in range(0, n_rows, step + 1):

@@ -54,7 +54,8 @@ def split_records(
             raise InputError(f"{name}, line {number}: this is not text, for it holds a zero byte.")
         if line.count('"') % 2 and delimiter != SPACES:
             cells = _cells_over_lines(number, line, lines, delimiter, name)
-        if cells[0].strip() or any(map(str.strip, cells)):
+        # In a table of one column, "" is how a missing value is told from a blank line.
+        if cells[0].strip() or any(map(str.strip, cells)) or (width == 1 and line == '""'):
             yield number, cells
 
 
