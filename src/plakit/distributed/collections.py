@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import dask
 import dask.array as da
 import numpy as np
+from distributed import futures_of
 
 from plakit.data import limits
 from plakit.distributed.partitions import Partitions, current_client
@@ -90,7 +91,8 @@ def _pieces(given: dict[str, Any]) -> tuple[dict[str, Partitions], dict[str, lis
         whole_rows = in_whole_rows(value) if isinstance(value, da.Array) else value
         # Optimised apart, X and y would each repeat the steps that they share, such as reading.
         delayed[name] = list(np.ravel(whole_rows.to_delayed(optimize_graph=False)))
-    futures = iter(client.compute(list(chain(*delayed.values())), optimize_graph=False))
+    held = client.persist(list(chain(*delayed.values())), optimize_graph=False)
+    futures = (futures_of(piece)[0] for piece in held)
     pieces = {name: Partitions(client, [*islice(futures, len(delayed[name]))]) for name in lazy}
 
     lengths = {name: list(getattr(value, "chunks", [[np.nan]])[0]) for name, value in lazy.items()}

@@ -44,6 +44,7 @@ class Partitions:
     client: Client
     futures: Sequence[Any]  # or small values, which travel with their tasks
     _bundles: list[list[int]] | None = field(default=None, init=False)
+    _asked: list[Future] = field(default_factory=list, init=False)
 
     def __len__(self) -> int:
         return len(self.futures)
@@ -70,12 +71,15 @@ class Partitions:
             task = _Task(question, arguments).for_each
             given = [[list(calls[place]) for place in bundle] for bundle in bundles]
             asked = self.client.map(task, given, key=_name(question), pure=False) if given else []
+            # The client pauses 10 ms after each message, so the new question goes first.
+            answered, self._asked = self._asked, []
             try:
+                _release(answered)
                 found = dict(zip(chain(*bundles), chain(*self.client.gather(asked)), strict=True))
-            finally:
-                # This cancels what still runs. Left to `__del__`, it would swallow a Ctrl-C.
-                for future in asked:
-                    future.release()
+            except BaseException:
+                _release(asked)
+                raise
+            self._asked = asked
         answers = [found[place] for place in range(len(self))]
         for answer in answers:
             if isinstance(answer, _Refusal):
@@ -109,6 +113,12 @@ class Partitions:
             count = _bundle_count(size, workers[worker]) if worker in workers else len(places)
             bundles += [places[k::count] for k in range(min(count, len(places)))]
         return bundles
+
+
+def _release(futures: list[Future]) -> None:
+    """This cancels those that still run. Left to `__del__`, it could swallow a Ctrl-C."""
+    for future in futures:
+        future.release()
 
 
 def _bundle_count(size: int, worker: dict[str, Any]) -> int:
