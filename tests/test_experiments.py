@@ -2,6 +2,7 @@ import csv
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from samples import any_settings, tie_prone
 
@@ -105,3 +106,10 @@ def test_course_figures(pla, public_data, monkeypatch, command, measure, expecte
     for key in measure.split("."):
         found = found[key]
     assert found == pytest.approx(expected, abs=slack)
+
+
+def test_python_conventions_hold_as_for_the_estimators():
+    frame = pd.DataFrame(np.random.default_rng(0).standard_normal((40, 2)), columns=["a", "b"])
+    y = np.where(frame.a > 0, "yes", "no")
+    given = {"test": (frame[["b", "a"]], y), "class_weight": {"yes": 2}, "random_state": None}
+    assert run_experiment(frame, y, runs=3, max_iter=10**5, **given)["test_error_rate"].max() == 0

@@ -115,10 +115,11 @@ def run_experiment(
         settings.setdefault("order", "random")  # cyclic runs would all be the same
     if isinstance(X, Dataset):
         settings.setdefault("intercept_scaling", X.x0)
-    chosen = Settings.of(algorithm, **settings)
+    classes = np.array([-1, 1]) if generate else _classes(X, y)
+    chosen = Settings.from_python(algorithm, classes.tolist(), settings)
     seeds = chosen.random_state % 2**31 * 2**32 + np.arange(runs)
 
-    study = _Generated(generate, problem or {}) if generate else _Fixed(X, y, test, chosen)
+    study = _Generated(generate, problem or {}) if generate else _Fixed(X, y, classes, test, chosen)
     size = min(study.batch, runs // 8 + 1)
     with progress.task("Running", runs) as advance:
 
@@ -136,16 +137,18 @@ def run_experiment(
 class _Fixed:
     """Every run sees the same rows."""
 
-    def __init__(self, X: Any, y: Any, test: Any, settings: Settings) -> None:
+    def __init__(self, X: Any, y: Any, classes: np.ndarray, test: Any, settings: Settings) -> None:
         from plakit.learn.repeated import runs_are_short
 
         self._x0_column = isinstance(X, Dataset) and X.n_features < X.X.shape[1]
         if isinstance(X, Dataset):
-            self._data, classes = Labelled(X.X, X.codes), X.encoding.label_values
+            self._data = Labelled(X.X, X.codes)
         else:
-            X = as_matrix(X)
-            classes, codes = encode_labels(y, X.shape[0])
-            self._data = Labelled(X, codes)
+            if hasattr(X, "columns") and isinstance(test, tuple | list):
+                test = _in_order_of(X.columns, test[0]), test[1]
+            self._data = Labelled(as_matrix(X), codes_among(classes, y, len(y)))
+            if self._data.X.shape[0] != len(y):
+                raise InputError("X and y must have the same number of rows.")
         self._n_classes, self._test = len(classes), _test_rows(test, classes, self._data.X.shape[1])
         self._problem = weighted_problem(*self._data, len(classes), settings)
         self._in_bulk = runs_are_short(self._problem, settings)
@@ -201,6 +204,19 @@ class _Generated:
 
     def _draw(self, seed: int) -> generators.Sample:
         return generators.generate(self._kind, seed=seed, **self._options)
+
+
+def _classes(X: Any, y: Any) -> np.ndarray:
+    return X.encoding.label_values if isinstance(X, Dataset) else encode_labels(y, np.size(y))[0]
+
+
+def _in_order_of(columns: Any, rows: Any) -> Any:
+    """Data frames are matched by name."""
+    if not hasattr(rows, "columns"):
+        return rows
+    if absent := [name for name in columns if name not in rows.columns]:
+        raise InputError(f"The test set lacks the columns {absent}.")
+    return rows[list(columns)]
 
 
 def _labelled(X: np.ndarray, signs: np.ndarray) -> Labelled:

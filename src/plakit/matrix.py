@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeVar
@@ -145,7 +146,12 @@ def encode_labels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     try:
         classes, codes = _two_classes(y) or _any_classes(y)
     except TypeError as error:
-        raise InputError("y mixes kinds of label, or has missing ones. Use one kind.") from error
+        usual = Counter(map(type, y)).most_common(1)[0][0]
+        row = next((row for row, label in enumerate(y) if type(label) is not usual), 0)
+        raise InputError(
+            f"y holds {y[row]!r} in row {row}, which is missing or of another kind than the other "
+            "labels. Label or drop that row."
+        ) from error
     if classes.dtype.kind in "fO" and any(c != c or c in (np.inf, -np.inf) for c in classes):
         row = np.argmax((y != y) | (y == np.inf) | (y == -np.inf))
         raise InputError(f"y holds NaN or infinity in row {row}. Label or drop that row.")
@@ -164,8 +170,16 @@ def codes_among(classes: np.ndarray, y: Any, n_rows: int) -> np.ndarray:
     return known if codes is None else known.astype(np.int32)[codes]
 
 
+def as_labels(y: Any) -> np.ndarray:
+    labels = np.asarray(y)
+    if labels.dtype.kind == "U" and isinstance(y, list | tuple) and labels.ndim == 1:
+        # NumPy would make a NaN among words into the word "nan".
+        return labels if all(isinstance(label, str) for label in y) else np.array(y, object)
+    return labels
+
+
 def _one_a_row(y: Any, n_rows: int) -> np.ndarray:
-    y = np.asarray(y)
+    y = as_labels(y)
     if y.shape != (n_rows,):
         raise InputError(f"y must hold one label for each of {n_rows} rows, not shape {y.shape}.")
     return y

@@ -1,5 +1,6 @@
 """Small pieces of English that messages, summaries and reports share."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -24,7 +25,9 @@ def listed(items: Iterable[object], most: int = 8) -> str:
     return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)
 
 
-def equation(intercept: float, coef: Any, names: Sequence[str], most: int = 12) -> str:
+def equation(
+    intercept: float, coef: Any, names: Sequence[str], most: int = 12, digits: int = 8
+) -> str:
     """A score in the user's column names; of many terms, the largest.
 
     >>> equation(-7, [3, 0, -0.5], ["age", "sex", "dose (mg)"])
@@ -35,12 +38,29 @@ def equation(intercept: float, coef: Any, names: Sequence[str], most: int = 12) 
     sizes = np.abs(np.asarray(coef, float))
     used = np.flatnonzero(sizes)
     shown = np.sort(used[np.argsort(-sizes[used], kind="stable")[:most]])
-    terms = [f"{intercept:.8g}"] if intercept else []
-    terms += [f"{float(coef[j]):.8g}*{_factor(names[j])}" for j in shown]
+    terms = [_figure(intercept, digits)] if intercept else []
+    terms += [f"{_figure(coef[j], digits)}*{_factor(names[j])}" for j in shown]
     text = terms[0] if terms else "0"
     text += "".join(f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in terms[1:])
     hidden = len(used) - len(shown)
     return f"{text} + {counted(hidden, 'smaller term')}" if hidden else text
+
+
+def digits_for(size: float, closest: float) -> int:
+    """How many digits keep the sign of a score of `closest`, whose terms add up to `size`.
+
+    >>> digits_for(10, 1), digits_for(3.4e9, 1), digits_for(1, 0)
+    (8, 12, 17)
+    """
+    if not size < 1e15 * closest:
+        return 17
+    return max(8, math.ceil(math.log10(size / closest)) + 2)
+
+
+def _figure(number: float, digits: int) -> str:
+    """Never with more digits than it takes to name the float."""
+    short = f"{number:.{min(digits, 15)}g}"
+    return repr(float(number)) if digits > 15 and float(short) != number else short
 
 
 def _factor(name: str) -> str:

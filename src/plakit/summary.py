@@ -2,14 +2,16 @@
 
 from typing import TYPE_CHECKING, Any
 
-from plakit.learn.fit import Fit
+import numpy as np
+
+from plakit.learn.fit import Fit, Linear
 from plakit.learn.settings import Settings
 from plakit.loops.sweep import MOST_REPEATS
-from plakit.matrix import entry_count
-from plakit.phrases import counted, equation
+from plakit.matrix import entry_count, is_sparse, largest_magnitude, signs_for
+from plakit.phrases import counted, digits_for, equation
 
 if TYPE_CHECKING:
-    from plakit.data import Dataset
+    from plakit.data import Dataset, Encoding
     from plakit.model import Model
 
 NAMES = {
@@ -37,9 +39,11 @@ def outcome(fit: Fit, settings: Settings) -> str:
     if reason == "converged":
         return f"{name} converged after {spent}: {wrong}."
     if reason == "separator":
+        widest = fit.verdict and fit.verdict.widest
+        source = "the widest" if widest is None or widest.settled else "a wide"
         return (
             f"The data is separable, but PLA had not converged after {spent}. "
-            f"These are the widest separator's weights, not PLA's: {wrong}."
+            f"These are {source} separator's weights, not PLA's: {wrong}."
         )
     if reason in ("search", "interrupted"):
         verdict = {
@@ -47,7 +51,8 @@ def outcome(fit: Fit, settings: Settings) -> str:
             True: "The data is separable, but by a gap too fine for float64 weights.",
             None: "Whether the data is separable was not decided within the work limit.",
         }[fit.separable]
-        found = "The fewest errors found" if reason == "search" else "Interrupted. The best so far"
+        aim = "fewest errors" if settings.class_weight is None else "least weight of errors"
+        found = f"The {aim} found" if reason == "search" else "Interrupted. The best so far"
         return f"{verdict} {found}: {wrong} (Pocket alone: {fit.pocket_errors or fit.n_errors:,})."
 
     why = {
@@ -63,22 +68,35 @@ def outcome(fit: Fit, settings: Settings) -> str:
 
 def outcomes(model: "Model") -> list[str]:
     """`outcome`, and that of each class if it was learnt against the rest."""
-    parts, classes = model.fit.parts[:_MOST_CLASSES_SHOWN], model.encoding.classes
+    parts, classes = model.fit.parts[:_MOST_CLASSES_SHOWN], model.encoding.labels.brief
     return [outcome(model.fit, model.settings)] + [
         f"  {label}: {outcome(part, model.settings)}"
         for label, part in zip(classes, parts, strict=False)
     ]
 
 
-def boundaries(model: "Model") -> list[str]:
+def faithful_digits(plane: Linear, encoding: "Encoding", X: Any) -> int:
+    """Enough digits that the printed equations put every row of X where the model does."""
+    if not (isinstance(X, np.ndarray) or is_sparse(X)):
+        return 17  # the rows are on a cluster
+    scores = np.sort(plane.scores(X), axis=1)
+    closest = np.abs(scores[:, -1] - (scores[:, -2] if scores.shape[1] > 1 else 0))
+    shown = np.abs(encoding.boundary(*plane)[0]).max()
+    with np.errstate(over="ignore"):
+        size = shown + np.abs(plane.coef).sum(axis=1).max() * largest_magnitude(X)
+    return digits_for(float(size), float(closest.min(where=closest > 0, initial=size)))
+
+
+def boundaries(model: "Model", dataset: "Dataset") -> list[str]:
     """The classifier as equations in the user's own columns and units."""
-    classes = model.encoding.classes
+    classes = model.encoding.labels.brief
     if not model.is_linear:
         machine = model.fit.classifier
         rows = counted(machine.support_vectors.shape[0], "support row")
         return [f"The model is the {machine.kernel.name} kernel on {rows}."]
     planes = list(zip(*model.plane, strict=True))[:_MOST_CLASSES_SHOWN]
-    scores = [equation(*model.encoding.boundary(*plane)) for plane in planes]
+    digits = faithful_digits(model.plane, model.encoding, dataset.X)
+    scores = [equation(*model.encoding.boundary(*plane), digits=digits) for plane in planes]
     if len(scores) == 1:
         above = ">=" if model.settings.ties == "positive" else ">"
         return [f"Predict {classes[1]} rather than {classes[0]} where", f"  {scores[0]} {above} 0"]
@@ -101,7 +119,6 @@ def bound_verdict(model: "Model", dataset: "Dataset") -> Any:
         and min(X.shape) <= _ORDINARY_WIDTH
     ):
         return None
-    from plakit.matrix import signs_for
     from plakit.separability import decide
 
     verdict = fit.verdict or decide(X, signs_for(dataset.codes, 1), settings.x0, work_limit=2e9)

@@ -9,7 +9,7 @@ from plakit import progress
 from plakit.errors import InputError
 from plakit.loops.rules import replay
 from plakit.loops.sweep import LOG_PASS, LOG_RIVAL, LOG_ROW, LOG_TIME
-from plakit.matrix import BLOCK_ENTRIES, as_matrix
+from plakit.matrix import BLOCK_ENTRIES, as_matrix, encode_labels
 from plakit.problem import Problem, copy_weights
 from plakit.threads import checkpoint
 
@@ -99,11 +99,15 @@ class Trace:
     def errors(self, X: Any, y: Any, updates: Any = None) -> np.ndarray:
         """How many rows of X the live weights get wrong after each of `updates`.
 
-        `y` is +1 for the positive class and anything else for the rest; for a joint run, it is
-        each row's place in `classes_`.
+        `y` holds the labels of training. For a run against the rest, pass `y == label`.
         """
-        codes = np.asarray(y) if self.is_joint else (np.asarray(y) == 1).astype(np.int32)
-        problem = Problem.of(as_matrix(X), codes, max(2, len(self._start)))
+        y, n_classes = np.asarray(y), max(2, len(self._start))
+        classes, codes = encode_labels(y, y.size)
+        if len(classes) < n_classes and y.dtype.kind in "bif" and set(classes) <= {-1, 0, 1}:
+            codes = (y == 1).astype(np.int32)  # one class alone can still say which it is
+        elif len(classes) != n_classes:
+            raise InputError(f"y must hold this run's {n_classes} classes, not {len(classes)}.")
+        problem = Problem.of(as_matrix(X), codes, n_classes)
         if problem.X.shape != (len(codes), self._replayable().X.shape[1]):
             raise InputError("X needs the run's columns, and y a label for each row of X.")
         wanted, back = np.unique(self._numbers(updates), return_inverse=True)

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -152,6 +153,7 @@ def test_cross_validation_scores_rows_that_the_model_did_not_see(pla):
         ("1e200,0\n2e200,1\n", ["--algorithm", "pla"], "overflow"),
         (A, ["--margin", 1], "--margin needs --algorithm pla or averaged"),
         (A, ["--order", "cyclic", "--patience", 5], "random"),
+        (A, ["--trace", ""], "not a name"),
         (A, ["--cv", 9], "--cv 9"),
         (A, ["--trace", "data.csv"], "is an input"),
         (A, ["--trace", "nowhere/t.csv"], "folder does not exist"),
@@ -218,3 +220,25 @@ def test_lines_that_hold_no_row_are_pointed_out(pla):
     assert pla("predict", "m.json", "gap.csv", "--lines").stdout == "prediction,line\nno,2\nyes,4\n"
     write("nan.csv", 'age\n1\n""\n4\n')  # as pandas writes a missing value
     assert pla("predict", "m.json", "nan.csv").stdout == 'prediction\nno\n""\nyes\n'
+
+
+@pytest.mark.parametrize("command", [["train"], ["train", "--scale", "standard"], ["check"]])
+def test_the_printed_equation_separates_timestamps(pla, command):
+    times = [1_700_000_001 + k for k in range(4)]
+    write("t.csv", "t,label\n" + "".join(f"{t},{k // 2}\n" for k, t in enumerate(times)))
+    shown = re.search(r"\S+ [+-] \S+\*t", pla(*command, "t.csv").stdout)[0]
+    assert [eval(shown, {"t": t}) > 0 for t in times] == [False, False, True, True]
+
+
+def test_a_row_of_totals_is_not_a_class(pla):
+    rows = "".join(f"{k * 7 % 31},{k % 2}\n" for k in range(30))
+    result = pla("train", write("sums.csv", f"x,label\n{rows}450,15\n"))
+    assert (result.exit_code, "line 32" in result.stderr) == (2, True)
+    assert pla("train", "sums.csv", "--classes", "0,1", "--algorithm", "pocket").exit_code == 0
+
+
+def test_doubtful_features_are_pointed_out_beside_json_too(pla):
+    rows = "".join(f"{840000 + k * k},{k / 7},{k % 3 > 0:d},{k % 2}\n" for k in range(30))
+    notes = pla("train", write("ids.csv", rows), "--algorithm", "pocket", "--json").stderr
+    assert "Column 1 looks like ids" in notes
+    assert "Column 3 has the same values as the label" in notes

@@ -156,7 +156,8 @@ def test_bad_settings(settings, message):
     [
         ([1, 1, 1, 1], "one class"),
         ([0, 1, np.nan, 1], "row 2"),
-        (["a", None, "b", "a"], "missing"),
+        (["a", None, "b", "a"], "row 1"),
+        (["a", "b", np.nan, "a"], "row 2"),
         ([0, 1], "one label for each"),
     ],
 )

@@ -40,6 +40,7 @@ def test_a_plateau_does_not_stop_the_run_whatever_the_labels_or_storage(labels):
         fitted = Perceptron().fit(X, y)
         assert (fitted.n_updates_, weights_of(fitted), fitted.n_errors_) == (25, [[-7, 3]], 0)
         assert fitted.predict(X).tolist() == y
+        assert Perceptron(trace=True).fit(X, y).trace_.errors(X, y, [0, 25]).tolist() == [4, 0]
 
 
 @pytest.mark.parametrize(("ties", "updates"), [("mistake", 25), ("negative", 19), ("positive", 9)])

@@ -46,7 +46,7 @@ def command(report: str, as_json: bool) -> None:
         "",
         *summary.outcomes(model),
         summary.bound(summary.bound_verdict(model, dataset)),
-        *summary.boundaries(model),
+        *summary.boundaries(model, dataset),
         "",
         f"Open {report} in a browser to watch the line move.",
         "Next, try a file of your own: pla train DATA",

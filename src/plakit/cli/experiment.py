@@ -67,12 +67,13 @@ def command(
             raise InputError("The options that shape a problem need --generate, in place of DATA.")
         given["X"] = dataset = read_dataset(source, **data)
         given["test"] = read_labelled(dataset.encoding, test_file, data) if test_file else None
-        heading = dataset.describe()
+        terminal.tell_reading(dataset, as_json)
     else:
         given["intercept_scaling"] = data.pop("x0", 1.0)
         if data or test_file:
             raise InputError("--generate takes no test file, and of the data options only --x0.")
-        heading = [f"Each run draws a fresh {kind} problem."]
+        if not as_json:
+            terminal.say(f"Each run draws a fresh {kind} problem.")
 
     experiment = run_experiment(
         runs=runs, algorithm=algorithm, generate=kind, problem=problem, **given
@@ -80,7 +81,7 @@ def command(
     if as_json:
         terminal.say_json(experiment.summary())
     else:
-        terminal.say("\n".join([*heading, *_summary(experiment)]))
+        terminal.say("\n".join(_summary(experiment)))
     if out:
         experiment.to_csv(out)
     if plot:

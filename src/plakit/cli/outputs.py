@@ -17,7 +17,9 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | N
     """Refuse an output that is an input, another output, or in a folder that does not exist."""
     sources = [source for source in inputs if source and os.path.isfile(source)]
     seen = set()
-    for output in filter(None, outputs):
+    for output in (output for output in outputs if output is not None):
+        if output in ("", "-"):
+            raise InputError(f"{output!r} is not a name for an output. Give it a file name.")
         target = Path(output).resolve()
         if target.exists() and any(target.samefile(source) for source in sources):
             raise InputError(f"{output} is an input of this command. Write to another file.")

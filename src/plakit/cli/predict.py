@@ -73,6 +73,7 @@ def command(
             labels = (dataset.classes[code] for code in codes.tolist())
             kept = [True] * rows if dataset.kept is None else dataset.kept
             fields["predictions"] = [next(labels) if present else None for present in kept]
+        terminal.tell_reading(dataset, as_json)
         terminal.say_json(fields)
         return
     tell = terminal.say if out else terminal.warn

@@ -35,6 +35,15 @@ def say_json(fields: dict[str, Any]) -> None:
     click.echo(json.dumps(fields, allow_nan=False))
 
 
+def tell_reading(dataset: Any, as_json: bool) -> None:
+    """What was read. Beside JSON, only what was left out or changed, as a message."""
+    first, *notes = dataset.describe()
+    if not as_json:
+        say("\n".join([first, *notes]))
+    elif notes:
+        warn("\n".join(notes))
+
+
 def listener() -> progress.Listener:
     """Progress bars in a terminal, and silence in a pipe or a log."""
     if not sys.stderr.isatty():

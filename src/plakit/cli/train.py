@@ -71,8 +71,9 @@ def command(
         else _read(source, data, earlier)
     )
     test = read_labelled(dataset.encoding, test_file, data) if test_file else None
-    if not as_json:
-        terminal.say("\n".join(dataset.describe()))
+    terminal.tell_reading(dataset, as_json)
+    if test is not None:
+        terminal.tell_reading(test, as_json)
 
     scores: dict[str, Any] = {"test_error_rate": None}
     if cv:
@@ -224,7 +225,7 @@ def _summary(
         lines.append(summary.bound(verdict))
     if scores.get("partitions", 1) > 1:
         lines.append(f"A pass was one round of mixing over {scores['partitions']:,} partitions.")
-    lines += summary.boundaries(model)
+    lines += summary.boundaries(model, dataset)
     if "test_rows" in scores:
         lines.append(f"Test: {share(scores['test_errors'], scores['test_rows'], 'row')} wrong.")
     if "cv_errors" in scores:

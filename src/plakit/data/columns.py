@@ -107,6 +107,14 @@ class Column:
         """In a handful of rows, classes have no room to recur."""
         return 0 < len(self.present) <= 12 and self.is_discrete
 
+    @property
+    def looks_like_ids(self) -> bool:
+        """Long whole numbers that hardly recur."""
+        if len(self.cells) < 20 or not all(cell.strip().isdecimal() for cell in self.cells):
+            return False
+        long = sum(len(cell.strip()) > 5 for cell in self.cells)
+        return min(len(self.classes), 1.2 * long) > 0.9 * len(self.cells)
+
     def counts_rows(self, name: str | None) -> bool:
         """Whether this leading column is a row number. `name` is None if there is no header."""
         if len(self.cells) < 10 or len(self.numbers) < len(self.cells) or not self.is_discrete:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from plakit.data import limits
-from plakit.data.cells import category_key, is_missing, quoted
+from plakit.data.cells import category_key, is_missing, label_key, quoted
 from plakit.data.encoding import Encoding
 from plakit.data.features import Features, expanded_width
 from plakit.data.labels import choose_labels, group_spellings, is_absent, stray_word
@@ -189,7 +189,8 @@ def _check_labels(
         others = f", the first of {count:,}" if count > 1 else ""
         raise InputError(
             f"{survey.odd_labels[absent[0]]}{column}: the label is missing{others}. "
-            "Pass --missing drop to leave such rows out, or --label if this is the wrong column."
+            "If this is the wrong column, name the right one with --label; if not, --missing drop "
+            "leaves such rows out."
         )
     name = "" if schema.label is None else schema.name(schema.label)
     for word, place in survey.odd_labels.items() if len(survey.labels) > 2 else []:
@@ -205,6 +206,14 @@ def _check_labels(
             "labels are. Correct it, or name the classes to keep with --classes."
         )
     count = len(survey.labels)
+    sizes = sorted(survey.labels.values())
+    stands_out = count > 2 and sizes[1] >= 10 and not options.chosen_classes
+    for word, place in survey.ends if stands_out and schema.label not in forced else []:
+        if sum(n for other, n in survey.labels.items() if label_key(other) == label_key(word)) == 1:
+            raise InputError(
+                f"{place}{column}: no other row has the label {quoted(word)}, so this looks like a "
+                "header or a total. Remove it, or name the classes to keep with --classes."
+            )
     if count > limits.CLASSES or (count > max(20, survey.rows / 2) and schema.label not in forced):
         raise InputError(
             f"{source}{column}: {count:,} different labels in {survey.rows:,} rows are "

@@ -25,6 +25,11 @@ class Labels:
         alike: dict[float | str, float | str] = {"false": 0, "true": 1, 0: "false", 1: "true"}
         return {alike[key]: place for key, place in places.items() if key in alike} | places
 
+    @property
+    def brief(self) -> list[str]:
+        """The classes as a sentence names them."""
+        return [_brief(label) for label in self.classes]
+
     def is_absent(self, spelling: str) -> bool:
         return is_absent(spelling, self.classes)
 
@@ -42,6 +47,13 @@ class Labels:
     def _exact(self) -> dict[str, int]:
         """A model fitted in Python may have classes that differ only in case."""
         return {label: place for place, label in enumerate(self.classes)}
+
+
+def _brief(label: str) -> str:
+    number = any_number(label)
+    if number is not None and abs(number) < 1e6 and number.is_integer() and len(label) > 4:
+        return str(int(number))  # not 1.0000000e+00
+    return label if len(label) <= 40 and label.isprintable() and "," not in label else quoted(label)
 
 
 def is_absent(spelling: str, named: Iterable[str]) -> bool:

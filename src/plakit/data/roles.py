@@ -78,7 +78,22 @@ def choose_schema(file: File, options: Options) -> tuple[Schema, dict[str, Any]]
     }
     if reason == "last" and len(columns[at].classes) > 2 and len(columns[0].classes) == 2:
         inferred["other_label"] = 1  # files that put the label first are common
+    if not features:
+        inferred["suspects"] = _suspects(columns, at, schema.numeric)
     return schema, inferred
+
+
+def _suspects(columns: list[Column], label: int, numeric: Sequence[int]) -> dict[int, str]:
+    """Features, by position from 1, that may be no measurements."""
+    found = {}
+    if len(numeric) > 1 and numeric[0] == 0 and columns[0].looks_like_ids:
+        found[1] = "looks like ids"
+    classes = columns[label].classes
+    # Beside fractions, a last feature with just the label's values stands out.
+    twin = len(numeric) > 1 and numeric[-1] == label - 1 and columns[label - 1].classes == classes
+    if twin and len(columns[label].cells) >= 20 and not columns[numeric[-2]].is_discrete:
+        found[label] = "has the same values as the label"
+    return found
 
 
 def _choose_label(file: File, columns: list[Column], free: list[int]) -> tuple[int, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from plakit.data.cells import any_number, quoted
+from plakit.data.cells import quoted
 from plakit.data.encoding import Encoding
 from plakit.phrases import counted, listed
 
@@ -50,23 +50,18 @@ def _label(encoding: Encoding, reason: str) -> str:
     if labels.against_rest:
         classes = f"{quoted(labels.classes[1])} against the rest"
     else:
-        classes = listed(map(_brief, labels.classes), 10)
+        classes = listed(labels.brief, 10)
     if schema.label is None:
         return f"Classes: {classes}."
     remark = ", the only one that can be" if reason == "only" else ""
     return f"The label is {schema.title(schema.label)}{remark}: {classes}."
 
 
-def _brief(label: str) -> str:
-    number = any_number(label)
-    if number is not None and abs(number) < 1e6 and number.is_integer() and len(label) > 4:
-        return str(int(number))  # not 1.0000000e+00
-    return label if len(label) <= 40 and label.isprintable() and "," not in label else quoted(label)
-
-
 def _omissions(inferred: dict[str, Any]) -> Iterator[str]:
     if other := inferred.get("other_label"):
         yield f"If the label is column {other}, which has two values, pass --label {other}."
+    for column, doubt in inferred.get("suspects", {}).items():
+        yield f"Column {column} {doubt}; if it is no feature, pass --ignore {column}."
     if skipped := inferred.get("skipped_lines"):
         yield f"Skipped line{'s' * (len(skipped) > 1)} {listed(skipped)} above the data."
     for reason, words in _WHY_LEFT_OUT.items():

@@ -92,6 +92,7 @@ class Survey:
     categories: list[Counter[str]]
     gaps: Gaps
     dropped: Counter[str]
+    ends: list[tuple[str, str]]  # the label and the place of the first row, and of the last
 
     @property
     def rows(self) -> int:
@@ -111,6 +112,9 @@ class Survey:
             categories=[tally(table.categories[:, k], w) for k, w in enumerate(table.vocabularies)],
             gaps=Gaps.of(table, schema),
             dropped=table.dropped,
+            ends=[
+                (table.spellings[table.labels[row]], table.place(row)) for row in (0, -1) if labels
+            ],
         )
 
     def __add__(self, later: "Survey") -> "Survey":
@@ -122,6 +126,7 @@ class Survey:
             [a + b for a, b in zip(self.categories, later.categories, strict=True)],
             Gaps(self.gaps.total + later.gaps.total, self.gaps.first or later.gaps.first),
             self.dropped + later.dropped,
+            (self.ends or later.ends)[:1] + (later.ends or self.ends)[1:],
         )
 
 

@@ -137,9 +137,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
     def _settings_for(self, classes: np.ndarray) -> Settings:
         given = {name: getattr(self, name) for name in parameter_names(self.algorithm)}
-        given["class_weight"] = inputs.weights_by_class(given["class_weight"], classes)
-        given["random_state"] = inputs.seed_from(given["random_state"])
-        return Settings.of(self.algorithm, **given)
+        return Settings.from_python(self.algorithm, classes.tolist(), given)
 
     def _goes_on(self) -> bool:
         return False

@@ -103,12 +103,8 @@ class OnlineEstimator(LinearEstimator):
         fitted = "classes_" in vars(self)
         if classes is None and not fitted:
             raise InputError("classes must be passed on the first call to partial_fit.")
-        known = self.classes_ if fitted else np.unique(classes)
-        if (
-            fitted
-            and classes is not None
-            and set(np.asarray(classes).tolist()) != set(known.tolist())
-        ):
+        known = self.classes_ if fitted else np.unique(list(classes))
+        if fitted and classes is not None and set(classes) != set(known.tolist()):
             raise InputError(f"classes={classes} is not the same as on the last call: {known}.")
 
         X = as_matrix(inputs.checked_features(self, X, reset=not fitted))

@@ -1,13 +1,12 @@
 """scikit-learn's conventions for X, y, weights and seeds. Plain arrays skip its slow checks."""
 
-import secrets
 from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import column_or_1d, validate_data
 
 from plakit.errors import InputError
-from plakit.matrix import encode_labels
+from plakit.matrix import as_labels, encode_labels
 
 
 def checked_features(estimator: Any, X: Any, *, reset: bool) -> Any:
@@ -26,7 +25,7 @@ def checked_features(estimator: Any, X: Any, *, reset: bool) -> Any:
 def checked_labels(y: Any) -> np.ndarray:
     if y is None:
         raise InputError("This estimator requires y to be passed, but the target y is None.")
-    y = np.asarray(y)
+    y = as_labels(y)
     return y if y.ndim == 1 else column_or_1d(y, warn=True)
 
 
@@ -49,22 +48,3 @@ def checked_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
     if not legal.all():
         raise InputError(f"sample_weight is negative, NaN or infinite in row {legal.argmin()}.")
     return weights
-
-
-def weights_by_class(class_weight: Any, classes: np.ndarray) -> Any:
-    """A dict becomes a list in the order of `classes`; a class that it leaves out weighs 1."""
-    if not isinstance(class_weight, dict):
-        return class_weight
-    labels = classes.tolist()
-    strangers = [label for label in class_weight if label not in labels]
-    if strangers and any(label not in class_weight for label in labels):
-        raise InputError(f"class_weight names {strangers}, but the classes are {labels}.")
-    return [float(class_weight.get(label, 1.0)) for label in labels]
-
-
-def seed_from(random_state: Any) -> Any:
-    if random_state is None:
-        return secrets.randbits(62)
-    if isinstance(random_state, np.random.RandomState | np.random.Generator):
-        return int.from_bytes(random_state.bytes(7))
-    return random_state

@@ -17,6 +17,7 @@ from plakit.problem import Problem
 _FIRST_TRY_WORK = 100_000  # PLA, before asking whether it can converge at all
 _LONGEST_TRY_WORK = 2e9
 _FIRST_ASK_WORK = 1e9  # and 50 passes. On wide data PLA or the search often settles it sooner
+_WIDENING_WORK = 2e10  # and 1000 passes; past that, a separator will do that is not the widest
 _POCKET_WORK = 2_000_000_000  # updates * multiply-adds in a pass
 _SECOND_ASK_WORK = 2e10  # at effort 1
 
@@ -60,14 +61,12 @@ def _separate_or_pocket(stages: Stages, problem: Problem, settings: Settings, st
     if run.done and (fit := result_of(run)).converged:
         return replace(fit, states=())
 
-    from plakit.separability import WORK_LIMIT
-
     limit = _FIRST_ASK_WORK + 50 * pass_work
     verdict = stages.decide(problem, settings.x0, limit)
     if verdict.separable is not False:
         stages.finish(run, verdict.separable)
         fit = replace(result_of(run), states=(), verdict=verdict)
-        verdict.work_limit = WORK_LIMIT
+        verdict.work_limit = _WIDENING_WORK + 1000 * pass_work
         if fit.converged:
             return fit
         if separated := _separated(problem, settings, fit):

@@ -69,7 +69,7 @@ class _Cache:
 
     def __init__(self, kernel: Kernel, X: Matrix, megabytes: float) -> None:
         n = X.shape[0]
-        room = min(n, int(megabytes * 2**20 / (8 * n)))
+        room = int(min(n, megabytes * 2**20 / (8 * n)))
         if room < 1:
             raise InputError(f"A cache_size of {megabytes} MB cannot hold one row of {n:,} values.")
         self.gram = Gram(np.empty((room, n)), np.full(n, -1, np.int32), (n, n))

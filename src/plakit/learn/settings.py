@@ -1,6 +1,7 @@
 """Every training setting: its default, its legal values, and the algorithms that take it."""
 
 import math
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cache
@@ -85,6 +86,19 @@ class Settings:
         if settings.patience is not None and settings.order != "random":
             raise InputError("patience counts random picks, so it needs the order 'random'.")
         return settings
+
+    @classmethod
+    def from_python(cls, algorithm: str, classes: list[Any], given: dict[str, Any]) -> "Settings":
+        """`of`, for class weights by label and for scikit-learn's kinds of `random_state`."""
+        weights, seed = given.get("class_weight"), given.get("random_state", 0)
+        if isinstance(weights, dict):
+            strangers = [label for label in weights if label not in classes]
+            if strangers and any(label not in weights for label in classes):
+                raise InputError(f"class_weight names {strangers}, but the classes are {classes}.")
+            weights = [float(weights.get(label, 1.0)) for label in classes]
+        if seed is None or hasattr(seed, "bytes"):  # a NumPy generator of either kind
+            seed = int.from_bytes(os.urandom(7) if seed is None else seed.bytes(7))
+        return cls.of(algorithm, **given | {"class_weight": weights, "random_state": seed})
 
     @property
     def x0(self) -> float:

@@ -46,6 +46,8 @@ def one_pass(settings: Settings) -> Settings:
     """The settings for one batch of a stream."""
     if settings.algorithm not in ("pla", "averaged"):
         raise InputError("Only the plain and the averaged perceptron learn batch by batch.")
+    if settings.order == "first-mistake":
+        raise InputError("A first-mistake pass ends at its first update, and would drop the batch.")
     if settings.class_weight == "balanced":
         raise InputError(
             "class_weight 'balanced' is not supported for partial_fit: one batch does not show "

@@ -61,7 +61,9 @@ def widest(source: Source, known: np.ndarray | Plane, budget: Budget) -> Widest:
             if best.ceiling <= best.floor * (1 + PRECISION / 100):
                 return best
         if not best.settled:
-            for found in _tempered(source, budget):
+            # Its cost goes with the columns, and that of the exact solve with the support rows.
+            is_wide = len(source.used) > 4 * source.count + 100
+            for found in () if is_wide else _tempered(source, budget):
                 best = _merged(best, found)
             return _exactly(source, best.support, budget)
     return best

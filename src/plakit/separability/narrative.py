@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from plakit.phrases import counted, equation, listed
+from plakit.phrases import counted, digits_for, equation, listed
 
 if TYPE_CHECKING:
     from plakit.data import Dataset
@@ -97,7 +97,11 @@ class _Story:
         yield f"Separable: a {self.plane} has every row strictly on its own side."
         if found := verdict.float_separator():
             intercept, coef, names = self.dataset.encoding.boundary(*found)
-            score = equation(intercept, coef.tolist(), names)
+            with np.errstate(all="ignore"):
+                length = np.linalg.norm(found[1]) + abs(found[0])
+                size = float(verdict.radius + abs(intercept) / length)
+            digits = digits_for(size, (verdict.margin or 0) / 2)
+            score = equation(intercept, coef.tolist(), names, digits=digits)
             yield f"The {self.sides[1]} rows are those where {score} > 0 (weights rounded)."
         else:
             yield "The gap is too fine for floating point. A certificate has the exact weights."
@@ -142,11 +146,11 @@ class _Story:
             if not verdict.source.x0:
                 advice = "Dividing each column by its standard deviation"
             if better <= HUGE_BOUND and better < bound / 10:
-                yield f"{advice} would cure that: the bound would fall to about {better:.3g}."
+                yield f"{advice} would cure so large a bound: it would be about {better:.3g}."
             elif better < bound / 10:
-                yield f"{advice} would help, but not cure it: the bound would be {better:.3g}."
+                yield f"{advice} would help, but not cure so large a bound: it would be {better:.3g}."
             else:
-                yield f"{advice} would not cure that: the classes are close in any units."
+                yield f"{advice} would not cure so large a bound: the classes are close anyway."
 
     def inseparable(self) -> Iterator[str]:
         assert self.verdict.witness

@@ -169,7 +169,7 @@ class File:
             way_out = f"The decimal mark is {self.notation.decimal!r}; --decimal changes it."
         else:
             way_out = (
-                f"Correct it, leave the column out with --ignore {column + 1}, "
-                f"or read it as text with --categorical {column + 1}."
+                f"Correct it. In training, --ignore {column + 1} leaves the column out, "
+                f"and --categorical {column + 1} reads it as text."
             )
         return self.fault(line, f"{quoted(cell)} is not a number. {way_out}", column)

@@ -8,6 +8,7 @@ import numpy as np
 from plakit.data import Dataset
 from plakit.matrix import is_sparse
 from plakit.phrases import counted, equation
+from plakit.summary import faithful_digits
 from plakit.visual.history import History, Step
 from plakit.visual.report.markup import number
 
@@ -73,7 +74,9 @@ class Board:
             yield {"say": f"They went into the pocket at update {entered[-1]:,}, and stayed there."}
         if subject.is_linear and subject.n_vectors == 1:
             intercept, coef, names = subject.encoding.boundary(*subject.fit.classifier)
-            yield {"sum": [f"score = {equation(intercept[0], coef[0], names, _MOST_TERMS)}"]}
+            digits = faithful_digits(subject.fit.classifier, subject.encoding, subject.X)
+            score = equation(intercept[0], coef[0], names, _MOST_TERMS, digits)
+            yield {"sum": [f"score = {score}"]}
 
     def _update(self, t: int) -> Iterator[Block]:
         subject, trace = self._subject, self._trace
