@@ -9,16 +9,15 @@ to partition on the same two workers.
 its count of the errors. "CSV" includes reading the file, which dask-ml's side does with
 `dask.dataframe.read_csv`: once if the frame is persisted, and otherwise for every pass.
 
-A round's time is the slope between fits of 5 and of 25 rounds. Its bytes are all that crossed the
-loopback interface meanwhile, Dask's own messages and TCP's included.
+A round's figures are medians over a fit of 60, with 30% of the labels flipped. Its bytes are all
+that crossed the loopback interface, Dask's own messages and TCP's included.
 """
 
 import logging
-import statistics
 import tempfile
 import time
 import warnings
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -33,13 +32,14 @@ from pyarrow import csv
 from sklearn import linear_model
 
 from benchmarks.harness import Result, linear_data, race
-from plakit import Perceptron, check_separability
+from plakit import Perceptron, check_separability, progress
 from plakit.data.reading import plan_reading
 from plakit.distributed.files import read_on
 from plakit.distributed.training import train
 from plakit.learn.settings import Settings
 
 ROWS, COLUMNS, PARTITIONS, PASSES = 5_000_000, 20, 16, 5
+ROUNDS = [(1000, 20, 2), (8000, 20, 16), (100_000, 20, 200), (16_000, 1000, 16), (ROWS, 20, 16)]
 
 
 @contextmanager
@@ -135,13 +135,15 @@ def loopback_bytes():
 def a_round(client, rows, columns, partitions):
     X, y = arrays(client, rows, columns, partitions, noise=0.3)
 
-    def cost(passes):
-        start = np.array([time.perf_counter(), loopback_bytes()])
-        rounds = mixing(client, X, y, passes).n_iter_
-        return np.array([*([time.perf_counter(), loopback_bytes()] - start), rounds])
+    readings = []
 
-    extras = [cost(25) - cost(5) for _ in range(3)]
-    seconds, sent = (statistics.median(extra[k] / extra[2] for extra in extras) for k in (0, 1))
+    class Meter(progress.Listener):
+        def task(self, title, total):
+            return nullcontext(lambda _: readings.append((time.perf_counter(), loopback_bytes())))
+
+    with progress.reporting_to(Meter()):
+        mixing(client, X, y, 60)
+    seconds, sent = np.median(np.diff(readings, axis=0), axis=0)
     case = f"{rows:,} x {columns:,} in {partitions} partitions"
     return Result("A round on two workers", case, seconds, note=f"{sent / 1e3:,.0f} kB")
 
@@ -164,7 +166,7 @@ def run():
                 mixing(client, *small), incremental(client, *small)
             yield from_arrays(one, two)
             yield from_file(one, two)
-        for shape in [(1000, 20, 2), (8000, 20, 16), (ROWS, 20, 16), (16_000, 1000, 16)]:
+        for shape in ROUNDS:
             yield a_round(two, *shape)
         yield a_verdict(two, "separable", 0.0)
         yield a_verdict(two, "not separable", 0.05)
