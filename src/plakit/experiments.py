@@ -198,8 +198,9 @@ class _Generated:
         found = _measures(kept, fit.last or kept, _tallies(fit), len(data.codes), test, settings)
         truth = _labelled(*sample.fresh(points)) if sample.noise else test
         found["disagreement"] = _error_rates(kept, truth, 1, settings)
-        verdict = decide(data.X, signs_for(data.codes, 1), settings.x0)
-        found["mistake_bound"] = [verdict.mistake_bound or np.nan]
+        if settings.is_textbook:
+            verdict = decide(data.X, signs_for(data.codes, 1), settings.x0)
+            found["mistake_bound"] = [verdict.mistake_bound or np.nan]
         return found
 
     def _draw(self, seed: int) -> generators.Sample:

@@ -153,7 +153,7 @@ def encode_labels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
             "labels. Label or drop that row."
         ) from error
     if classes.dtype.kind in "fO" and any(c != c or c in (np.inf, -np.inf) for c in classes):
-        row = np.argmax((y != y) | (y == np.inf) | (y == -np.inf))
+        row = int(np.argmax((y != y) | (y == np.inf) | (y == -np.inf)))
         raise InputError(f"y holds NaN or infinity in row {row}. Label or drop that row.")
     return classes, codes
 

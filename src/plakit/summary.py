@@ -108,10 +108,8 @@ def boundaries(model: "Model", dataset: "Dataset") -> list[str]:
 def bound_verdict(model: "Model", dataset: "Dataset") -> Any:
     """The `Verdict` whose mistake bound covers this run from zero, if it is cheap to find."""
     fit, settings, X = model.fit, model.settings, dataset.X
-    textbook = settings.init == "zeros" and not settings.margin and not settings.class_weight
     if not (
-        textbook
-        and settings.algorithm in ("auto", "pla", "pocket")
+        settings.is_textbook
         and fit.stop_reason == "converged"
         and not fit.parts
         and len(dataset.classes) == 2

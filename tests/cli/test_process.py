@@ -98,3 +98,13 @@ def test_ctrl_c_ends_an_endless_run_and_leaves_the_model_whole(tmp_path, labels)
             process.kill()
         assert process.stderr.read() == "Interrupted.\n"
     assert (tmp_path / "m.json").read_text() == "precious"
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/stdout"), reason="needs /dev/stdout")
+def test_an_output_never_replaces_the_log_that_stdout_goes_to(tmp_path):
+    (tmp_path / "a.csv").write_text("1,0\n2,1\n")
+    (tmp_path / "log").write_text("precious")
+    words = [sys.executable, "-m", "plakit", "train", "a.csv", "--model", "/dev/stdout"]
+    with (tmp_path / "log").open("a") as log:
+        assert subprocess.run(words, cwd=tmp_path, stdout=log, check=False).returncode == 2
+    assert (tmp_path / "log").read_text() == "precious"

@@ -242,3 +242,41 @@ def test_doubtful_features_are_pointed_out_beside_json_too(pla):
     notes = pla("train", write("ids.csv", rows), "--algorithm", "pocket", "--json").stderr
     assert "Column 1 looks like ids" in notes
     assert "Column 3 has the same values as the label" in notes
+
+
+@pytest.mark.parametrize("header", ["", "id,x,label\n", ",index,x,label\n"])
+def test_a_row_number_with_a_gap_does_not_separate_a_sorted_file(pla, header):
+    numbers = [k for k in range(1, 21) if k != 5]
+    first = [f"{place}," * header.startswith(",") for place in range(len(numbers))]
+    rows = (f"{a}{k},{k * 7 % 5 / 2},{k // 11}\n" for a, k in zip(first, numbers, strict=True))
+    fields = json.loads(pla("check", write("gap.csv", header + "".join(rows)), "--json").stdout)
+    assert (fields["features"], fields["separable"]) == (1, False)
+
+
+def test_measurements_that_start_late_are_not_classes(pla):
+    rows = (f"{k % 97 / 7},{(k > 1500) * (k % 50) / 8}\n" for k in range(2000))
+    result = pla("train", write("late.csv", "".join(rows)))
+    assert (result.exit_code, "not classes" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a;b;label\n413;1.556;no\n1.422;608;yes\n", "decimals or thousands"),
+        ('a,b,label\n1,u,0\n2,"u,1\n3,v,0\n4,v",1\n5,u,0\n6,v,1\n7,u,1\n', "line 3: a quote opens"),
+    ],
+)
+def test_ambiguous_text_is_not_guessed_at(pla, text, message):
+    result = pla("train", write("data.csv", text))
+    assert (result.exit_code, message in result.stderr) == (2, True)
+
+
+def test_a_file_of_which_no_row_is_left_is_an_error(pla):
+    pla("train", write("a.csv", A), "--classes", "no,yes", "--model", "m.json")
+    result = pla("predict", "m.json", write("b.csv", "age,label\n1,0\n4,1\n"))
+    assert (result.exit_code, "No row" in result.stderr) == (2, True)
+
+
+def test_libsvm_rows_of_zeros_can_be_predicted(pla):
+    pla("train", write("a.svm", "1 1:1 2:1\n-1\n"), "--model", "m.json")
+    assert pla("predict", "m.json", write("b.svm", "1\n-1\n")).stdout.split()[1:] == ["-1", "-1"]

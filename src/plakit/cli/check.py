@@ -82,6 +82,7 @@ def command(
     if isinstance(report, str):
         terminal.say(report)
     else:
+        terminal.tell_reading(dataset, as_json)
         terminal.say_json(report)
     if certificate:
         _write(certificate, dataset, data, verdicts, blames, digest)

@@ -7,7 +7,7 @@ import click
 from plakit.cli import terminal
 from plakit.cli.data_options import data_options, input_files
 from plakit.cli.generate import KIND, problem_options
-from plakit.cli.outputs import OUTPUT, check_outputs, json_option
+from plakit.cli.outputs import OUTPUT, check_csv_name, check_outputs, json_option
 from plakit.cli.train import read_labelled
 from plakit.cli.training_options import given_settings, training_options
 from plakit.errors import InputError
@@ -56,6 +56,7 @@ def command(
     from plakit.experiments import run_experiment
     from plakit.visual.formats import suffix_of
 
+    check_csv_name(out)
     check_outputs([out, plot], [*input_files(source), *input_files(test_file)])
     if plot:
         suffix_of(plot)
@@ -71,7 +72,12 @@ def command(
     else:
         given["intercept_scaling"] = data.pop("x0", 1.0)
         if data or test_file:
-            raise InputError("--generate takes no test file, and of the data options only --x0.")
+            raise InputError(
+                "--generate takes no test file, and of the data options only --x0. "
+                "--dimensions sets the number of features."
+            )
+        if "margin" in given and "margin" not in problem:
+            terminal.warn("--margin is the learner's margin. That of the data is --gap.")
         if not as_json:
             terminal.say(f"Each run draws a fresh {kind} problem.")
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TextIO
 
 import click
@@ -10,14 +9,12 @@ import click
 from plakit import progress
 from plakit.cli import terminal
 from plakit.cli.data_options import option_group
-from plakit.cli.outputs import OUTPUT, check_outputs
-from plakit.errors import InputError
+from plakit.cli.outputs import OUTPUT, check_csv_name, check_outputs
 from plakit.files import replacing
 from plakit.phrases import counted, equation
 
 KIND = click.Choice(["linear", "line", "semicircles", "xor"])
 
-_NOT_CSV = {".arff", ".bz2", ".gz", ".npz", ".parquet", ".xlsx"}
 _BLOCK_ENTRIES = 100_000
 
 
@@ -68,8 +65,7 @@ def command(kind: str, out: str | None, problem: dict[str, Any], seed: int) -> N
     from plakit.data.generators import generate
 
     check_outputs([out], [])
-    if out and Path(out).suffix.lower() in _NOT_CSV:
-        raise InputError(f"pla generate writes CSV, which {out} would hide. End the name in .csv.")
+    check_csv_name(out)
     # Drawing and writing in blocks keeps a file of any size within a little memory.
     left = rows = problem.pop("rows", 100)
     block = max(1000, _BLOCK_ENTRIES // problem.get("features", 2))

@@ -57,7 +57,7 @@ def pla() -> None:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
+    for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         pla(prog_name="pla")

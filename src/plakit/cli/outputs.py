@@ -1,6 +1,7 @@
 """Checks on output paths, made before the work starts."""
 
 import os
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import click
 from plakit.errors import InputError
 
 OUTPUT = click.Path(dir_okay=False)
+
+_NOT_CSV = {".arff", ".bz2", ".gz", ".npz", ".parquet", ".xlsx"}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
@@ -23,8 +26,22 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | N
         target = Path(output).resolve()
         if target.exists() and any(target.samefile(source) for source in sources):
             raise InputError(f"{output} is an input of this command. Write to another file.")
+        if target.is_file() and _is_standard_output(target):
+            raise InputError(f"{output} is where standard output goes. Write to another file.")
         if target in seen:
             raise InputError(f"{output} is named for two outputs. Give each its own file.")
         if not target.parent.is_dir():
             raise InputError(f"Cannot write {output}: its folder does not exist.")
         seen.add(target)
+
+
+def check_csv_name(output: str | None) -> None:
+    if output and Path(output).suffix.lower() in _NOT_CSV:
+        raise InputError(f"The output is CSV, which {output} would hide. End the name in .csv.")
+
+
+def _is_standard_output(path: Path) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
+    except OSError:  # it is no file at all
+        return False

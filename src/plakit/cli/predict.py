@@ -8,7 +8,7 @@ import click
 
 from plakit.cli import terminal
 from plakit.cli.data_options import format_options, input_files
-from plakit.cli.outputs import OUTPUT, check_outputs, json_option
+from plakit.cli.outputs import OUTPUT, check_csv_name, check_outputs, json_option
 from plakit.files import replacing
 from plakit.phrases import counted, share
 
@@ -51,6 +51,7 @@ def command(
     from plakit.model import count_wrong, load_model
     from plakit.tables import write_predictions
 
+    check_csv_name(out)
     check_outputs([out], [model_file, *input_files(source)])
     model = load_model(model_file)
     dataset = model.encoding.read(source, **data)
@@ -61,6 +62,8 @@ def command(
         with replacing(out) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
             write_predictions(stream, *table)
     elif not as_json:
+        if not sys.stdout.isatty():
+            sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
         write_predictions(_Terminal(), *table)
 
     rows = len(codes)

@@ -8,7 +8,7 @@ import click
 from plakit.cli import terminal
 from plakit.cli.cluster import check_cluster, cluster_options, read_on_cluster
 from plakit.cli.data_options import data_options, format_part, input_files
-from plakit.cli.outputs import OUTPUT, check_outputs, json_option
+from plakit.cli.outputs import OUTPUT, check_csv_name, check_outputs, json_option
 from plakit.cli.training_options import given_settings, training_options
 from plakit.errors import InputError
 from plakit.learn.settings import Settings, parameter_names
@@ -17,6 +17,14 @@ from plakit.phrases import counted, listed, share
 if TYPE_CHECKING:
     from plakit.data import Dataset
     from plakit.model import Model
+
+_REMEDIES = {
+    "max_iter": "Raise --max-passes",
+    "max_updates": "Raise --max-updates",
+    "patience": "Raise --patience",
+    "stuck": "Leave out --repeat",
+    "converged": "Try --multiclass joint",  # each run is right, and yet scores tie
+}
 
 
 @click.command("train")
@@ -58,6 +66,7 @@ def command(
       pla train parts/ --cluster tcp://scheduler:8786
     """
     sources = [*input_files(source), *input_files(test_file)]
+    check_csv_name(trace_file)
     check_outputs([model_file, trace_file, report_file], sources)
     check_outputs([trace_file, report_file], [resume])  # a model may be resumed in place
     training["trace"] = bool(trace_file or report_file)
@@ -98,20 +107,22 @@ def command(
         terminal.warn(f"{model_file} was left as it was, since the search did not finish.")
     elif model_file:
         model.save(model_file)
+        terminal.warn(f"Wrote {model_file}.")
     if interrupted:
         raise click.exceptions.Exit(terminal.INTERRUPTED)
     if trace_file:
         from plakit.tables import write_trace
 
         write_trace(trace_file, model, dataset)
+        terminal.warn(f"Wrote {trace_file}.")
     if report_file:
         from plakit.visual.report import write_training_report
 
         write_training_report(report_file, model, dataset, test)
+        terminal.warn(f"Wrote {report_file}.")
     if settings.algorithm == "pla" and not model.fit.converged:
-        terminal.warn(
-            "Raise --max-passes, or leave out --algorithm to learn whether that can help."
-        )
+        remedy = _REMEDIES[model.fit.stop_reason]
+        terminal.warn(f"{remedy}, or leave out --algorithm to learn whether that can help.")
         raise click.exceptions.Exit(terminal.NEGATIVE)
 
 
@@ -140,6 +151,8 @@ def _resumed(path: str, training: dict[str, Any], data: dict[str, Any]) -> tuple
     earlier = load_model(path)
     algorithm, given = given_settings(training, earlier.settings.algorithm)
     saved = earlier.settings.parameters()
+    if given.get("order", "random") != "random":
+        saved["patience"] = None
     same = algorithm == earlier.settings.algorithm
     kept = parameter_names(algorithm) if same else ("fit_intercept", "intercept_scaling")
     return Settings.of(algorithm, **({name: saved[name] for name in kept} | given)), earlier

@@ -1,5 +1,6 @@
 """`pla verify`: check a certificate, without repeating or trusting the search."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from plakit import files, progress
 from plakit.cli import terminal
 from plakit.cli.data_options import format_options
 from plakit.cli.outputs import json_option
+from plakit.errors import InputError
 from plakit.phrases import counted
 
 if TYPE_CHECKING:
@@ -38,7 +40,13 @@ def command(certificate_path: str, path: str, as_json: bool, data: dict[str, Any
         try:
             verifier.check_seal(certificate)  # before its options are acted on
             about = certificate["data"]
-            dataset = read_dataset(path, **(about["options"] | data))
+            try:
+                dataset = read_dataset(path, **(about["options"] | data))
+            except InputError as error:
+                if not (about["options"] and os.path.exists(path)):
+                    raise
+                misfit = f"it cannot be read with the certificate's options ({error})"
+                raise verifier.Rejected(misfit) from error
             verifier.require(about["classes"] == list(dataset.classes), "it is about other classes")
             if "transforms" in about:
                 dataset = _as_rounded_on_a_cluster(dataset, about["transforms"])

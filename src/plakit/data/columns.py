@@ -23,7 +23,7 @@ _DATE = re.compile(
 _DRESSED_NUMBER = re.compile(
     r"[(+-]?[$€£¥]? ?[+-]?\d[\d.,'\s]{0,30}([%$€£¥)-]|\s[^\W\d]{1,3}|[kcm][gm]|°[CF]?)?"
 )
-_COUNTERS = {"id", "idx", "index", "no", "no.", "nr", "row", "编号", "序号"}
+COUNTER_NAMES = {"id", "idx", "index", "unnamed: 0", "no", "no.", "nr", "row", "编号", "序号"}
 
 
 @dataclass
@@ -125,12 +125,15 @@ class Column:
         steps = [later - earlier for earlier, later in pairwise(values) if later != values[0]]
         if 2 * len(steps) > len(values) and set(steps) == {1} and span >= 10:
             return True
+        # Some rows may have been deleted since they were numbered.
+        rises = all(later > earlier for earlier, later in pairwise(values))
+        is_named = name is not None and name.lower() in COUNTER_NAMES
+        if rises and (is_named or (values[0] in (0, 1) and span <= 1.2 * len(values))):
+            return True
         if name is None or len(set(values)) < len(values):
             return False
         # Shuffled, it is known by its name: pandas gives its index none.
-        return name.lower() in ("", "unnamed: 0") or (
-            span == len(values) and name.lower() in _COUNTERS
-        )
+        return name.lower() in ("", "unnamed: 0") or (span == len(values) and is_named)
 
 
 def display_names(names: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from plakit.data import limits
-from plakit.data.cells import category_key, is_missing, label_key, quoted
+from plakit.data.cells import any_number, category_key, is_missing, label_key, quoted
 from plakit.data.encoding import Encoding
 from plakit.data.features import Features, expanded_width
 from plakit.data.labels import choose_labels, group_spellings, is_absent, stray_word
@@ -214,7 +214,10 @@ def _check_labels(
                 f"{place}{column}: no other row has the label {quoted(word)}, so this looks like a "
                 "header or a total. Remove it, or name the classes to keep with --classes."
             )
-    if count > limits.CLASSES or (count > max(20, survey.rows / 2) and schema.label not in forced):
+    # The top of the file, on which the label was chosen, may not have shown its fractions.
+    has_fractions = any((any_number(word) or 0) % 1 for word in survey.labels)
+    most = 20 if has_fractions else max(20, survey.rows / 2)
+    if count > limits.CLASSES or (count > most and schema.label not in forced):
         raise InputError(
             f"{source}{column}: {count:,} different labels in {survey.rows:,} rows are "
             "measurements or names, not classes. Name the label column with --label."

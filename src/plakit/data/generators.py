@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from plakit.data import limits
 from plakit.errors import InputError
 from plakit.phrases import listed
 
@@ -62,6 +63,10 @@ def generate(
             raise InputError(f"The {kind} generator has no {name}. It takes {takes}.")
         _require(math.isfinite(value), f"{name} must be a finite number")
     _require(rows >= 1, "rows must be at least 1")
+    entries = rows * shape.get("features", 2)
+    _require(
+        entries <= limits.GENERATED, f"rows times features must be at most {limits.GENERATED:,}"
+    )
     _require(0 <= noise <= 1, "noise must be a share from 0 to 1")
     rng = np.random.default_rng(seed)
     target, draw = KINDS[kind](rng, **shape)

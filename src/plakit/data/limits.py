@@ -6,3 +6,4 @@ CATEGORIES = 10_000  # in one text column
 CLASSES = 10_000
 DEGREE = 100
 EXPANDED_COLUMNS = 1_000_000  # after --poly
+GENERATED = 1_000_000_000  # numbers drawn at once

@@ -225,6 +225,10 @@ def plan_like(encoding: Encoding, path: PathLike, overrides: dict[str, Any]) -> 
     sources, given = find_sources(path), Overrides(**overrides)
     name = sources[0].name if len(sources) == 1 else os.fspath(path)
     first = next(_open_files(name, sources, given, encoding.schema.recognises))
+    is_bare = not first.indexed and first.width == 1 < encoding.schema.width
+    if is_bare and encoding.schema.first_index is not None:
+        given = replace(given, format="libsvm")  # rows of zeros are bare labels
+        first = next(_open_files(name, sources, given, None))
     return PlanLike(name, sources, given, first, encoding)
 
 
@@ -255,6 +259,11 @@ class PlanLike(Reading):
             *tables.gather(partial(_changes, encoding)), strict=True
         )
         counts = sum(labels, Counter[str]())
+        if not counts:
+            raise InputError(
+                f"No row of {self.name} is left: each has a missing value, or a class other than "
+                f"the model's {listed(map(quoted, encoding.classes))}."
+            )
         inferred = self._strange_labels(counts) | {
             "files": len(self.sources),
             "dropped": dict(sum(dropped, Counter())),

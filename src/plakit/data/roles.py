@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from plakit.data.cells import quoted
-from plakit.data.columns import Column, display_names, find_columns
+from plakit.data.columns import COUNTER_NAMES, Column, display_names, find_columns
 from plakit.data.formats.base import SAMPLE_ROWS, File
 from plakit.data.formats.grid import LABEL_NAMES
 from plakit.data.options import Options
@@ -42,11 +42,14 @@ def choose_schema(file: File, options: Options) -> tuple[Schema, dict[str, Any]]
     at, reason = (label[0], "given") if label else _choose_label(file, columns, free)
     left_out.pop(at, None)
     used = [j for j in features or range(file.width) if j != at and j not in left_out]
-    leads = len(used) > 1 and used[0] == min({0, 1} - {at}) and not features
-    if leads and used[0] not in categorical:
+    leads = used[:1] == [min({0, 1} - {at})] and not features
+    while leads and len(used) > 1 and used[0] not in categorical:
         name = file.names[used[0]] if file.names else None
-        if columns[used[0]].counts_rows(name):
-            left_out[used.pop(0)] = "counter"
+        # pandas may write its own index in front of another. Only a name shows the second.
+        if not columns[used[0]].counts_rows(name):
+            break
+        left_out[used.pop(0)] = "counter"
+        leads = file.names is not None and file.names[used[0]].lower() in COUNTER_NAMES
     if features:
         left_out |= {j: "unlisted" for j in free if j != at}
     if not used:

@@ -69,7 +69,8 @@ class Estimator(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         names = getattr(self, "feature_names_in_", None)
         encoding = Encoding.identity(self.n_features_in_, names, self.classes_.tolist())
-        return Model(self._current_fit(), self._settings, encoding, self.classes_)
+        settings = replace(self._settings, ties=self.ties)  # as `predict` would break them now
+        return Model(self._current_fit(), settings, encoding, self.classes_)
 
     def save(self, path: PathLike) -> None:
         """Write a model file for `load_model` and `pla predict`."""

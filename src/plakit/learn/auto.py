@@ -72,9 +72,9 @@ def _separate_or_pocket(stages: Stages, problem: Problem, settings: Settings, st
         if separated := _separated(problem, settings, fit):
             return separated
 
-    updates = settings.max_updates
-    if updates is None:
-        updates = int(np.clip(_POCKET_WORK // pass_work, 64, 2000))
+    updates = int(np.clip(_POCKET_WORK // pass_work, 64, 2000))
+    if settings.max_updates is not None:
+        updates = min(updates, settings.max_updates)
     budget = replace(settings, order="random", patience=None, max_iter=None, max_updates=updates)
     pocket = stages.pocket(problem, budget, start)
     return replace(pocket, verdict=verdict, last=None, pocket_errors=pocket.n_errors or None)

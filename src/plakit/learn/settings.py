@@ -110,6 +110,12 @@ class Settings:
             self.algorithm == "kernel" and self.voting != "last"
         )
 
+    @property
+    def is_textbook(self) -> bool:
+        """Whether the updates are those that the bound (R / rho)^2 counts."""
+        plain = self.init == "zeros" and not self.margin and not self.class_weight
+        return plain and self.algorithm != "kernel"
+
     def parameters(self) -> dict[str, Any]:
         """The settings that this algorithm takes, as `of` wants them."""
         return {name: getattr(self, name) for name in parameter_names(self.algorithm)}

@@ -35,7 +35,7 @@ def as_rows(X: Any) -> Rows:
 def read_only(array: np.ndarray, dtype: Any = None) -> np.ndarray:
     """Numba compiles anew for writable and read-only arrays, so loops always get the second."""
     view = array.view(np.ndarray) if dtype is None else array.view(dtype, np.ndarray)
-    view.setflags(False)
+    view.setflags(False)  # type: ignore[call-arg]  # by keyword, `write` takes twice as long
     return view
 
 

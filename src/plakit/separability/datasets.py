@@ -34,7 +34,7 @@ def check_dataset(
             "nothing to separate. Check --label and --classes."
         )
     features = dataset.encoding.features
-    if not features.scale or (features.centre is not None and not features.x0):
+    if not features.scale:
         return dataset, _each_class(dataset, work_limit, check)
     encoding = replace(
         dataset.encoding, features=replace(features, scale=None, centre=None, spread=None)

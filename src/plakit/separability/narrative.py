@@ -148,7 +148,7 @@ class _Story:
             if better <= HUGE_BOUND and better < bound / 10:
                 yield f"{advice} would cure so large a bound: it would be about {better:.3g}."
             elif better < bound / 10:
-                yield f"{advice} would help, but not cure so large a bound: it would be {better:.3g}."
+                yield f"{advice} would lower the bound, but only to {better:.3g}."
             else:
                 yield f"{advice} would not cure so large a bound: the classes are close anyway."
 

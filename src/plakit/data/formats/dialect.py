@@ -54,6 +54,11 @@ def split_records(
             raise InputError(f"{name}, line {number}: this is not text, for it holds a zero byte.")
         if line.count('"') % 2 and delimiter != SPACES:
             cells = _cells_over_lines(number, line, lines, delimiter, name)
+            if _has_swallowed_rows(cells, delimiter, width):
+                raise InputError(
+                    f"{name}, line {number}: a quote opens here, and takes in the rows below as "
+                    "one cell. Close it or remove it."
+                )
         # In a table of one column, "" is how a missing value is told from a blank line.
         if cells[0].strip() or any(map(str.strip, cells)) or (width == 1 and line == '""'):
             yield number, cells
@@ -75,6 +80,13 @@ def _cells_over_lines(
             f"{name}, line {number}: a quote opens here and is not properly closed. "
             "Close it or remove it."
         ) from None
+
+
+def _has_swallowed_rows(cells: list[str], delimiter: str, width: int) -> bool:
+    """Whether each line of a record would be a whole row without its quotes."""
+    lines = delimiter.join(cells).split("\n")
+    whole = all(line.count(delimiter) == width - 1 for line in lines)
+    return whole and len(lines) > 1 and (width - 1) * len(lines) > 2
 
 
 def usual_width(rows: Iterable[Sequence[str]]) -> int:
@@ -129,6 +141,8 @@ def _hides_number(cell: str, mark: str) -> bool:
 def infer_decimal(records: list[Record], delimiter: str, name: str) -> str:
     """The mark that more numbers have."""
     if not any("," in "".join(cells) for _, cells in records):
+        if delimiter == ";":
+            _refuse_grouping_points(records, name)
         return "."
     commas, points = [], 0
     for line, cells in records:
@@ -147,3 +161,15 @@ def infer_decimal(records: list[Record], delimiter: str, name: str) -> str:
             "Pass --decimal , for the first or --decimal . for the second."
         )
     return ","
+
+
+def _refuse_grouping_points(records: list[Record], name: str) -> None:
+    """Where semicolons part the cells, 1.556 is as likely to be a thousand and more."""
+    cells = ((line, cell) for line, row in records for cell in row if "." in cell)
+    pointed = [(line, cell) for line, cell in cells if is_grouped(cell) or any_number(cell)]
+    if pointed and all(is_grouped(cell) for _, cell in pointed):
+        line, cell = pointed[0]
+        raise InputError(
+            f"{name}, line {line}: the point in {quoted(cell)} may mark decimals or thousands. "
+            "Pass --decimal . for the first or --decimal , for the second."
+        )
