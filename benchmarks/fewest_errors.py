@@ -4,16 +4,11 @@ Every count is made here, from the fitted weights and the raw rows, and a row on
 an error. Pocket has 100,000 updates. For its count, logistic regression has standardised columns
 and next to no penalty; on a million rows it is scikit-learn's default. Times are for the whole fit.
 
-Run parts alone with `python -m benchmarks.fewest_errors PART ...`:
-
-known     eight public files, five seeds, against the fewest errors known for each
-effort    the same at effort 10
-untuned   sets that played no part in choosing the search's settings
-million   1,000,000 x 20, with 5% of labels flipped and with classes that overlap
-held-out  accuracy on unseen rows by 10-fold cross-validation, for docs/fewest-errors.md
+Its parts are `known` (eight public files, five seeds), `more_effort`, `untuned` (sets that played no
+part in choosing the search's settings) and `million`. Run as a module by itself, it prints the
+held-out accuracies of docs/fewest-errors.md.
 """
 
-import sys
 import time
 from statistics import median
 
@@ -138,19 +133,14 @@ def print_held_out():
     print("| mean |", *(f"{accuracy:.1%} |" for accuracy in np.mean(table, axis=0)))
 
 
-PARTS = {"known": known, "effort": lambda: known(10), "untuned": untuned, "million": million}
+def more_effort():
+    return known(effort=10)
 
 
 def run():
-    for part in PARTS.values():
+    for part in (known, more_effort, untuned, million):
         yield from part()
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or [*PARTS, "held-out"]:
-        if name == "held-out":
-            print_held_out()
-            continue
-        for result in PARTS[name]():
-            peers = "".join(f", {peer} {taken:.3g} s" for peer, taken in result.peers.items())
-            print(f"{result.case}: {result.seconds:.3g} s{peers}; {result.note}", flush=True)
+    print_held_out()

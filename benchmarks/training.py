@@ -5,7 +5,7 @@ array, and in cyclic order must end on the same bits. mantissa works only in flo
 float32 copy made outside the timing: it reads half the bytes, and its updates differ. It must make
 the same number of passes, or its time is scaled to that. "memory" is the time to read the data once
 a pass, at the bandwidth that one core reaches here; the ratio to it is at most about 1 unless rows
-are skipped or sit in a cache.
+are skipped, sketched or in a cache.
 """
 
 from functools import cache
@@ -17,6 +17,7 @@ from sklearn.linear_model import Perceptron as Scikit
 
 from benchmarks.harness import Result, linear_data, public_file, race
 from plakit import Perceptron, read_dataset
+from plakit.matrix import largest_magnitude
 
 SHAPES = [(1_000_000, 4), (1_000_000, 20), (200_000, 100), (20_000, 1_000)]
 UNTUNED_SHAPES = [(600_000, 11), (90_000, 57), (30_000, 333)]
@@ -24,9 +25,9 @@ UNTUNED_SHAPES = [(600_000, 11), (90_000, 57), (30_000, 333)]
 
 @cache
 def bandwidth():
-    """Bytes a second, from the largest of 800 MB of integers."""
-    block = np.ones(10**8, np.int64)
-    return block.nbytes / race(block.max)[0]
+    """Bytes a second that one core reads, in a vectorised pass over 800 MB."""
+    block = np.ones((10**6, 100))
+    return block.nbytes / race(lambda: largest_magnitude(block, n_jobs=1))[0]
 
 
 def against_peers(work, case, X, y, passes, shuffled=False):

@@ -20,12 +20,17 @@ def thread_count(n_jobs: int | None) -> int:
     """None and -1 mean every core, -2 all but one. Work already on a thread is not split again."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise InputError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
-    if _stop.get() is not None:
+    if on_worker():
         return 1
     if n_jobs is not None and n_jobs > 0:
         return n_jobs
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return max(1, (cores or 1) + 1 + (n_jobs or -1))
+
+
+def on_worker() -> bool:
+    """Whether this work is one of several that run at once."""
+    return _stop.get() is not None
 
 
 def checkpoint() -> None:

@@ -159,7 +159,7 @@ def test_misuse(pla):
 def test_a_missing_extra(pla, monkeypatch):
     monkeypatch.setattr(cluster, "find_spec", lambda name: None)
     result = pla("train", write(table(), "csv"), "--cluster", "local")
-    assert result.exit_code == 2 and "pip install 'plakit[dask]'" in result.stderr
+    assert result.exit_code == 2 and "pip install '.[dask]'" in result.stderr
 
 
 def test_an_unreachable_scheduler(pla, monkeypatch):

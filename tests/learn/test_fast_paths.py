@@ -1,12 +1,14 @@
 """Skipping rows, interpreting loops and using threads change nothing but the time."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from samples import ORDERS, any_settings, storages, tie_prone, weights_of
 from scipy import sparse
 
 from plakit import AveragedPerceptron, Perceptron, PocketPerceptron
-from plakit.learn import table
+from plakit.learn import shortcuts
 from plakit.learn.screen import Screen
 from plakit.loops.jit import Loop
 from plakit.matrix import scores
@@ -111,9 +113,53 @@ def test_a_table_of_products_keeps_the_updates(seed, monkeypatch):
     X[20:] = X[:20]  # twins, some with opposite labels, so that the run goes on
     y, order = rng.integers(2, size=40), ORDERS[seed % 4]
     plain = Perceptron(order=order, max_iter=3000).fit(X, y)
-    used, refreshed = [], table.refreshed
-    monkeypatch.setattr(table, "FEWEST_VISITS", 1)
-    monkeypatch.setattr(table, "refreshed", lambda *given: used.append(1) or refreshed(*given))
+    used = spy(monkeypatch, "_refreshed_table")
+    monkeypatch.setattr(shortcuts, "TABLE_VISITS", 1)
     tabled = Perceptron(order=order, max_iter=3000).fit(X, y)
     assert used
     assert (weights_of(tabled), tabled.n_updates_) == (weights_of(plain), plain.n_updates_)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_sketch_keeps_the_updates(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((1500, rng.integers(56, 80)))
+    X = [X, X.round(1), (X > 0) * 1e-40, X * 10.0 ** rng.integers(-3, 3, X.shape[1])][seed % 4]
+    scores = X @ rng.standard_normal(X.shape[1])
+    y = (scores > np.median(scores)) ^ (rng.random(len(X)) < 0.03)
+    x0 = np.abs(X[1]).max()
+    X[0, 0] *= 1e3 if seed % 5 == 0 else 1  # an outlier leaves the other entries few levels
+    settings = {"order": ORDERS[seed // 6], "max_iter": 60, "eta0": 0.3, "trace": True}
+    settings |= {"intercept_scaling": x0, "margin": seed % 3 * x0**2 / 200}
+    weights = rng.random(len(X)) * 3 if seed % 2 else None
+    plain = Perceptron(**settings).fit(X, y, weights)
+    used = spy(monkeypatch, "_new_sketch")
+    monkeypatch.setattr(shortcuts, "SKETCH_BYTES", 0)
+    sketched = Perceptron(**settings).fit(X, y, weights)
+    assert used or plain.n_updates_ > 0.25 * 60 * len(X)
+    assert weights_of(sketched) == weights_of(plain)
+    assert np.array_equal(sketched.trace_.rows, plain.trace_.rows)
+
+
+def spy(monkeypatch, name):
+    calls, method = [], getattr(shortcuts.Shortcuts, name)
+    monkeypatch.setattr(shortcuts.Shortcuts, name, lambda self: calls.append(1) or method(self))
+    return calls
+
+
+def test_a_sketch_is_a_quarter_of_the_rows_and_is_not_made_without_room(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((70_000, 64))
+    y = (X[:, 0] > 0) ^ (rng.random(len(X)) < 0.03)
+
+    def extra_memory():
+        tracemalloc.start()
+        Perceptron(max_iter=12).fit(X, y)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return (peak - 24 * len(X)) / X.nbytes
+
+    Perceptron(max_iter=12).fit(X, y)
+    assert 0.2 < extra_memory() < 0.25
+    monkeypatch.setattr("plakit.data.scratch.fits_in_memory", lambda size: False)
+    assert extra_memory() < 0.01

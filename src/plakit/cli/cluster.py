@@ -39,7 +39,9 @@ def check_cluster(cluster: dict[str, Any], local_only: dict[str, Any]) -> None:
         if value:
             raise InputError(f"{option} needs all the rows on one machine. Leave out --cluster.")
     if not all(map(find_spec, _EXTRA)):
-        raise InputError("--cluster needs the dask extra: pip install 'plakit[dask]'.")
+        raise InputError(
+            "--cluster needs the dask extra: in plakit's folder, pip install '.[dask]'."
+        )
 
 
 def read_on_cluster(plan: Any, cluster: dict[str, Any], n_jobs: int | None = None) -> Any:

@@ -49,7 +49,7 @@ def command(
     training: dict[str, Any],
     data: dict[str, Any],
 ) -> None:
-    """Draw the boundary, the run, its errors, or the convergence proof.
+    """Draw the boundary, the run, its errors or the proof.
 
     It trains as `pla train` does, unless --model names a saved model.
 

@@ -140,5 +140,5 @@ def _require_this_version(client: Client) -> None:
     if others := [name for name, version in versions.items() if version != __version__]:
         raise InputError(
             f"plakit {__version__} is not installed on {listed(others)}. "
-            f"Run `pip install 'plakit[dask]=={__version__}'` there."
+            f"Install plakit {__version__} there, with its dask extra."
         )

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit import progress
-from plakit.learn import table
 from plakit.learn.screen import Screen
 from plakit.learn.settings import Settings
+from plakit.learn.shortcuts import TABLE_ROWS, Shortcuts
 from plakit.loops import orders, sweep
-from plakit.loops.storage import Storage, Tabled
+from plakit.loops.storage import Storage
 from plakit.matrix import overflow_error
 from plakit.problem import NO_LAG, Problem, copy_weights
 from plakit.threads import checkpoint
@@ -78,7 +78,8 @@ class Run:
         long_run = self.plan.max_passes >= Screen.FEWEST_PASSES
         screened = long_run and self._can_screen()
         self._screen = Screen(problem, self.rule, self.counters) if screened else None
-        self._table: Tabled | None = None
+        self._shortcuts: Shortcuts | None = None
+        self._first_visit = start.visits
         self._visit_work = problem.visit_work
         self._slice = _FIRST_SLICE // self._visit_work + 1
 
@@ -175,21 +176,24 @@ class Run:
         return [Trace(self.problem, self.log, self._start, *rule, pocket)]
 
     def _rows(self) -> Storage:
-        """The problem's rows, or once a run on few rows has proved long, their table."""
-        problem = self.problem
-        visits = self.counters.item(sweep.PASSES) * len(problem.labels)
-        if visits < table.FEWEST_VISITS or not table.pays(
-            problem, self.rule, self.updates / visits
-        ):
+        """The problem's rows, or after the first pass perhaps a shortcut to their scores."""
+        problem, passes = self.problem, self.passes
+        if passes < 2:
             return problem.rows
-        self._table = table.refreshed(self._table, problem, self.weights)
-        return self._table
+        self._shortcuts = self._shortcuts or Shortcuts(problem, self.rule, self.settings.n_jobs)
+        visits, updates = self.state.visits - self._first_visit, self.updates
+        left = min(
+            (self.plan.max_passes - passes) * len(problem.labels),
+            (self.plan.max_updates - updates) * visits / (updates + 1),
+        )
+        screened = self._screen is not None and len(self._screen.cone) > 0
+        return self._shortcuts.rows(visits, updates, left, screened)
 
     def _can_screen(self) -> bool:
         rows, plan = self.problem.rows, self.plan
         return (
             plan.order == orders.CYCLIC
-            and rows.shape[0] > table.MOST_ROWS
+            and rows.shape[0] > TABLE_ROWS
             and not plan.repeat
             and self.rule.margin == 0
             and self.problem.n_vectors == 1

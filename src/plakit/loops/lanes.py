@@ -156,7 +156,8 @@ def widened(_: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         if lanes.dtype == types.float64:
             return arguments[0]
-        return builder.fpext(arguments[0], context.get_value_type(signature.return_type))
+        convert = builder.sitofp if isinstance(lanes.dtype, types.Integer) else builder.fpext
+        return convert(arguments[0], context.get_value_type(signature.return_type))
 
     return Lanes(types.float64, lanes.count)(lanes), build
 

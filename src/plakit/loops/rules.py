@@ -9,7 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit.loops.jit import by_type, compiled_lean, helper, inlined
-from plakit.loops.storage import Storage, add_row, estimate_dot, exact_dot, prefetch_row, roundings
+from plakit.loops.storage import (
+    Storage,
+    add_row,
+    estimate_dot,
+    exact_dot,
+    prefetch_row,
+    roundings,
+    slack,
+)
 
 # A judgement is one of these, or the class that the row was mistaken for (0 if there are two).
 RIGHT = -1
@@ -78,6 +86,7 @@ def _judge_binary(rule: Binary, rows: Storage, i: int, coming: int, bound: float
     label = rule.labels[np.uint64(i)]
     intercept = w[np.uint64(len(w) - 1)] * rule.x0
     lead = label * (estimate_dot(rows, i, w, coming) + intercept)
+    bound += slack(rows)
     if lead > rule.margin + bound:
         return RIGHT
     if lead < -bound:

@@ -6,9 +6,10 @@ unit weights seen inside it; and its figures.
 
 import numpy as np
 
+from plakit.loops.dense import dense_add, dense_estimate
 from plakit.loops.jit import compiled_lean, inlined, reordering
 from plakit.loops.rows import Rows, row_span, value_at
-from plakit.loops.storage import dense_add, dense_estimate, estimate_dot
+from plakit.loops.storage import estimate_dot
 
 AXIS, CENTRE, FIGURES = range(3)
 LIMIT, WIDEST = range(2)  # cosines: of the cone's half-angle, and of the widest angle seen

@@ -34,7 +34,8 @@ def dense_estimate(rows: np.ndarray, i: int, w: np.ndarray, coming: int | None) 
         while j + 16 <= last:  # two sums, so that neither waits for the other
             if coming is not None:  # spread out like this, hints do not stall the arithmetic
                 lanes.prefetch(ahead + j * size)
-                lanes.prefetch(ahead + (j + 8) * size)
+                if size == 8:
+                    lanes.prefetch(ahead + (j + 8) * size)
             x = lanes.widened(lanes.load(rows, row + j, 8))
             other = lanes.multiply_add(x, lanes.load(w, j, 8), other)
             x = lanes.widened(lanes.load(rows, row + j + 8, 8))

@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plakit.loops.jit import by_type, inlined, vectorised
+from plakit.loops import sketch
+from plakit.loops.dense import dense_add, dense_estimate, prefetch
+from plakit.loops.jit import by_type, inlined
 from plakit.loops.rows import Csr, Rows, row_add, row_dot, row_span
+from plakit.loops.sketch import Sketched
 
 
 class Gram(NamedTuple):
@@ -28,24 +31,7 @@ class Tabled(NamedTuple):
     shape: tuple[int, int]
 
 
-Storage = Rows | Gram | Tabled
-
-
-@vectorised
-def dense_estimate(rows: np.ndarray, i: int, w: np.ndarray, coming: int | None) -> float:
-    """`row_dot`, summed in any order, with a hint that the row `coming` will soon be read."""
-    return row_dot(rows, i, w)
-
-
-@vectorised
-def dense_add(rows: np.ndarray, i: int, step: float, w: np.ndarray) -> None:
-    """`row_add`, bit for bit."""
-    row_add(rows, i, step, w)
-
-
-@vectorised
-def prefetch(array: np.ndarray, start: int, count: int) -> None:
-    """Hint that `count` elements from flat index `start` will soon be read."""
+Storage = Rows | Gram | Tabled | Sketched
 
 
 @inlined
@@ -73,6 +59,7 @@ exact_dot = by_type(
     {
         Gram: lambda rows, i, w: w[i],
         Tabled: lambda table, i, w: row_dot(table.rows, i, w),
+        Sketched: sketch.exact_dot,
         object: row_dot,
     }
 )
@@ -82,6 +69,7 @@ estimate_dot = by_type(
         Csr: _estimate_sparse,
         Gram: lambda rows, i, w, coming: w[i],
         Tabled: lambda table, i, w, coming: table.dots[np.uint64(i)],
+        Sketched: sketch.estimate_dot,
     }
 )
 # How many roundings may part an estimate from the exact sum, after so many updates.
@@ -89,15 +77,21 @@ roundings = by_type(
     {
         np.ndarray: lambda rows, updates: rows.shape[1],
         Tabled: lambda table, updates: table.shape[1] + updates,
+        Sketched: lambda rows, updates: rows.shape[1] + 2 * sketch.QUEUE,
         object: lambda rows, updates: 0,
     }
 )
+# What else may part them, as things stand.
+slack = by_type({Sketched: lambda rows: rows.figures[sketch.SLACK], object: lambda rows: 0.0})
+# Bring `w` and the storage's own state into step, before and after a slice of training.
+settle = by_type({Sketched: lambda rows, w: sketch.settle(rows, w), object: lambda rows, w: None})
 add_row = by_type(
     {
         np.ndarray: lambda rows, i, step, w: dense_add(rows, i, step, w),
         Csr: row_add,
         Gram: lambda rows, i, step, w: dense_add(rows.cache, np.int64(rows.slots[i]), step, w),
         Tabled: _add_tabled,
+        Sketched: sketch.add_row,
     }
 )
 can_add = by_type({Gram: lambda rows, i: rows.slots[i] >= 0, object: lambda rows, i: True})

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plakit.loops.dense import prefetch
 from plakit.loops.jit import compiled_lean, helper
 from plakit.loops.orders import CYCLIC, FIRST_MISTAKE, RANDOM, RANDOM_CYCLE, draw
 from plakit.loops.rules import OVERFLOWED, RIGHT, Binary, correct, judge, rounding_bound
 from plakit.loops.screen import inside_cone
-from plakit.loops.storage import Storage, can_add, prefetch, prefetch_span
+from plakit.loops.storage import Storage, can_add, prefetch_span, settle
 
 # Why `sweep` returned. The driver deals with the first three and calls again.
 PAUSED, NEEDS_ROW, LEFT_CONE, CONVERGED, MAX_ITER, MAX_UPDATES, PATIENCE, STUCK, OVERFLOW = range(9)
@@ -67,6 +68,7 @@ def sweep(
     just those that can be wrong while the weights stay inside `cone`. `log` may be empty.
     """
     n = rows.shape[0]
+    settle(rows, rule.weights[0])
     bound = rounding_bound(rows, rule, allowance)
     updates, position, end = counters[UPDATES], counters[POSITION], counters[PASS_END]
     quiet_since, logged = counters[QUIET_SINCE], counters[LOGGED]
@@ -162,6 +164,7 @@ def sweep(
                 allowance = 0 if full else allowance + stop - position - 1
                 break
 
+    settle(rows, rule.weights[0])
     counters[UPDATES], counters[POSITION], counters[PASS_END] = updates, position, end
     counters[QUIET_SINCE], counters[LOGGED] = quiet_since, logged
     if bound == np.inf:

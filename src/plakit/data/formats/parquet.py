@@ -36,7 +36,7 @@ def _parquet(source: Source) -> Iterator[Any]:
         import pyarrow.parquet
     except ImportError:
         raise InputError(
-            f"{source.name} is Parquet, which needs an extra: pip install 'plakit[parquet]'"
+            f"{source.name} is Parquet, which needs pyarrow: pip install pyarrow"
         ) from None
     try:
         with source.open() as stream:
