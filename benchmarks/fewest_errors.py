@@ -4,9 +4,9 @@ Every count is made here, from the fitted weights and the raw rows, and a row on
 an error. Pocket has 100,000 updates. For its count, logistic regression has standardised columns
 and next to no penalty; on a million rows it is scikit-learn's default. Times are for the whole fit.
 
-Its parts are `known` (eight public files, five seeds), `more_effort`, `untuned` (sets that played no
-part in choosing the search's settings) and `million`. Run as a module by itself, it prints the
-held-out accuracies of docs/fewest-errors.md.
+Its parts are `known` (eight public files, five seeds), `more_effort`, `untuned` (sets that had no
+say in the search's settings) and `million`. Run as a module by itself, it prints the held-out
+accuracies of docs/fewest-errors.md.
 """
 
 import time
