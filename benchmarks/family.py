@@ -90,4 +90,6 @@ def run():
     )
     quartic = {"kernel": "poly", "degree": 4, "coef0": 1}
     yield digits("degree-4 kernel", KernelPerceptron(**quartic), SVC(**quartic))
+    each = KernelPerceptron(**quartic, multiclass="ovr")
+    yield digits("degree-4 kernel, one-vs-rest", each, SVC(**quartic))
     yield from one_row()

@@ -9,7 +9,7 @@ import numpy as np
 from plakit.data import Dataset, Encoding
 from plakit.errors import InputError
 from plakit.files import PathLike, read_document, write_document
-from plakit.learn.fit import Fit, Linear, labels_at, predicted_codes
+from plakit.learn.fit import Fit, Linear, classify, labels_at
 from plakit.learn.settings import Settings
 from plakit.learn.stored import fit_from_json, fit_to_json
 from plakit.learn.training import continuation, one_pass, train
@@ -75,7 +75,7 @@ class Model:
 
     def predict_codes(self, X: Matrix) -> np.ndarray:
         """Places in `classes`, for rows that are already encoded."""
-        return predicted_codes(self.fit.classifier.scores(X), self.settings.ties)
+        return classify(self.fit.classifier, X, self.settings.ties)
 
     def count_wrong(self, dataset: Dataset) -> tuple[int, int]:
         """`count_wrong`, for a dataset that this model's encoding read."""

@@ -7,7 +7,7 @@ import numpy as np
 from plakit.learn.fit import Fit, Linear
 from plakit.learn.settings import Settings
 from plakit.loops.sweep import MOST_REPEATS
-from plakit.matrix import entry_count, is_sparse, largest_magnitude, signs_for
+from plakit.matrix import entry_count, is_sparse, largest_magnitude, row_blocks, signs_for
 from plakit.phrases import counted, digits_for, equation
 
 if TYPE_CHECKING:
@@ -79,12 +79,15 @@ def faithful_digits(plane: Linear, encoding: "Encoding", X: Any) -> int:
     """Enough digits that the printed equations put every row of X where the model does."""
     if not (isinstance(X, np.ndarray) or is_sparse(X)):
         return 17  # the rows are on a cluster
-    scores = np.sort(plane.scores(X), axis=1)
-    closest = np.abs(scores[:, -1] - (scores[:, -2] if scores.shape[1] > 1 else 0))
+    closest = np.inf
+    for start, stop in row_blocks(X):
+        scores = np.sort(plane.scores(X[start:stop]), axis=1)
+        leads = np.abs(scores[:, -1] - (scores[:, -2] if scores.shape[1] > 1 else 0))
+        closest = leads.min(where=leads > 0, initial=closest)
     shown = np.abs(encoding.boundary(*plane)[0]).max()
     with np.errstate(over="ignore"):
         size = shown + np.abs(plane.coef).sum(axis=1).max() * largest_magnitude(X)
-    return digits_for(float(size), float(closest.min(where=closest > 0, initial=size)))
+    return digits_for(float(size), float(min(closest, size)))
 
 
 def boundaries(model: "Model", dataset: "Dataset") -> list[str]:

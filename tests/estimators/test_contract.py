@@ -36,7 +36,7 @@ ORDER_MATTERS = "a weight of 2 is one double step, which is not two visits"
         AveragedPerceptron(),
         AveragedPerceptron(multiclass="joint"),
         KernelPerceptron(),
-        KernelPerceptron(multiclass="joint", voting="vote"),
+        KernelPerceptron(multiclass="ovr", voting="vote"),
         AutoPerceptron(effort=0.02),
     ],
     expected_failed_checks=lambda estimator: {

@@ -7,7 +7,7 @@ import pytest
 from samples import ORDERS, any_settings, storages, tie_prone, weights_of
 from scipy import sparse
 
-from plakit import AveragedPerceptron, Perceptron, PocketPerceptron
+from plakit import AveragedPerceptron, InputError, Perceptron, PocketPerceptron
 from plakit.learn import shortcuts
 from plakit.learn.screen import Screen
 from plakit.loops.jit import Loop
@@ -163,3 +163,18 @@ def test_a_sketch_is_a_quarter_of_the_rows_and_is_not_made_without_room(monkeypa
     assert 0.2 < extra_memory() < 0.25
     monkeypatch.setattr("plakit.data.scratch.fits_in_memory", lambda size: False)
     assert extra_memory() < 0.01
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("columns", [3, 21])
+def test_predictions_of_many_rows_are_the_signs_of_the_exact_scores(dtype, columns):
+    rng = np.random.default_rng(columns)
+    X = (rng.integers(-3, 4, (2_200_000 // columns, columns)) / 10).astype(dtype)
+    fitted = Perceptron(max_iter=1).fit(X[:50], rng.integers(2, size=50))
+    fitted.coef_, fitted.intercept_ = rng.integers(1, 4, (1, columns)) / 10, np.zeros(1)
+    exact = fitted.decision_function(X)
+    assert np.array_equal(fitted.predict(X), exact > 0)
+    assert np.array_equal(fitted.set_params(ties="positive").predict(X), exact >= 0)
+    X[-2, 1] = np.nan
+    with pytest.raises(InputError, match=f"row {len(X) - 2}"):
+        fitted.predict(X)

@@ -75,7 +75,7 @@ def test_xor_and_circles_end_with_no_error(voting):
 def test_a_linear_kernel_is_the_plain_perceptron():
     rng = np.random.default_rng(0)
     X, y = rng.integers(-5, 6, (60, 4)), rng.integers(3, size=60)
-    settings = {"order": "shuffle", "max_iter": 7}
+    settings = {"order": "shuffle", "max_iter": 7, "multiclass": "ovr"}
     kernel = KernelPerceptron(kernel="linear", voting="last", **settings).fit(X, y)
     plain = Perceptron(**settings).fit(X, y)
     assert np.array_equal(kernel.decision_function(X), plain.decision_function(X))

@@ -17,11 +17,11 @@ from plakit.distributed import is_spread
 from plakit.errors import InputError
 from plakit.estimators import inputs
 from plakit.files import PathLike
-from plakit.learn.fit import Fit, labels_at, predicted_codes
+from plakit.learn.fit import Fit, classify, labels_at
 from plakit.learn.multiclass import Start
 from plakit.learn.settings import Settings, parameter_names
 from plakit.learn.training import train
-from plakit.matrix import as_matrix
+from plakit.matrix import Matrix, as_matrix
 from plakit.summary import outcome
 
 
@@ -45,14 +45,16 @@ class Estimator(ClassifierMixin, BaseEstimator):
         """Scores: for two classes one a row, above 0 for `classes_[1]`; else one for each class."""
         if is_spread(X):
             return _on_cluster().decision_function(self, X)
-        scores = self._scores(X)
+        X = self._checked(X)
+        scores = self._classifier().scores(X, self.n_jobs)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict(self, X: Any) -> np.ndarray:
         """The label of each row. Of a Dask array or data frame, as a lazy Dask array."""
         if is_spread(X):
             return _on_cluster().predict(self, X)
-        codes = predicted_codes(self._scores(X), self.ties)
+        X = self._checked(X)
+        codes = classify(self._classifier(), X, self.ties, self.n_jobs)
         return labels_at(self.classes_, codes)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
@@ -177,8 +179,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
     def _classifier(self) -> Any:
         return self._result.classifier
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _checked(self, X: Any) -> Matrix:
         if "classes_" not in vars(self):
             check_is_fitted(self)
-        X = inputs.checked_features(self, X, reset=False)
-        return self._classifier().scores(as_matrix(X, to_score=True), self.n_jobs)
+        return as_matrix(inputs.checked_features(self, X, reset=False), to_score=True)

@@ -12,7 +12,7 @@ from plakit.learn.settings import Settings
 class KernelPerceptron(Estimator):
     """The perceptron in a kernel's feature space, for boundaries that bend.
 
-    Parameters not listed here are `Perceptron`'s.
+    Parameters not listed here are `Perceptron`'s, but `multiclass` is "joint" by default.
 
     Args:
         kernel: "linear", "poly" or "rbf".
@@ -44,7 +44,7 @@ class KernelPerceptron(Estimator):
         fit_intercept: bool = True,
         intercept_scaling: float = 1.0,
         repeat: bool = False,
-        multiclass: str = "ovr",
+        multiclass: str = "joint",
         kernel: str = "rbf",
         degree: int = 3,
         gamma: float | str = "scale",

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from plakit.learn.run import State
-from plakit.matrix import Matrix, scores
+from plakit.loops.rows import as_rows
+from plakit.loops.scores import fill_sides
+from plakit.matrix import BLOCK_ENTRIES, Matrix, map_blocks, scores
 from plakit.problem import Problem, pack
 from plakit.trace import Trace
 
@@ -39,6 +42,18 @@ def predicted_codes(scores: np.ndarray, ties: str) -> np.ndarray:
     if ties == "positive":
         return scores.shape[1] - 1 - scores[:, ::-1].argmax(axis=1)
     return scores.argmax(axis=1)
+
+
+def classify(classifier: Any, X: Matrix, ties: str, n_jobs: int | None = None) -> np.ndarray:
+    """`predicted_codes` of the scores. Of many rows under one plane, only the signs are found."""
+    is_large = isinstance(X, np.ndarray) and X.size > BLOCK_ENTRIES and X.flags.c_contiguous
+    if is_large and isinstance(classifier, Linear) and len(classifier.coef) == 1:
+        w, codes = pack(0.0, classifier.coef)[0], np.empty(len(X), np.int8)
+        plane = w, sum(map(abs, w.tolist())), float(classifier.intercept[0])
+        fill = partial(fill_sides, as_rows(X), *plane, ties == "positive", codes)
+        if all(map_blocks(fill, X, n_jobs)):
+            return codes
+    return predicted_codes(classifier.scores(X, n_jobs), ties)
 
 
 def labels_at(classes: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -13,7 +13,15 @@ from plakit.loops import pocket as loops
 from plakit.loops.rows import as_rows
 from plakit.loops.rules import replay, run_count_mistakes
 from plakit.loops.sweep import LOG_ROW
-from plakit.matrix import Matrix, entry_count, is_sparse, overflow_error, scores
+from plakit.matrix import (
+    Matrix,
+    as_matrix,
+    entry_count,
+    is_sparse,
+    map_blocks,
+    overflow_error,
+    scores,
+)
 from plakit.problem import NO_COSTS, Problem, copy_weights, pack
 from plakit.threads import checkpoint, map_threads
 
@@ -148,15 +156,25 @@ class _Pocket:
         if self._sorted_for == self.standing[loops.UPDATE]:
             return
         self._sorted_for = self.standing[loops.UPDATE]
-        X, settings = self._problem.X, self._settings
-        plane = Linear.unpack(self._best, X.shape[1], settings.x0)
-        leads = scores(X, plane.coef[0], plane.intercept, settings.n_jobs) * self._problem.labels
+        X, labels = self._problem.X, self._problem.labels
+        plane = Linear.unpack(self._best, X.shape[1], self._settings.x0)
+
+        def leads(rows: slice) -> np.ndarray:
+            return scores(as_matrix(X[rows]), plane.coef[0], plane.intercept) * labels[rows]
+
         # A coarse order is enough: it sorts in linear time and keeps reads close to sequential.
-        sample = np.sort(leads[:: len(leads) // 1000 + 1])
-        grades = np.zeros(len(leads), np.uint8)
-        for edge in (0, *sample[(len(sample) * np.array([0.1, 0.15, 0.2, 0.3, 0.5])).astype(int)]):
-            grades += leads > edge
-        self._suspects = np.argsort(grades, kind="stable").astype(np.uint32)
+        sample = np.sort(leads(slice(0, None, len(labels) // 1000 + 1)))
+        edges = 0, *sample[(len(sample) * np.array([0.1, 0.15, 0.2, 0.3, 0.5])).astype(int)]
+
+        def graded(start: int, stop: int) -> list[np.ndarray]:
+            block, grades = leads(slice(start, stop)), np.zeros(stop - start, np.uint8)
+            for edge in edges:
+                grades += block > edge
+            rows = np.argsort(grades, kind="stable").astype(np.uint32) + np.uint32(start)
+            return np.split(rows, np.bincount(grades, minlength=len(edges) + 1).cumsum()[:-1])
+
+        by_grade = zip(*map_blocks(graded, X, self._settings.n_jobs), strict=True)
+        self._suspects = np.concatenate([rows for grade in by_grade for rows in grade])
 
     def _rule(self, weights: np.ndarray) -> loops.Binary:
         settings = self._settings

@@ -25,7 +25,8 @@ CHOICES = {
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "pocket": {"order": "random", "max_iter": None, "max_updates": 10_000},
     "averaged": {"order": "shuffle", "max_iter": 10},
-    "kernel": {"order": "shuffle", "max_iter": 20},
+    # One joint run keeps about 40% fewer support rows than a run for each class.
+    "kernel": {"order": "shuffle", "max_iter": 20, "multiclass": "joint"},
 }
 
 # Settings that only some algorithms take.

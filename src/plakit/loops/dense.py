@@ -1,8 +1,8 @@
-"""Work on one dense row. When compiled, each of these gives way to its namesake in `simd`."""
+"""Work on one dense row. When compiled, a vectorised helper gives way to `simd`."""
 
 import numpy as np
 
-from plakit.loops.jit import vectorised
+from plakit.loops.jit import inlined, vectorised
 from plakit.loops.rows import row_add, row_dot
 
 
@@ -21,3 +21,9 @@ def dense_add(rows: np.ndarray, i: int, step: float, w: np.ndarray) -> None:
 @vectorised
 def prefetch(array: np.ndarray, start: int, count: int) -> None:
     """Hint that `count` elements from flat index `start` will soon be read."""
+
+
+@inlined
+def reordering_error(terms: int, reach: float) -> float:
+    """How far two orders of a sum can differ, if its terms' sizes add up to `reach` at most."""
+    return (terms + 4) * 4.5e-16 * reach + 1e-300

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plakit.loops.dense import reordering_error
 from plakit.loops.jit import by_type, compiled_lean, helper, inlined
 from plakit.loops.storage import (
     Storage,
@@ -62,7 +63,7 @@ def rounding_bound(rows: Storage, rule: Binary, updates: int) -> float:
     if not (reach < 1e300 and size < 1e300):
         return np.inf
     terms = roundings(rows, updates)
-    return (terms + 4) * 4.5e-16 * reach + 1e-300 if terms else 0.0
+    return reordering_error(terms, reach) if terms else 0.0
 
 
 def _absolute_sum(values: np.ndarray) -> float:

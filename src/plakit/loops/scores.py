@@ -1,8 +1,9 @@
-"""Whole-matrix passes: exact scores, a change of layout, and the largest entry."""
+"""Whole-matrix passes: exact scores and their signs, a change of layout, and the largest entry."""
 
 import numpy as np
 
-from plakit.loops.jit import by_type, compiled_lean
+from plakit.loops.dense import dense_estimate, reordering_error
+from plakit.loops.jit import by_type, compiled_lean, helper
 from plakit.loops.rows import Csr, Rows, row_dot, value_at
 
 _Four = tuple[float, float, float, float]
@@ -90,8 +91,7 @@ _entries_before = by_type(
 _entry = by_type({np.ndarray: lambda rows, k: rows.flat[k], Csr: lambda rows, k: rows.data[k]})
 
 
-@compiled_lean
-def largest_entry(rows: Rows, start: int, stop: int) -> float:
+def _largest_entry(rows: Rows, start: int, stop: int) -> float:
     """max |entry| of rows start to stop; NaN if there is one.
 
     Without its sign a float sorts as its bits do, NaN last, and integers vectorise.
@@ -100,3 +100,39 @@ def largest_entry(rows: Rows, start: int, stop: int) -> float:
     for k in range(np.uint64(_entries_before(rows, start)), np.uint64(_entries_before(rows, stop))):
         largest = max(largest, np.float64(abs(_entry(rows, k))).view(np.int64))
     return np.int64(largest).view(np.float64)
+
+
+largest_entry = compiled_lean(helper(_largest_entry, _nrt=False))
+
+
+@compiled_lean
+def fill_sides(
+    rows: np.ndarray,
+    w: np.ndarray,
+    size: float,
+    intercept: float,
+    zero_side: bool,
+    out: np.ndarray,
+    start: int,
+    stop: int,
+) -> bool:
+    """out[i] = whether row i scores above 0, or `zero_side` if it scores 0.
+
+    `w` is padded, and `size` is the sum of its absolute values. Gives up, with False, on rows that
+    are not finite or might overflow.
+    """
+    step = 1 + 2048 // rows.shape[1]  # few enough rows to stay in cache for their second reading
+    for first in range(start, stop, step):
+        end = min(stop, first + step)
+        reach = size * _largest_entry(rows, first, end) + abs(intercept)
+        if not reach < 1e300:
+            return False
+        bound = reordering_error(rows.shape[1], reach)
+        for i in range(first, end):
+            score = dense_estimate(rows, i, w, min(stop - 1, i + step)) + intercept
+            side = score > 0
+            if abs(score) <= bound:
+                score = row_dot(rows, i, w) + intercept
+                side = score > 0 or (zero_side and score == 0)
+            out[np.uint64(i)] = side
+    return True
