@@ -28,10 +28,7 @@ def race(*contenders: Callable[[], object], rounds: int = 5, patience: float = 3
     def timed(contender):
         start = time.perf_counter()
         contender()
-        taken = time.perf_counter() - start
-        # BLAS threads spin for some 30 ms after a call, and would take a core from whoever is next.
-        time.sleep(0.05 if taken > 0.002 else 0)
-        return taken
+        return time.perf_counter() - start
 
     ours, *peers = contenders
     ours()

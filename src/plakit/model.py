@@ -13,7 +13,7 @@ from plakit.learn.fit import Fit, Linear, classify, labels_at
 from plakit.learn.settings import Settings
 from plakit.learn.stored import fit_from_json, fit_to_json
 from plakit.learn.training import continuation, one_pass, train
-from plakit.matrix import Matrix, codes_among
+from plakit.matrix import BLOCK_ENTRIES, Matrix, codes_among, row_blocks
 
 FORMAT_VERSION = 1
 
@@ -75,7 +75,10 @@ class Model:
 
     def predict_codes(self, X: Matrix) -> np.ndarray:
         """Places in `classes`, for rows that are already encoded."""
-        return classify(self.fit.classifier, X, self.settings.ties)
+        codes = np.empty(X.shape[0], np.min_scalar_type(-len(self.classes)))
+        for start, stop in row_blocks(X, 8 * BLOCK_ENTRIES):  # all the scores might not fit
+            codes[start:stop] = classify(self.fit.classifier, X[start:stop], self.settings.ties)
+        return codes
 
     def count_wrong(self, dataset: Dataset) -> tuple[int, int]:
         """`count_wrong`, for a dataset that this model's encoding read."""

@@ -42,6 +42,6 @@ def no_memory(monkeypatch):
 
     def starve():
         monkeypatch.setattr(scratch, "ALWAYS_FITS", 0)
-        monkeypatch.setattr(scratch, "_free_memory", lambda: 0)
+        monkeypatch.setattr(scratch, "_free_memory", lambda least_used: 0)
 
     return starve

@@ -47,7 +47,6 @@ def command(
       pla predict model.json new.csv
       pla predict model.json test.csv --out predictions.csv --scores
     """
-    from plakit.learn.fit import predicted_codes
     from plakit.model import count_wrong, load_model
     from plakit.tables import write_predictions
 
@@ -55,9 +54,9 @@ def command(
     check_outputs([out], [model_file, *input_files(source)])
     model = load_model(model_file)
     dataset = model.encoding.read(source, **data)
-    scores = model.fit.classifier.scores(dataset.X)
-    codes = predicted_codes(scores, model.settings.ties)
-    table = dataset, codes, scores if with_scores else None, with_lines
+    codes = model.predict_codes(dataset.X)
+    scores = model.fit.classifier.scores(dataset.X) if with_scores else None
+    table = dataset, codes, scores, with_lines
     if out:
         with replacing(out) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
             write_predictions(stream, *table)

@@ -19,7 +19,7 @@ _THREAD_BYTES = 20 << 20  # about a quarter of what one needs for its blocks
 def threads_for(size: int) -> int:
     """How many threads should share work on `size` bytes."""
     threads = min(thread_count(None), _MOST_THREADS) if size > _THREADED_BYTES else 1
-    while threads > 1 and not fits_in_memory(threads * _THREAD_BYTES):
+    while threads > 1 and not fits_in_memory(threads * _THREAD_BYTES, briefly=True):
         threads -= 1
     return threads
 

@@ -23,6 +23,7 @@ from plakit.matrix import Matrix, is_sparse
 from plakit.threads import checkpoint
 
 ALWAYS_FITS = 8 << 20  # bytes not worth asking the system about
+_LIBRARIES = 450 << 20  # what Numba, pandas and two BLAS reserve, as a resource limit counts it
 _PIECE = 1 << 20  # entries copied at a time
 _WAY_OUT = "Free some space, or set TMPDIR to a folder on a larger disk."
 
@@ -35,12 +36,15 @@ if sys.platform == "linux":
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
-def fits_in_memory(size: int) -> bool:
-    """One array may take a quarter of what is free; the rest is for parsers and learners."""
-    return size <= ALWAYS_FITS or size <= _free_memory() // 4
+def fits_in_memory(size: int, *, briefly: bool = False) -> bool:
+    """One array may take a quarter of what is free; the rest is for parsers and learners.
+
+    Unless it is needed only `briefly`, it must also leave room for libraries yet to be loaded.
+    """
+    return size <= ALWAYS_FITS or size <= _free_memory(0 if briefly else _LIBRARIES) // 4
 
 
-def _free_memory() -> int:
+def _free_memory(least_used: int) -> int:
     import psutil
 
     free = [psutil.virtual_memory().available]
@@ -50,7 +54,7 @@ def _free_memory() -> int:
         for kind, size in [(psutil.RLIMIT_DATA, used.data), (psutil.RLIMIT_AS, used.vms)]:
             limit = process.rlimit(kind)[0]
             if limit != psutil.RLIM_INFINITY:
-                free.append(limit - size)
+                free.append(limit - max(size, least_used))
         free += [limit - used.rss for limit in _container_limits()]
     return min(free)
 

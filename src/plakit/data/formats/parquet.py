@@ -85,7 +85,9 @@ class ParquetFile(TypedFile):
 
         with _parquet(self.source) as file:
             for group in filter(lambda group: self.groups[group][0], range(start, stop)):
-                fits = fits_in_memory(min(self.groups[group][1], _COLUMN_BYTES * len(columns)))
+                fits = fits_in_memory(
+                    min(self.groups[group][1], _COLUMN_BYTES * len(columns)), briefly=True
+                )
                 for batch in (_batches if fits else _staged_batches)(file, group, columns, step):
                     yield Job(partial(parse, batch, row), row_bytes * len(batch))
                     row += len(batch)
