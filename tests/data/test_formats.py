@@ -152,7 +152,7 @@ def test_parquet(write, no_memory, monkeypatch, staged):
 def test_parquet_without_its_extra(write, monkeypatch):
     pd.DataFrame({"a": [1, 2], "y": [0, 1]}).to_parquet(write(""))
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
-    with pytest.raises(InputError, match=r"plakit\[parquet\]"):
+    with pytest.raises(InputError, match=r"needs pyarrow"):
         read_dataset("data.csv")
 
 

@@ -26,7 +26,7 @@ from plakit.learn.fewest import plans, table
 )
 def test_the_best_known_counts(public_data, name, options, best_known):
     data = read_dataset(public_data / name, **options)
-    model = AutoPerceptron(effort=0.3).fit(data.X, data.codes)
+    model = AutoPerceptron().fit(data.X, data.codes)
     assert model.n_errors_ == np.count_nonzero(model.predict(data.X) != data.codes) <= best_known
     assert model.decision_function(data.X).all()
 
