@@ -11,7 +11,7 @@ import numpy as np
 from plakit import progress
 from plakit.data import Dataset, generators
 from plakit.errors import InputError
-from plakit.files import PathLike, replacing
+from plakit.files import PathLike, replacing_text
 from plakit.learn.fit import Fit, Linear, predicted_codes
 from plakit.learn.settings import Settings
 from plakit.learn.training import train, weighted_problem
@@ -76,7 +76,7 @@ class Experiment:
     def to_csv(self, path: PathLike) -> None:
         """A row for each run, with the measures that apply."""
         shown = {name: v for name, v in self.columns.items() if not np.isnan(v).all()}
-        with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+        with replacing_text(path) as stream:
             writer = csv.writer(stream, lineterminator="\n")
             writer.writerow(["run", *shown])
             for run, row in enumerate(zip(*(v.tolist() for v in shown.values()), strict=True), 1):

@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from plakit.errors import InputError
 
@@ -37,6 +37,13 @@ def replacing(path: PathLike) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_text(path: PathLike) -> Iterator[TextIO]:
+    """`replacing`, as a UTF-8 stream that leaves line ends as they are written."""
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+        yield stream
 
 
 def write_document(path: PathLike, kind: str, version: int, body: dict[str, Any]) -> None:

@@ -16,6 +16,7 @@ from plakit.matrix import (
     largest_magnitude,
     map_blocks,
     overflow_error,
+    signs_for,
 )
 
 NO_LAG = np.empty((0, 0))
@@ -85,7 +86,7 @@ class Problem(NamedTuple):
         """The two-class problem of one weight vector."""
         if self.n_vectors == 1:
             return self
-        signs = _SIGNS.take(self.labels == positive)
+        signs = signs_for(self.labels, positive)
         signs[self.labels < 0] = 0
         binary = self._replace(labels=signs, n_vectors=1, own_class_weights=None)
         if self.own_class_weights is None:

@@ -9,7 +9,7 @@ import numpy as np
 from plakit import progress
 from plakit.data import Dataset
 from plakit.errors import InputError
-from plakit.files import PathLike, replacing, spreadsheet_text
+from plakit.files import PathLike, replacing_text, spreadsheet_text
 from plakit.model import Model
 from plakit.trace import Trace
 
@@ -21,7 +21,8 @@ def write_trace(path: PathLike, model: Model, dataset: Dataset) -> None:
     """A row for each update: its pass, the file line it corrected, and the weights after it."""
     traces, classes = model.fit.traces, [spreadsheet_text(label) for label in dataset.classes]
     header = ["update", "pass", "line", "label"]
-    header += ["class"] * (len(classes) > 2 and (model.is_linear or len(traces) > 1))
+    with_class = len(classes) > 2 and (model.is_linear or len(traces) > 1)
+    header += ["class"] * with_class
     cells = sum(map(len, traces)) * (dataset.X.shape[1] if model.is_linear else 1)
     if cells > MOST_TRACE_CELLS:
         raise InputError(
@@ -34,8 +35,7 @@ def write_trace(path: PathLike, model: Model, dataset: Dataset) -> None:
         header += ["intercept", *map(spreadsheet_text, dataset.feature_names)]
 
     with (
-        replacing(path) as draft,
-        draft.open("w", encoding="utf-8", newline="") as stream,
+        replacing_text(path) as stream,
         progress.task("Writing the trace", sum(map(len, traces))) as advance,
     ):
         writer = csv.writer(stream, lineterminator="\n")
@@ -54,7 +54,7 @@ def write_trace(path: PathLike, model: Model, dataset: Dataset) -> None:
                     else:
                         vectors = {c: weights[k]}
                     for vector, values in vectors.items():
-                        name = [classes[vector]] * ("class" in header[4:5])
+                        name = [classes[vector]] * with_class
                         writer.writerow([*lead, classes[code], *name, *errors, *values.tolist()])
                 advance(len(numbers))
 

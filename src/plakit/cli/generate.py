@@ -10,7 +10,7 @@ from plakit import progress
 from plakit.cli import terminal
 from plakit.cli.data_options import option_group
 from plakit.cli.outputs import OUTPUT, check_csv_name, check_outputs
-from plakit.files import replacing
+from plakit.files import replacing_text
 from plakit.phrases import counted, equation
 
 KIND = click.Choice(["linear", "line", "semicircles", "xor"])
@@ -88,7 +88,7 @@ def command(kind: str, out: str | None, problem: dict[str, Any], seed: int) -> N
     if not out:
         write(sys.stdout)
         return
-    with replacing(out) as draft, draft.open("w", encoding="ascii", newline="") as stream:
+    with replacing_text(out) as stream:
         write(stream)
     terminal.say(f"Wrote {counted(rows, 'row')} of {counted(len(names), 'feature')} to {out}.")
     if sample.target:

@@ -9,7 +9,7 @@ import click
 from plakit.cli import terminal
 from plakit.cli.data_options import format_options, input_files
 from plakit.cli.outputs import OUTPUT, check_csv_name, check_outputs, json_option
-from plakit.files import replacing
+from plakit.files import replacing_text
 from plakit.phrases import counted, share
 
 
@@ -47,6 +47,7 @@ def command(
       pla predict model.json new.csv
       pla predict model.json test.csv --out predictions.csv --scores
     """
+    from plakit.learn.fit import predicted_codes
     from plakit.model import count_wrong, load_model
     from plakit.tables import write_predictions
 
@@ -54,11 +55,14 @@ def command(
     check_outputs([out], [model_file, *input_files(source)])
     model = load_model(model_file)
     dataset = model.encoding.read(source, **data)
-    codes = model.predict_codes(dataset.X)
-    scores = model.fit.classifier.scores(dataset.X) if with_scores else None
+    if with_scores:
+        scores = model.fit.classifier.scores(dataset.X)
+        codes = predicted_codes(scores, model.settings.ties)
+    else:
+        scores, codes = None, model.predict_codes(dataset.X)
     table = dataset, codes, scores, with_lines
     if out:
-        with replacing(out) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+        with replacing_text(out) as stream:
             write_predictions(stream, *table)
     elif not as_json:
         if not sys.stdout.isatty():

@@ -11,7 +11,7 @@ import numpy as np
 from plakit.distributed.collections import converted, in_whole_rows, width_of
 from plakit.distributed.rows import Block, Rows
 from plakit.errors import InputError
-from plakit.learn.fit import predicted_codes
+from plakit.learn.fit import classify, labels_at
 from plakit.matrix import Matrix
 
 
@@ -28,7 +28,7 @@ class Predictor:
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def labels(self, X: Matrix) -> np.ndarray:
-        return self.classes.take(predicted_codes(self.classifier.scores(X, 1), self.ties))
+        return labels_at(self.classes, classify(self.classifier, X, self.ties, 1))
 
 
 def lazily(answer: Callable[[Matrix], np.ndarray], X: Any) -> da.Array:
