@@ -32,11 +32,12 @@ from pyarrow import csv
 from sklearn import linear_model
 
 from benchmarks.harness import Result, linear_data, race
-from plakit import Perceptron, check_separability, progress
+from plakit import Perceptron, check_separability
 from plakit.data.reading import plan_reading
-from plakit.distributed.files import read_on
+from plakit.distributed.readers import read_on
 from plakit.distributed.training import train
 from plakit.learn.settings import Settings
+from plakit.support import progress
 
 ROWS, COLUMNS, PARTITIONS, PASSES = 5_000_000, 20, 16, 5
 ROUNDS = [(1000, 20, 2), (8000, 20, 16), (100_000, 20, 200), (16_000, 1000, 16), (ROWS, 20, 16)]

@@ -17,7 +17,7 @@ from sklearn.linear_model import Perceptron as Scikit
 
 from benchmarks.harness import Result, linear_data, public_file, race
 from plakit import Perceptron, read_dataset
-from plakit.matrix import largest_magnitude
+from plakit.core.matrix import largest_magnitude
 
 SHAPES = [(1_000_000, 4), (1_000_000, 20), (200_000, 100), (20_000, 1_000)]
 UNTUNED_SHAPES = [(600_000, 11), (90_000, 57), (30_000, 333)]

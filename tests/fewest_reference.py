@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from plakit.matrix import as_matrix, scores
+from plakit.core.matrix import as_matrix, scores
 
 
 def brute_force(X, signs, weights=None, fit_intercept=True):

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
-from plakit.separability import Verdict, verifier
+from plakit.separability import Decision, verifier
 from plakit.separability.certificate import certify, claim
 from plakit.separability.source import LocalSource
 
@@ -89,5 +89,5 @@ def assert_verifies(verdict):
     codes = (part.signs > 0).astype(np.int32)
     if not codes.any():  # a claim has to name a class that is there
         part = replace(part, signs=-part.signs)
-        verdict, codes = Verdict(LocalSource(part)), 1 - codes
+        verdict, codes = Decision(LocalSource(part)), 1 - codes
     verifier.verify(certify(part.X, codes, part.x0, [claim(verdict, 1)]), part.X, codes, part.x0)

@@ -16,7 +16,7 @@ from plakit import (
     PocketPerceptron,
     load_model,
 )
-from plakit.files import replacing
+from plakit.support.files import replacing
 
 ESTIMATORS = [
     Perceptron(max_iter=3, intercept_scaling=0.3, ties="positive"),

@@ -12,11 +12,11 @@ _HOMES = {
     "KernelPerceptron": "estimators",
     "Perceptron": "estimators",
     "PocketPerceptron": "estimators",
-    "InputError": "errors",
-    "check_separability": "checking",
+    "InputError": "support.errors",
+    "check_separability": "workflows.checking",
     "load_model": "model",
     "read_dataset": "data",
-    "run_experiment": "experiments",
+    "run_experiment": "workflows.experiments",
 }
 __all__ = list(_HOMES)
 

@@ -38,7 +38,10 @@ def test_small_jobs_load_little(tmp_path, arguments, allowed):
     assert loaded & HEAVY <= allowed
 
 
-SCORE = "import numpy as np, plakit.matrix as m; print(m.scores(np.ones((1, 2)), np.ones(2), 0)[0])"
+SCORE = """
+import numpy as np, plakit.core.matrix as m
+print(m.scores(np.ones((1, 2)), np.ones(2), 0)[0])
+"""
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from plakit.data import read_dataset, scratch
+from plakit.data import read_dataset
 from plakit.data.formats import chunks, delimited
 
 
@@ -41,7 +41,7 @@ def no_memory(monkeypatch):
     """Call it, and from then on every array goes to a scratch file."""
 
     def starve():
-        monkeypatch.setattr(scratch, "ALWAYS_FITS", 0)
-        monkeypatch.setattr(scratch, "_free_memory", lambda least_used: 0)
+        monkeypatch.setattr("plakit.support.memory.ALWAYS_FITS", 0)
+        monkeypatch.setattr("plakit.support.memory._free_memory", lambda least_used: 0)
 
     return starve

@@ -40,7 +40,7 @@ def test_poly(read, text):
 
 @either_storage
 def test_scales(read, text, monkeypatch):
-    monkeypatch.setattr("plakit.data.features._BLOCK_ENTRIES", 20)
+    monkeypatch.setattr("plakit.data.encode.features._BLOCK_ENTRIES", 20)
     standard = StandardScaler(with_mean=text is CSV).fit_transform(X)
     np.testing.assert_allclose(dense(read(text, scale="standard").X), standard, rtol=1e-12)
     unit, rows = read(text, scale="unit", x0=2), np.column_stack([X, np.full(40, 2)])

@@ -11,8 +11,9 @@ import pytest
 from distributed_reference import planted, spread
 from samples import weights_of
 
-from plakit import AveragedPerceptron, InputError, Perceptron, check_separability, progress
+from plakit import AveragedPerceptron, InputError, Perceptron, check_separability
 from plakit.distributed.partitions import Partitions
+from plakit.support import progress
 
 
 def kill_a_worker_that_holds_data(client):

@@ -7,8 +7,9 @@ from scipy import sparse
 from sklearn.datasets import load_iris
 
 from plakit import AutoPerceptron, Perceptron, read_dataset
+from plakit.fewest import passes as table
+from plakit.fewest import plans
 from plakit.learn import auto
-from plakit.learn.fewest import plans, table
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,7 @@ def test_a_question_left_open_is_asked_again(monkeypatch, flips, separable):
     assert model.n_errors_ <= flips
 
 
-@pytest.mark.parametrize(("owner", "name"), [(plans, "anneal"), (table.Table, "tally")])
+@pytest.mark.parametrize(("owner", "name"), [(plans, "anneal"), (table.SearchRows, "tally")])
 def test_ctrl_c_reports_the_best_so_far(pla, monkeypatch, owner, name):
     def interrupt(*arguments):
         raise KeyboardInterrupt

@@ -5,8 +5,8 @@ import pytest
 from fewest_reference import brute_force, flipped_data, grid_data, noisy_data
 from scipy import sparse
 
+from plakit.core.matrix import as_matrix
 from plakit.learn.blame import find_blame
-from plakit.matrix import as_matrix
 
 
 def checked_blame(X, signs, x0=1.0, storage=np.asarray):

@@ -5,10 +5,11 @@ import pytest
 from fewest_reference import brute_force, flipped_data, grid_data, margins_of, noisy_data
 from scipy import sparse
 
-from plakit import progress
-from plakit.learn.fewest import exhaustive, fewest_errors, plans, table
-from plakit.matrix import as_matrix
+from plakit.core.matrix import as_matrix
+from plakit.fewest import exhaustive, fewest_errors, plans
+from plakit.fewest import passes as table
 from plakit.separability import decide
+from plakit.support import progress
 
 
 def errors_of(X, signs, weights=None, effort=0.1, **settings):

@@ -8,10 +8,10 @@ from samples import ORDERS, any_settings, storages, tie_prone, weights_of
 from scipy import sparse
 
 from plakit import AveragedPerceptron, InputError, Perceptron, PocketPerceptron
+from plakit.core.matrix import scores
 from plakit.learn import shortcuts
 from plakit.learn.screen import Screen
-from plakit.loops.jit import Loop
-from plakit.matrix import scores
+from plakit.loops.backend.jit import Loop
 
 
 def nearly_touching(seed):
@@ -161,7 +161,7 @@ def test_a_sketch_is_a_quarter_of_the_rows_and_is_not_made_without_room(monkeypa
 
     Perceptron(max_iter=12).fit(X, y)
     assert 0.2 < extra_memory() < 0.25
-    monkeypatch.setattr("plakit.data.scratch.fits_in_memory", lambda size: False)
+    monkeypatch.setattr("plakit.support.memory.fits_in_memory", lambda size: False)
     assert extra_memory() < 0.01
 
 

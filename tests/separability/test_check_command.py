@@ -163,7 +163,7 @@ def test_verify_never_loads_the_search(check):
         "print(sorted(name for name in sys.modules if name.startswith('plakit.separability.')))"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()[-1]
-    assert loaded == "['plakit.separability.narrative', 'plakit.separability.verifier']"
+    assert loaded == "['plakit.separability.verifier']"
 
 
 def test_the_certificate_may_not_replace_the_data(check):

@@ -11,7 +11,7 @@ from scipy.optimize import nnls
 from separability_reference import assert_proved, assert_verifies
 
 from plakit import check_separability
-from plakit.separability import Verdict
+from plakit.separability import Decision
 from plakit.separability.decimals import meaning, whole_columns
 from plakit.separability.lifting import lift
 from plakit.separability.nearest import NOISE, Cone
@@ -83,7 +83,7 @@ def test_partitions_give_the_same_answers(kind, store):
     X, y = X[np.argsort(y)] + 1e9, np.sort(y)  # so some parts hold one class
     signs, ends = np.where(y, 1, -1).astype(np.int8), [0, 0, 1, 900, 900, 2500, 4000]
     parts = [Part(store(X[a:b]), signs[a:b], 1.0, a) for a, b in pairwise(ends)]
-    split, whole = Verdict(Partitioned(parts)), check_separability(store(X), y)
+    split, whole = Decision(Partitioned(parts)), check_separability(store(X), y)
     assert split.kind == whole.kind == kind
     assert split.radius == pytest.approx(whole.radius)
     if split.separable:

@@ -11,7 +11,8 @@ import pytest
 from scipy import sparse
 from separability_reference import assert_proved, signed_rows, squared_margin, tied_rows
 
-from plakit import InputError, check_separability, matrix
+from plakit import InputError, check_separability
+from plakit.core import matrix
 from plakit.data.example import load_example
 from plakit.separability import decide
 
@@ -40,7 +41,7 @@ def test_a_small_check_loads_no_heavy_library():
     code = (
         "import sys; from plakit import check_separability as check;"
         "from plakit.data.example import load_example; data = load_example();"
-        "from plakit.loops.jit import interpret_small_work; interpret_small_work();"
+        "from plakit.loops.backend.jit import interpret_small_work; interpret_small_work();"
         "verdict = check(data.X, data.codes); verdict.mistake_bound; verdict.float_separator();"
         "print([name for name in ('numba', 'scipy', 'flint') if name in sys.modules])"
     )

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from plakit import progress
 from plakit.cli import terminal
 from plakit.cli.cluster import check_cluster, cluster_options, read_on_cluster
 from plakit.cli.data_options import data_options, input_files
 from plakit.cli.outputs import OUTPUT, check_outputs, json_option
+from plakit.support import progress
 
 if TYPE_CHECKING:
     from plakit.data import Dataset
     from plakit.learn.blame import Blame
-    from plakit.separability import Verdict, Verdicts
+    from plakit.separability import Decision, Verdicts
     from plakit.separability.certificate import Digest
 
 
@@ -106,7 +106,7 @@ def _checked(
         return *check_dataset(read_dataset(path, **data), work_limit), verifier.digest
     dataset = read_on_cluster(plan_reading(path, **data), cluster)
 
-    from plakit.distributed.source import decide_class, digest
+    from plakit.distributed.cluster_source import decide_class, digest
 
     return *check_dataset(dataset, work_limit, decide_class), digest
 
@@ -114,8 +114,8 @@ def _checked(
 def _blames(
     dataset: "Dataset", verdicts: "Verdicts", effort: float, seed: int
 ) -> dict[int, "Blame"]:
+    from plakit.core.labels import signs_for
     from plakit.learn.blame import find_blame
-    from plakit.matrix import signs_for
 
     return {
         code: find_blame(
@@ -147,7 +147,7 @@ def _write(
 
 
 def _text(dataset: "Dataset", verdicts: "Verdicts", blames: dict[int, "Blame"]) -> str:
-    from plakit.separability.narrative import explain, explain_blame
+    from plakit.text.verdicts import explain, explain_blame
 
     lines = [*dataset.describe()]
     for code, verdict in verdicts.items():
@@ -163,7 +163,7 @@ def _text(dataset: "Dataset", verdicts: "Verdicts", blames: dict[int, "Blame"]) 
 
 
 def _fields(dataset: "Dataset", verdicts: "Verdicts", blames: dict[int, "Blame"]) -> dict[str, Any]:
-    rows, features = dataset.X.shape[0], dataset.n_features
+    rows, features = dataset.n_rows, dataset.n_features
     fields = {"rows": rows, "features": features, "classes": list(dataset.classes)}
     each = [_verdict_fields(dataset, verdicts[code], code, blames.get(code)) for code in verdicts]
     if len(each) == 1:
@@ -173,20 +173,17 @@ def _fields(dataset: "Dataset", verdicts: "Verdicts", blames: dict[int, "Blame"]
 
 
 def _verdict_fields(
-    dataset: "Dataset", verdict: "Verdict", code: int, blame: "Blame | None"
+    dataset: "Dataset", verdict: "Decision", code: int, blame: "Blame | None"
 ) -> dict[str, Any]:
     def finite(value: float | None) -> float | None:
         return None if value == math.inf else value
 
     def lines(rows: Any) -> list[int] | None:
-        return None if rows is None else dataset.lines[rows].tolist()
+        return None if rows is None else dataset.lines_of(rows).tolist()
 
     def files(rows: Any) -> list[str] | None:
         """The file of each of those lines, if there are several."""
-        table = dataset.table
-        if rows is None or table.file_of is None:
-            return None
-        return [table.files[table.file_of[row]] for row in rows]
+        return None if rows is None else dataset.files_of(rows)
 
     witness = verdict.witness and verdict.witness.rows
     found = verdict.float_separator()

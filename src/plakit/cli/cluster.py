@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from plakit.cli.data_options import option_group
-from plakit.errors import InputError
+from plakit.support.errors import InputError
 
 _EXTRA = ("dask", "distributed", "cryptography")
 
@@ -45,12 +45,12 @@ def check_cluster(cluster: dict[str, Any], local_only: dict[str, Any]) -> None:
 
 
 def read_on_cluster(plan: Any, cluster: dict[str, Any], n_jobs: int | None = None) -> Any:
-    """The `SpreadDataset` of a plan of reading. The cluster is let go when the command ends."""
+    """The dataset of a plan of reading. The cluster is let go when the command ends."""
     if piped := [source.name for source in plan.sources if not source.path]:
         raise InputError(f"Workers read their own partitions, so save {piped[0]} as a file first.")
 
     from plakit.distributed.connection import connected, local_workers
-    from plakit.distributed.files import read_on
+    from plakit.distributed.readers import read_on
 
     address, megabytes = cluster["address"], cluster.get("megabytes")
     connection = local_workers(n_jobs) if address == "local" else connected(address)

@@ -8,8 +8,8 @@ from plakit.cli import terminal
 from plakit.cli.outputs import OUTPUT, check_outputs, json_option
 
 if TYPE_CHECKING:
+    from plakit.core.trace import Trace
     from plakit.data import Dataset
-    from plakit.trace import Trace
 
 
 @click.command("demo")
@@ -24,11 +24,11 @@ def command(report: str, as_json: bool) -> None:
     Example:
       pla demo --report lesson.html
     """
-    from plakit import summary
     from plakit.cli.train import fields
     from plakit.data.example import load_example
     from plakit.learn.settings import Settings
     from plakit.model import Model
+    from plakit.text import outcomes as summary
     from plakit.visual.report import write_training_report
 
     check_outputs([report], [])

@@ -10,11 +10,11 @@ from plakit.cli.generate import KIND, problem_options
 from plakit.cli.outputs import OUTPUT, check_csv_name, check_outputs, json_option
 from plakit.cli.train import read_labelled
 from plakit.cli.training_options import given_settings, training_options
-from plakit.errors import InputError
-from plakit.phrases import counted, share
+from plakit.support.errors import InputError
+from plakit.text.phrases import counted, share
 
 if TYPE_CHECKING:
-    from plakit.experiments import Experiment
+    from plakit.workflows.experiments import Experiment
 
 _SHOWN = ["mean", "median", "sd", "standard_error", "min", "max"]
 
@@ -53,8 +53,8 @@ def command(
       pla experiment --generate line --rows 10 --out runs.csv
     """
     from plakit.data import read_dataset
-    from plakit.experiments import run_experiment
-    from plakit.visual.formats import suffix_of
+    from plakit.visual.suffixes import suffix_of
+    from plakit.workflows.experiments import run_experiment
 
     check_csv_name(out)
     check_outputs([out, plot], [*input_files(source), *input_files(test_file)])
@@ -91,14 +91,14 @@ def command(
     if out:
         experiment.to_csv(out)
     if plot:
-        from plakit.visual.experiment import save_experiment
+        from plakit.visual.figures.many_runs import save_experiment
 
         save_experiment(plot, experiment)
 
 
 def _summary(experiment: "Experiment") -> list[str]:
-    from plakit.experiments import MEASURES
-    from plakit.summary import NAMES
+    from plakit.text.outcomes import NAMES
+    from plakit.workflows.experiments import MEASURES
 
     settings, statistics = experiment.settings, experiment.summary()
     lines = [

@@ -6,12 +6,12 @@ from typing import Any, TextIO
 
 import click
 
-from plakit import progress
 from plakit.cli import terminal
 from plakit.cli.data_options import option_group
 from plakit.cli.outputs import OUTPUT, check_csv_name, check_outputs
-from plakit.files import replacing_text
-from plakit.phrases import counted, equation
+from plakit.support import progress
+from plakit.support.files import replacing_text
+from plakit.text.phrases import counted
 
 KIND = click.Choice(["linear", "line", "semicircles", "xor"])
 
@@ -63,6 +63,7 @@ def command(kind: str, out: str | None, problem: dict[str, Any], seed: int) -> N
       pla generate semicircles --separation -5 --out rings.csv
     """
     from plakit.data.generators import generate
+    from plakit.text.equations import MOST_TERMS, equation
 
     check_outputs([out], [])
     check_csv_name(out)
@@ -91,6 +92,7 @@ def command(kind: str, out: str | None, problem: dict[str, Any], seed: int) -> N
     with replacing_text(out) as stream:
         write(stream)
     terminal.say(f"Wrote {counted(rows, 'row')} of {counted(len(names), 'feature')} to {out}.")
-    if sample.target:
+    if sample.target and len(names) <= MOST_TERMS:
         intercept, coef = sample.target
-        terminal.say(f"True boundary: {equation(intercept, coef.tolist(), names)} = 0")
+        score = equation(intercept, [term for term in zip(coef, names, strict=True) if term[0]])
+        terminal.say(f"True boundary: {score} = 0")

@@ -7,9 +7,10 @@ from importlib import import_module
 
 import click
 
-from plakit import __version__, progress
+from plakit import __version__
 from plakit.cli import terminal
-from plakit.errors import InputError
+from plakit.support import doors, progress
+from plakit.support.errors import InputError
 
 # Each is a module of this package with a `command`, and imports its libraries when it runs.
 COMMANDS = ["demo", "train", "predict", "check", "verify", "plot", "experiment", "generate"]
@@ -24,7 +25,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> None:
         try:
-            with progress.reporting_to(terminal.listener()):
+            with doors.through("command"), progress.reporting_to(terminal.listener()):
                 super().invoke(ctx)
         except KeyboardInterrupt:
             terminal.warn("Interrupted.")
@@ -51,7 +52,7 @@ def pla() -> None:
       pla predict model.json new.csv --out predictions.csv
       pla check data.csv --blame
     """
-    from plakit.loops.jit import interpret_small_work
+    from plakit.loops.backend.jit import interpret_small_work
 
     interpret_small_work()
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from plakit.errors import InputError
+from plakit.support.errors import InputError
 
 OUTPUT = click.Path(dir_okay=False)
 

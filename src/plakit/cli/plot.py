@@ -10,9 +10,9 @@ from plakit.cli.data_options import data_options, format_part, input_files
 from plakit.cli.outputs import OUTPUT, check_outputs
 from plakit.cli.train import read_labelled
 from plakit.cli.training_options import given_settings, training_options
-from plakit.errors import InputError
 from plakit.learn.settings import Settings
-from plakit.visual.formats import ANIMATED, STILL, suffix_of
+from plakit.support.errors import InputError
+from plakit.visual.suffixes import ANIMATED, STILL, suffix_of
 
 if TYPE_CHECKING:
     from plakit.data import Dataset
@@ -95,9 +95,9 @@ def command(
 def _trained(
     source: str, training: dict[str, Any], data: dict[str, Any]
 ) -> tuple["Model", "Dataset"]:
-    from plakit import summary
     from plakit.data import read_dataset
     from plakit.model import Model
+    from plakit.text import outcomes as summary
 
     algorithm, given = given_settings(training, "auto")
     settings = Settings.of(algorithm, **given)

@@ -9,8 +9,8 @@ import click
 from plakit.cli import terminal
 from plakit.cli.data_options import format_options, input_files
 from plakit.cli.outputs import OUTPUT, check_csv_name, check_outputs, json_option
-from plakit.files import replacing_text
-from plakit.phrases import counted, share
+from plakit.support.files import replacing_text
+from plakit.text.phrases import counted, share
 
 
 class _Terminal(io.StringIO):
@@ -47,9 +47,9 @@ def command(
       pla predict model.json new.csv
       pla predict model.json test.csv --out predictions.csv --scores
     """
+    from plakit.export.csv_files import write_predictions
     from plakit.learn.fit import predicted_codes
     from plakit.model import count_wrong, load_model
-    from plakit.tables import write_predictions
 
     check_csv_name(out)
     check_outputs([out], [model_file, *input_files(source)])

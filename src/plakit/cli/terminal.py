@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from plakit import progress
+from plakit.support import progress
 
 # Exit statuses.
 NEGATIVE = 1  # no separator, a rejected certificate, or PLA did not converge
@@ -48,6 +48,6 @@ def listener() -> progress.Listener:
     """Progress bars in a terminal, and silence in a pipe or a log."""
     if not sys.stderr.isatty():
         return progress.Listener()
-    from plakit.bars import Bars
+    from plakit.support.bars import Bars
 
     return Bars()

@@ -10,9 +10,9 @@ from plakit.cli.cluster import check_cluster, cluster_options, read_on_cluster
 from plakit.cli.data_options import data_options, format_part, input_files
 from plakit.cli.outputs import OUTPUT, check_csv_name, check_outputs, json_option
 from plakit.cli.training_options import given_settings, training_options
-from plakit.errors import InputError
 from plakit.learn.settings import Settings, parameter_names
-from plakit.phrases import counted, listed, share
+from plakit.support.errors import InputError
+from plakit.text.phrases import counted, listed, share
 
 if TYPE_CHECKING:
     from plakit.data import Dataset
@@ -86,12 +86,12 @@ def command(
 
     scores: dict[str, Any] = {"test_error_rate": None}
     if cv:
-        from plakit.folds import cross_validate
+        from plakit.workflows.evaluation import cross_validate
 
         scores |= cross_validate(dataset, settings, cv)
     model = _trained(dataset, settings, earlier, bool(cluster))
     if cluster:
-        scores["partitions"] = len(dataset.X.blocks)
+        scores["partitions"] = len(dataset.shards.blocks)
     if test is not None:
         wrong, rows = model.count_wrong(test)
         scores |= {"test_rows": rows, "test_errors": wrong, "test_error_rate": wrong / rows}
@@ -111,7 +111,7 @@ def command(
     if interrupted:
         raise click.exceptions.Exit(terminal.INTERRUPTED)
     if trace_file:
-        from plakit.tables import write_trace
+        from plakit.export.csv_files import write_trace
 
         write_trace(trace_file, model, dataset)
         terminal.warn(f"Wrote {trace_file}.")
@@ -214,7 +214,7 @@ def fields(model: "Model", dataset: "Dataset") -> dict[str, Any]:
         if len(planes) == 1:
             intercept, coef = intercept[0], coef[0]
     return {
-        "rows": dataset.X.shape[0],
+        "rows": dataset.n_rows,
         "features": dataset.n_features,
         "classes": dataset.classes,
         "algorithm": model.settings.algorithm,
@@ -231,7 +231,7 @@ def fields(model: "Model", dataset: "Dataset") -> dict[str, Any]:
 def _summary(
     model: "Model", dataset: "Dataset", scores: dict[str, Any], from_zero: bool
 ) -> list[str]:
-    from plakit import summary
+    from plakit.text import outcomes as summary
 
     lines = summary.outcomes(model)
     if from_zero and (verdict := summary.bound_verdict(model, dataset)):
@@ -243,6 +243,6 @@ def _summary(
         lines.append(f"Test: {share(scores['test_errors'], scores['test_rows'], 'row')} wrong.")
     if "cv_errors" in scores:
         folds = counted(len(scores["cv_fold_error_rates"]), "fold")
-        wrong = share(scores["cv_errors"], dataset.X.shape[0], "row")
+        wrong = share(scores["cv_errors"], dataset.n_rows, "row")
         lines.append(f"Cross-validation in {folds}: {wrong} wrong when held out.")
     return lines

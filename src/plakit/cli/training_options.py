@@ -5,8 +5,8 @@ from typing import Any
 from click import Choice, FloatRange, IntRange, Option
 
 from plakit.cli.data_options import option_group
-from plakit.errors import InputError
 from plakit.learn.settings import ALGORITHMS, CHOICES, TAKEN_BY
+from plakit.support.errors import InputError
 
 _ABOVE_ZERO = FloatRange(min=0, min_open=True)
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from plakit import files, progress
 from plakit.cli import terminal
 from plakit.cli.data_options import format_options
 from plakit.cli.outputs import json_option
-from plakit.errors import InputError
-from plakit.phrases import counted
+from plakit.support import files, progress
+from plakit.support.errors import InputError
+from plakit.text.phrases import counted
 
 if TYPE_CHECKING:
     from plakit.data import Dataset
@@ -89,7 +89,7 @@ def _options(options: dict[str, Any]) -> str:
 
 
 def _proved(claim: dict[str, Any], dataset: "Dataset") -> Iterator[str]:
-    from plakit.separability.narrative import at_least, at_most, places, updates_allowed
+    from plakit.text.verdicts import at_least, at_most, places, updates_allowed
 
     names = [f'"{label}"' for label in dataset.classes]
     positive = names.pop(claim["positive"])

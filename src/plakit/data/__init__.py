@@ -6,8 +6,8 @@ Every step works on blocks of rows and stores them through `scratch`, so data th
 and data that does not take the same path.
 """
 
-from plakit.data.dataset import Dataset
-from plakit.data.encoding import Encoding
+from plakit.data.dataset import BaseDataset, Dataset
+from plakit.data.encode.encoding import Encoding
 from plakit.data.reading import read_dataset
 
-__all__ = ["Dataset", "Encoding", "read_dataset"]
+__all__ = ["BaseDataset", "Dataset", "Encoding", "read_dataset"]

@@ -83,9 +83,3 @@ def label_key(text: str) -> float | str:
     if not isinstance(key, str):
         return key
     return unicodedata.normalize("NFKC", key).casefold().removesuffix(".") or key
-
-
-def quoted(text: str) -> str:
-    """A cell as messages show it: short, and on one line."""
-    text = text.strip()
-    return repr(text if len(text) <= 40 else text[:37] + "...")

@@ -1,5 +1,6 @@
 """Labelled rows, ready to learn from."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -7,17 +8,99 @@ from typing import Any
 
 import numpy as np
 
-from plakit.data.encoding import Encoding
+from plakit.core.matrix import Matrix
+from plakit.data.encode.classes import typed
+from plakit.data.encode.encoding import Encoding
+from plakit.data.encode.moments import Moments
 from plakit.data.fitting import LocalTables, fit_features, survey_of
-from plakit.data.labels import typed
 from plakit.data.scratch import mapped
-from plakit.data.summary import describe
 from plakit.data.table import Table
-from plakit.matrix import Matrix
+from plakit.text.notes import describe
+
+RowNumbers = np.ndarray | list[int]
+
+
+class BaseDataset(ABC):
+    """What is known of a dataset wherever its rows are: here, or on a cluster."""
+
+    encoding: Encoding
+    source: str
+    inferred: dict[str, Any]
+
+    @property
+    @abstractmethod
+    def n_rows(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def unit(self) -> str:
+        """What `lines_of` counts: "line" in a text file, and otherwise "row"."""
+
+    @abstractmethod
+    def codes_of(self, rows: RowNumbers) -> np.ndarray: ...
+
+    @abstractmethod
+    def lines_of(self, rows: RowNumbers) -> np.ndarray: ...
+
+    @abstractmethod
+    def files_of(self, rows: RowNumbers) -> list[str] | None:
+        """The file of each row, if there are several."""
+
+    @property
+    @abstractmethod
+    def moments(self) -> Moments:
+        """Of the encoded columns."""
+
+    def influence(self, coef: np.ndarray) -> np.ndarray:
+        """How far each feature moves a score: its weight times its standard deviation.
+
+        `coef` is for encoded rows. Unlike a weight, influence does not depend on a column's unit.
+        """
+        with np.errstate(all="ignore"):
+            return (np.abs(coef) * self.moments.deviation)[..., : self.n_features]
+
+    @abstractmethod
+    def encoded_by(self, encoding: Encoding) -> "BaseDataset":
+        """The same rows under another encoding of the same columns."""
+
+    def __repr__(self) -> str:
+        return f"<Dataset: {self.describe()[0]}>"
+
+    @property
+    def classes(self) -> list[str]:
+        """As first written, sorted with numbers as numbers. Under `positive`, that comes second."""
+        return self.encoding.classes
+
+    @cached_property
+    def feature_names(self) -> Sequence[str]:
+        return self.encoding.feature_names
+
+    @property
+    def n_features(self) -> int:
+        """The columns of X, less the one that holds x0 under `scale="unit"`."""
+        return self.encoding.features.count
+
+    @property
+    def label_name(self) -> str:
+        schema = self.encoding.schema
+        return schema.names[schema.label] if schema.names and schema.label is not None else "label"
+
+    @property
+    def x0(self) -> float:
+        """The constant that the learner must give every row; 0 for none."""
+        return self.encoding.features.learner_x0
+
+    def describe(self) -> list[str]:
+        """What was read, inferred and left out, in a line or two."""
+        return describe(self.source, self.n_rows, self.encoding, self.inferred)
+
+    def where(self, row: int) -> str:
+        place, files = f"{self.unit} {self.lines_of([row])[0]}", self.files_of([row])
+        return f"{place} of {files[0]}" if files else place
 
 
 @dataclass(eq=False, repr=False)
-class Dataset:
+class Dataset(BaseDataset):
     """Its arrays are memory maps of scratch files when they would not fit in memory."""
 
     X: Matrix  # finite
@@ -38,16 +121,7 @@ class Dataset:
         return cls(encoding.features.matrix(table), codes, encoding, table, source, inferred)
 
     def encoded_by(self, encoding: Encoding) -> "Dataset":
-        """The same rows under another encoding of the same columns."""
         return Dataset.of(self.table, encoding, self.source, self.inferred)
-
-    def __repr__(self) -> str:
-        return f"<Dataset: {self.describe()[0]}>"
-
-    @property
-    def classes(self) -> list[str]:
-        """As first written, sorted with numbers as numbers. Under `positive`, that comes second."""
-        return self.encoding.classes
 
     @cached_property
     def y(self) -> Any:
@@ -90,33 +164,27 @@ class Dataset:
         """Which of the file's rows these are; None if they are all."""
         return self.table.kept
 
+    @property
+    def n_rows(self) -> int:
+        return len(self.table)
+
+    @property
+    def unit(self) -> str:
+        return self.table.unit
+
     @cached_property
-    def feature_names(self) -> Sequence[str]:
-        return self.encoding.feature_names
+    def moments(self) -> Moments:
+        return Moments.estimated(self.X)
 
-    @property
-    def n_features(self) -> int:
-        """The columns of X, less the one that holds x0 under `scale="unit"`."""
-        return self.encoding.features.count
+    def codes_of(self, rows: RowNumbers) -> np.ndarray:
+        return self.codes[rows]
 
-    @property
-    def label_name(self) -> str:
-        schema = self.encoding.schema
-        return schema.names[schema.label] if schema.names and schema.label is not None else "label"
+    def lines_of(self, rows: RowNumbers) -> np.ndarray:
+        return self.table.lines[rows]
 
-    @property
-    def x0(self) -> float:
-        """The constant that the learner must give every row; 0 for none."""
-        return self.encoding.features.learner_x0
-
-    def describe(self) -> list[str]:
-        """What was read, inferred and left out, in a line or two."""
-        return describe(self.source, len(self.table), self.encoding, self.inferred)
-
-    def where(self, row: int) -> str:
+    def files_of(self, rows: RowNumbers) -> list[str] | None:
         table = self.table
-        place = f"{table.unit} {table.lines[row]}"
-        return place if table.file_of is None else f"{place} of {table.files[table.file_of[row]]}"
+        return None if table.file_of is None else [table.files[k] for k in table.file_of[rows]]
 
     def split(self, train_rows: Any, test_rows: Any) -> tuple["Dataset", "Dataset"]:
         """Two parts, encoded with the categories, means and scales of the first alone."""

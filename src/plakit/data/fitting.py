@@ -9,19 +9,20 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from plakit.core.matrix import row_blocks
 from plakit.data import limits
-from plakit.data.cells import any_number, category_key, is_missing, label_key, quoted
-from plakit.data.encoding import Encoding
-from plakit.data.features import Features, expanded_width
-from plakit.data.labels import choose_labels, group_spellings, is_absent, stray_word
-from plakit.data.moments import Moments
+from plakit.data.cells import any_number, category_key, is_missing, label_key
+from plakit.data.encode.classes import choose_labels, group_spellings, is_absent, stray_word
+from plakit.data.encode.encoding import Encoding
+from plakit.data.encode.features import Features, expanded_width
+from plakit.data.encode.moments import Moments
+from plakit.data.encode.schema import Schema
+from plakit.data.infer.roles import indexed_schema
 from plakit.data.options import Options
-from plakit.data.roles import indexed_schema
-from plakit.data.schema import Schema
 from plakit.data.survey import Survey, training_rows
 from plakit.data.table import Table
-from plakit.errors import InputError
-from plakit.matrix import row_blocks
+from plakit.support.errors import InputError
+from plakit.text.phrases import quoted
 
 
 class Tables(Protocol):

@@ -17,8 +17,8 @@ from typing import Any
 import numpy as np
 
 from plakit.data import limits
-from plakit.errors import InputError
-from plakit.phrases import listed
+from plakit.support.errors import InputError
+from plakit.text.phrases import listed
 
 Points = tuple[np.ndarray, np.ndarray]  # X, and y as +1 or -1
 Hyperplane = tuple[float, np.ndarray]  # intercept, coefficients

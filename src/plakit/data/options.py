@@ -7,8 +7,8 @@ from numbers import Integral
 from typing import Any
 
 from plakit.data import limits
-from plakit.data.columns import ColumnSpec
-from plakit.errors import InputError
+from plakit.data.infer.columns import ColumnSpec
+from plakit.support.errors import InputError
 
 
 @dataclass

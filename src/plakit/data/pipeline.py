@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NoReturn
 
-from plakit.data.scratch import fits_in_memory
-from plakit.errors import InputError
-from plakit.threads import checkpoint, map_threads, thread_count
+from plakit.support.errors import InputError
+from plakit.support.memory import fits_in_memory
+from plakit.support.threads import checkpoint, map_threads, thread_count
 
 Finish = Callable[[], None]
 

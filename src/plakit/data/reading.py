@@ -13,23 +13,22 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from plakit.data.cells import quoted
-from plakit.data.columns import ColumnSpec
 from plakit.data.dataset import Dataset
-from plakit.data.encoding import Encoding
-from plakit.data.features import expanded_width
+from plakit.data.encode.encoding import Encoding
+from plakit.data.encode.features import expanded_width
+from plakit.data.encode.schema import Schema
 from plakit.data.fitting import Fitted, LocalTables, Tables, fit_encoding
 from plakit.data.formats import open_file
 from plakit.data.formats.base import File, Mapper, Overrides, Request, Span, sample_size
+from plakit.data.infer.columns import ColumnSpec
+from plakit.data.infer.roles import choose_schema
 from plakit.data.options import Options
-from plakit.data.roles import choose_schema
-from plakit.data.schema import Schema
 from plakit.data.sources import Source, find_sources
 from plakit.data.survey import Gaps, tally
 from plakit.data.table import Table, read_table
-from plakit.errors import InputError
-from plakit.files import PathLike
-from plakit.phrases import listed
+from plakit.support.errors import InputError
+from plakit.support.files import PathLike
+from plakit.text.phrases import listed, quoted
 
 _SAMPLED_FILES = 20
 

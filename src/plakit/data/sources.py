@@ -16,8 +16,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from plakit.data import scratch
-from plakit.errors import InputError
-from plakit.files import PathLike
+from plakit.support import memory
+from plakit.support.errors import InputError
+from plakit.support.files import PathLike
 
 _LINE_REST = 1 << 20
 _COMPRESSIONS = {
@@ -141,8 +142,8 @@ def find_sources(path: PathLike) -> list[Source]:
 
 
 def _drained(name: str, pipe: IO[bytes]) -> Source:
-    content: Any = pipe.read(scratch.ALWAYS_FITS + 1)
-    if len(content) > scratch.ALWAYS_FITS:
+    content: Any = pipe.read(memory.ALWAYS_FITS + 1)
+    if len(content) > memory.ALWAYS_FITS:
         kept = scratch.ScratchFile()
         while content:
             kept.write(content)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plakit.core.matrix import is_sparse, row_blocks
 from plakit.data.cells import any_number, is_missing, label_key
-from plakit.data.labels import is_absent
-from plakit.data.schema import Schema
+from plakit.data.encode.classes import is_absent
+from plakit.data.encode.schema import Schema
 from plakit.data.scratch import pieces
 from plakit.data.table import Table
-from plakit.matrix import is_sparse, row_blocks
 
 
 def usable_rows(

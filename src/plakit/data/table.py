@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from plakit import progress
+from plakit.core.matrix import Matrix, is_sparse, row_blocks
 from plakit.data import limits
 from plakit.data.formats.base import Block, File, Job, Request, Span, Words
 from plakit.data.pipeline import run_in_order, threads_for
 from plakit.data.scratch import MatrixSpool, Spool, assemble_csr, mapped, pieces
-from plakit.errors import InputError
-from plakit.matrix import Matrix, is_sparse, row_blocks
+from plakit.support import progress
+from plakit.support.errors import InputError
 
 
 @dataclass

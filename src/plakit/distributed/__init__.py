@@ -22,6 +22,6 @@ predictions  lazy labels and scores
 from typing import Any
 
 
-def is_spread(X: Any) -> bool:
+def is_distributed(X: Any) -> bool:
     """Whether X is a Dask array or data frame, found without importing Dask."""
     return type(X).__module__.startswith("dask.")

@@ -10,11 +10,12 @@ import dask.array as da
 import numpy as np
 from distributed import futures_of
 
+from plakit.core.labels import encode_labels
+from plakit.core.matrix import Matrix, as_matrix, entry_count
 from plakit.data import limits
 from plakit.distributed.partitions import Partitions, current_client
-from plakit.distributed.rows import Block, Rows, first_rows, numbered_from
-from plakit.errors import InputError
-from plakit.matrix import Matrix, as_matrix, encode_labels, entry_count
+from plakit.distributed.shards import Shard, Shards, first_rows, numbered_from
+from plakit.support.errors import InputError
 
 # Checks one partition's weights, given with its number of rows.
 WeightCheck = Callable[[Any, int], Any]
@@ -31,14 +32,14 @@ def width_of(X: Any) -> int:
     return width
 
 
-def spread_rows(
+def distributed_rows(
     X: Any,
     y: Any,
     sample_weight: Any = None,
     *,
     to_matrix: Callable[[Any], Matrix] = as_matrix,
     to_weights: WeightCheck | None = None,
-) -> tuple[Rows, np.ndarray]:
+) -> tuple[Shards, np.ndarray]:
     """The rows, on the current client and partitioned as X is, and the sorted classes.
 
     y and the weights may be partitioned in any way, or be in memory. Rows pair up by position.
@@ -77,7 +78,7 @@ def spread_rows(
     entries = sum(part.entries for part in contents)
     if any(0 < len(known) < len(classes) for known in places):
         loaded = loaded.map(_recoded, classes, each=[places])
-    return Rows.of(loaded, rows, width, entries, totals), classes
+    return Shards.of(loaded, rows, width, entries, totals), classes
 
 
 def _pieces(given: dict[str, Any]) -> tuple[dict[str, Partitions], dict[str, list[int]]]:
@@ -139,11 +140,11 @@ def _load(
     first: int,
     to_matrix: Callable[[Any], Matrix],
     to_weights: WeightCheck | None,
-) -> Block:
+) -> Shard:
     """Its codes are places among its own classes."""
     n = X.shape[0]
     if not n:
-        return Block(np.empty(X.shape), np.empty(0, np.int32), first, classes=np.empty(0))
+        return Shard(np.empty(X.shape), np.empty(0, np.int32), first, classes=np.empty(0))
     with numbered_from(first):
         X = converted(X, to_matrix)
         classes, codes = encode_labels(np.ravel(y), n)
@@ -153,7 +154,7 @@ def _load(
         raise InputError(
             f"y has more than {limits.CLASSES:,} values. It must hold classes, not measurements."
         )
-    return Block(X, codes, first, weights, classes=classes)
+    return Shard(X, codes, first, weights, classes=classes)
 
 
 def converted(X: Any, to_matrix: Callable[[Any], Matrix] = as_matrix) -> Matrix:
@@ -165,10 +166,10 @@ def converted(X: Any, to_matrix: Callable[[Any], Matrix] = as_matrix) -> Matrix:
         raise InputError(f"X must be a table of numbers, with none missing: {error}.") from error
 
 
-def _contents(block: Block) -> _Contents:
+def _contents(block: Shard) -> _Contents:
     totals = np.bincount(block.codes, block.weights, len(block.classes))
     return _Contents(block.classes, totals, entry_count(block.X))
 
 
-def _recoded(block: Block, places: np.ndarray, classes: np.ndarray) -> Block:
+def _recoded(block: Shard, places: np.ndarray, classes: np.ndarray) -> Shard:
     return replace(block, codes=places.astype(np.int32).take(block.codes), classes=classes)

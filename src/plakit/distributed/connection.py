@@ -15,11 +15,12 @@ from distributed import Client, LocalCluster
 from distributed.comm import get_address_host_port
 from distributed.utils import silence_logging_cmgr
 
-from plakit import __version__, progress
+from plakit import __version__
 from plakit.data.scratch import scratch_folder
-from plakit.errors import InputError
-from plakit.phrases import listed
-from plakit.threads import thread_count
+from plakit.support import progress
+from plakit.support.errors import InputError
+from plakit.support.threads import thread_count
+from plakit.text.phrases import listed
 
 CONNECT_SECONDS, WORKER_SECONDS = 5, 60
 

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plakit import progress
-from plakit.distributed.problem import SpreadProblem
+from plakit.core.matrix import overflow_error
+from plakit.core.problem import Problem, copy_weights
+from plakit.distributed.cluster_backend import DistributedProblem
 from plakit.learn.run import Run, State
 from plakit.learn.settings import Settings
-from plakit.matrix import overflow_error
-from plakit.problem import Problem, copy_weights
+from plakit.support import progress
 
 
 class Round(NamedTuple):
@@ -36,7 +36,7 @@ class _Pass(NamedTuple):
 class MixedRun:
     """The counterpart of `learn.run.Run`. Its slices are rounds, which count as passes."""
 
-    def __init__(self, problem: SpreadProblem, settings: Settings, start: State) -> None:
+    def __init__(self, problem: DistributedProblem, settings: Settings, start: State) -> None:
         self.problem, self.settings, self.state = problem, settings, start
         self.passes = self.updates = 0
         self.stop_reason = "max_updates" if settings.max_updates == 0 else ""

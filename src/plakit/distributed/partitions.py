@@ -16,9 +16,9 @@ from distributed import Client, Future, KilledWorker, as_completed, get_client, 
 from distributed.client import ClosedClientError
 from distributed.comm import CommClosedError
 
-from plakit import progress
-from plakit.errors import InputError
-from plakit.threads import checkpoint, on_one_thread
+from plakit.support import doors, progress
+from plakit.support.errors import InputError
+from plakit.support.threads import checkpoint, on_one_thread
 
 # A worker needs all of a task's partitions in memory at once, its own or a dead worker's.
 _BUNDLE_BYTES, _BUNDLE_SHARE = 1e9, 0.1
@@ -148,6 +148,7 @@ class _Task:
 
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
+    door: doors.Door = field(default_factory=doors.current_door)
 
     def for_each(self, calls: list[list[Any]]) -> list[Any]:
         return [self(*own) for own in calls]
@@ -157,7 +158,7 @@ class _Task:
             if isinstance(value, _Refusal):
                 return value
         try:
-            with on_one_thread(_Abandoned()):
+            with on_one_thread(_Abandoned()), doors.through(self.door):
                 return self.function(*own, *self.arguments)
         except InputError as error:
             return _Refusal(str(error))

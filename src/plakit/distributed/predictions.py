@@ -8,11 +8,11 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
+from plakit.core.matrix import Matrix
 from plakit.distributed.collections import converted, in_whole_rows, width_of
-from plakit.distributed.rows import Block, Rows
-from plakit.errors import InputError
+from plakit.distributed.shards import Shard, Shards
 from plakit.learn.fit import classify, labels_at
-from plakit.matrix import Matrix
+from plakit.support.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def lazily(answer: Callable[[Matrix], np.ndarray], X: Any) -> da.Array:
     )
 
 
-def accuracy(predictor: Predictor, rows: Rows, classes: np.ndarray) -> float:
+def accuracy(predictor: Predictor, rows: Shards, classes: np.ndarray) -> float:
     """On rows whose codes are places in `classes`."""
     if not rows.totals.any():
         raise InputError("The sample weights are all zero. Give some row a weight.")
@@ -61,6 +61,6 @@ def _predict(
         raise InputError(f"In partition {block_id[0]}: {error}") from error
 
 
-def _weight_right(block: Block, predictor: Predictor, classes: np.ndarray) -> float:
+def _weight_right(block: Shard, predictor: Predictor, classes: np.ndarray) -> float:
     right = predictor.labels(block.X) == classes.take(block.codes)
     return float(right.sum() if block.weights is None else block.weights.sum(where=right))

@@ -5,30 +5,30 @@ from typing import Any
 
 import numpy as np
 
+from plakit.core.problem import Problem, pack
+from plakit.distributed.cluster_backend import DistributedProblem
+from plakit.distributed.cluster_search import DistributedSearchRows
+from plakit.distributed.cluster_source import DistributedSource
+from plakit.distributed.mixed_pocket import fit_pocket
 from plakit.distributed.mixing import MixedRun
-from plakit.distributed.pocket import fit_pocket
-from plakit.distributed.problem import SpreadProblem
-from plakit.distributed.source import SpreadSource
-from plakit.distributed.table import SpreadTable
-from plakit.learn.fewest.scales import MOST_SCORES
-from plakit.learn.fewest.table import rows_in_a_sample
+from plakit.fewest.passes import rows_in_a_sample
+from plakit.fewest.scales import MOST_SCORES
 from plakit.learn.fit import Fit, Linear
 from plakit.learn.run import State
 from plakit.learn.settings import Settings
-from plakit.problem import Problem, pack
-from plakit.separability.check import decide_source
+from plakit.separability.deciding import decide_source
+from plakit.separability.decision import Decision
 from plakit.separability.gathering import stacked
-from plakit.separability.verdict import Verdict
 
 # In place of the default budget of passes, once the check has given its verdict.
 ROUNDS = 20
 
 
-class SpreadStages:
+class DistributedStages:
     """The counterpart of `learn.stages.Stages`."""
 
     def begin(
-        self, problem: SpreadProblem, settings: Settings, start: State, visits: float
+        self, problem: DistributedProblem, settings: Settings, start: State, visits: float
     ) -> MixedRun:
         run = MixedRun(problem, settings, start)
         while not run.done and run.state.visits < visits and run.passes < ROUNDS // 2:
@@ -41,21 +41,23 @@ class SpreadStages:
         run.finish()
 
     def decide(
-        self, problem: SpreadProblem, x0: float, work_limit: float, hint: Any = None
-    ) -> Verdict:
-        return decide_source(SpreadSource(problem.X, problem.map(_signs), x0), work_limit, hint)
+        self, problem: DistributedProblem, x0: float, work_limit: float, hint: Any = None
+    ) -> Decision:
+        return decide_source(
+            DistributedSource(problem.X, problem.map(_signs), x0), work_limit, hint
+        )
 
-    def pocket(self, problem: SpreadProblem, settings: Settings, start: State) -> Fit:
+    def pocket(self, problem: DistributedProblem, settings: Settings, start: State) -> Fit:
         return fit_pocket(problem, replace(settings, max_iter=ROUNDS), start)
 
-    def table(self, problem: SpreadProblem, n_jobs: int | None) -> SpreadTable:
-        return SpreadTable(problem, n_jobs)
+    def table(self, problem: DistributedProblem, n_jobs: int | None) -> DistributedSearchRows:
+        return DistributedSearchRows(problem, n_jobs)
 
-    def standing(self, problem: SpreadProblem, plane: Linear, ties: str) -> tuple[int, float]:
+    def standing(self, problem: DistributedProblem, plane: Linear, ties: str) -> tuple[int, float]:
         errors, cost = problem.standings([pack(plane.intercept, plane.coef)], 1.0, ties)[0]
         return int(errors), cost
 
-    def at_hand(self, problem: SpreadProblem) -> Problem:
+    def at_hand(self, problem: DistributedProblem) -> Problem:
         rows = problem.X
         most = min(MOST_SCORES // problem.n_vectors, rows_in_a_sample(rows.shape, rows.entries))
         parts = problem.ask(_every, 1 + rows.shape[0] // most)

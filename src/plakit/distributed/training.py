@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
+from plakit.distributed.cluster_backend import DistributedProblem
+from plakit.distributed.mixed_pocket import fit_pocket
 from plakit.distributed.mixing import MixedRun
-from plakit.distributed.pocket import fit_pocket
-from plakit.distributed.problem import SpreadProblem
-from plakit.distributed.rows import Block, Rows
-from plakit.errors import InputError
+from plakit.distributed.shards import Shard, Shards
 from plakit.learn import training
 from plakit.learn.fit import Fit
 from plakit.learn.multiclass import Start, fit_each, together
 from plakit.learn.pla import result_of
 from plakit.learn.run import State
 from plakit.learn.settings import Settings
+from plakit.support.errors import InputError
 
 
 def check_settings(algorithm: str, given: Mapping[str, Any]) -> None:
@@ -33,23 +33,23 @@ def check_settings(algorithm: str, given: Mapping[str, Any]) -> None:
             )
 
 
-def train(rows: Rows, codes: Any, n_classes: int, settings: Settings, start: Start = None) -> Fit:
+def train(rows: Shards, codes: Any, n_classes: int, settings: Settings, start: Start = None) -> Fit:
     """`codes` is not read, since each block has its own."""
     check_settings(settings.algorithm, settings.parameters())
     if len(rows.blocks) == 1 or n_classes < 2:
         # With nothing to mix, the worker does as one machine would, refusals included.
         return rows.among([0]).ask(_train_alone, n_classes, settings, start)[0]
-    problem: Any = SpreadProblem.of(rows, n_classes, settings)
+    problem: Any = DistributedProblem.of(rows, n_classes, settings)
     if settings.algorithm == "auto":
-        from plakit.distributed.stages import SpreadStages
+        from plakit.distributed.stages import DistributedStages
         from plakit.learn.auto import fit_auto
 
-        return fit_auto(problem, settings, start, cast(Any, SpreadStages()))
+        return fit_auto(problem, settings, start, cast(Any, DistributedStages()))
     learner: Any = fit_pocket if settings.algorithm == "pocket" else _fit_pla
     return together(fit_each(learner, problem, settings, start), problem, settings)
 
 
-def _fit_pla(problem: SpreadProblem, settings: Settings, start: State) -> Fit:
+def _fit_pla(problem: DistributedProblem, settings: Settings, start: State) -> Fit:
     run: Any = MixedRun(problem, settings, start)
     run.finish()
     return result_of(run)
@@ -61,7 +61,7 @@ class _Answer(NamedTuple):
     separable: bool | None
 
 
-def _train_alone(block: Block, n_classes: int, settings: Settings, start: Start) -> Fit:
+def _train_alone(block: Shard, n_classes: int, settings: Settings, start: Start) -> Fit:
     fit = training.train(block.X, block.codes, n_classes, settings, block.weights, start)
     return _without_data(fit)
 

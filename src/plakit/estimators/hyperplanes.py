@@ -6,15 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from plakit.distributed import is_spread
-from plakit.errors import InputError
+from plakit.core.labels import codes_among
+from plakit.core.matrix import as_matrix
+from plakit.distributed import is_distributed
 from plakit.estimators import inputs
-from plakit.estimators.base import Estimator
+from plakit.estimators.estimator import Estimator
 from plakit.learn.fit import Fit, Linear
 from plakit.learn.multiclass import Start
 from plakit.learn.settings import Settings, parameter_names
 from plakit.learn.training import continuation, one_pass, train
-from plakit.matrix import as_matrix, codes_among
+from plakit.support.errors import InputError
 
 
 class LinearEstimator(Estimator):
@@ -95,7 +96,7 @@ class OnlineEstimator(LinearEstimator):
         Under cyclic order, any split of a stream into batches gives the same weights.
         `n_updates_` adds up over the calls; `n_errors_` and `converged_` speak of the last batch.
         """
-        if is_spread(X):
+        if is_distributed(X):
             raise InputError(
                 "partial_fit takes a batch in memory. For more passes over Dask data, call fit "
                 "with warm_start=True."

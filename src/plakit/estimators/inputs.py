@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import column_or_1d, validate_data
 
-from plakit.errors import InputError
-from plakit.matrix import as_labels, encode_labels
+from plakit.core.labels import as_labels, encode_labels, require_classes
+from plakit.support.errors import InputError, RowError
 
 
 def checked_features(estimator: Any, X: Any, *, reset: bool) -> Any:
@@ -31,8 +31,7 @@ def checked_labels(y: Any) -> np.ndarray:
 
 def classes_and_codes(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     classes, codes = encode_labels(checked_labels(y), n_rows)
-    if len(classes) > 2 and classes.dtype.kind == "f" and (classes % 1).any():
-        raise InputError("Unknown label type: continuous. y must hold classes, not measurements.")
+    require_classes(classes)
     return classes, codes
 
 
@@ -46,5 +45,5 @@ def checked_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
         raise InputError(f"sample_weight has shape {weights.shape}, expected ({n_rows},).")
     legal = np.isfinite(weights) & (weights >= 0)
     if not legal.all():
-        raise InputError(f"sample_weight is negative, NaN or infinite in row {legal.argmin()}.")
+        raise RowError("sample_weight is negative, NaN or infinite", int(legal.argmin()), ".")
     return weights

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from plakit.estimators.base import Estimator
+from plakit.estimators.estimator import Estimator
 from plakit.learn.fit import Fit
 from plakit.learn.settings import Settings
 

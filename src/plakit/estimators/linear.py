@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from plakit.estimators.hyperplanes import LinearEstimator, OnlineEstimator
 from plakit.learn.fit import Fit
 from plakit.learn.settings import Settings
-from plakit.summary import outcome
+from plakit.text.outcomes import outcome
 
 
 class Perceptron(OnlineEstimator):
@@ -46,7 +46,7 @@ class Perceptron(OnlineEstimator):
         n_errors_: training rows that the returned weights get wrong.
         converged_: whether that is none.
         stop_reason_: "converged", "max_iter", "max_updates", "patience" or "stuck".
-        trace_: a `plakit.trace.Trace` (a list of them under one-vs-rest), or None.
+        trace_: a `plakit.core.trace.Trace` (a list of them under one-vs-rest), or None.
 
     >>> pla = Perceptron().fit([[1], [2], [3], [4]], ["no", "no", "yes", "yes"])
     >>> pla.n_updates_, pla.intercept_, pla.coef_

@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
+from plakit.core.problem import Problem
 from plakit.learn.fit import Fit, Linear, stack
 from plakit.learn.multiclass import Start, fit_each, together
 from plakit.learn.pla import result_of
 from plakit.learn.run import State
 from plakit.learn.settings import Settings
 from plakit.learn.stages import Stages
-from plakit.problem import Problem
 
 # The stages' budgets, in multiply-adds.
 _FIRST_TRY_WORK = 100_000  # PLA, before asking whether it can converge at all
@@ -42,7 +42,7 @@ def _comparable(stages: Stages, problem: Problem, parts: list[Fit]) -> list[Fit]
     if len(parts) == 1 or not searched:
         return parts
 
-    from plakit.learn.fewest.scales import comparable_scales
+    from plakit.fewest.scales import comparable_scales
 
     planes = stack([part.classifier for part in parts])
     factors = comparable_scales(stages.at_hand(problem), *planes, searched)
@@ -90,9 +90,9 @@ def _separated(problem: Problem, settings: Settings, fit: Fit) -> Fit | None:
 
 
 def _search(stages: Stages, problem: Problem, settings: Settings, pocket: Fit) -> Fit:
-    from plakit.learn.fewest.record import Record
-    from plakit.learn.fewest.search import search
-    from plakit.learn.fewest.table import Plane
+    from plakit.fewest.passes import Plane
+    from plakit.fewest.record import Record
+    from plakit.fewest.search import search
 
     table = stages.table(problem, settings.n_jobs)
     start = Plane(float(pocket.classifier.intercept[0]), pocket.classifier.coef[0].copy())

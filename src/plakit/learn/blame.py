@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plakit import progress
-from plakit.learn.fewest import fewest_errors
-from plakit.matrix import Matrix, entry_count, row_blocks, scores
-from plakit.separability import Verdict, Witness, decide
-from plakit.separability.search import Conflict
+from plakit.core.matrix import Matrix, entry_count, row_blocks, scores
+from plakit.fewest import fewest_errors
+from plakit.separability import Decision, Witness, decide
+from plakit.separability.solver import Conflict
+from plakit.support import progress
 
 # What the proofs around the search may cost at effort 1, in multiply-adds: a second or two.
 PUT_BACK_WORK, WITNESS_WORK = 3e8, 3e9
@@ -24,7 +24,7 @@ class Blame:
     """Removing `rows` leaves `rest`. Other sets as small may do the same."""
 
     rows: np.ndarray
-    rest: Verdict  # separable, unless its work limit ran out
+    rest: Decision  # separable, unless its work limit ran out
     witnesses: list[Witness]  # no two share a row
 
     @property
@@ -103,7 +103,7 @@ class _Packing:
     """Gathers witnesses that share no row, for as long as its work lasts."""
 
     def __init__(
-        self, whole: Verdict, X: Matrix, signs: np.ndarray, x0: float, effort: float
+        self, whole: Decision, X: Matrix, signs: np.ndarray, x0: float, effort: float
     ) -> None:
         self._source, self._X, self._signs, self._x0 = whole.source, X, signs, x0
         self._work = self._work_left = effort * WITNESS_WORK

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from plakit.core.matrix import BLOCK_ENTRIES, Matrix, map_blocks, scores
+from plakit.core.problem import Problem, pack
+from plakit.core.trace import Trace
 from plakit.learn.run import State
 from plakit.loops.rows import as_rows
 from plakit.loops.scores import fill_sides
-from plakit.matrix import BLOCK_ENTRIES, Matrix, map_blocks, scores
-from plakit.problem import Problem, pack
-from plakit.trace import Trace
 
 _PIECE = 1 << 14
 
@@ -78,7 +78,7 @@ class Fit:
     traces: Sequence[Trace] = ()  # one for each run, if asked for
     parts: Sequence["Fit"] = ()  # one for each class, under one-vs-rest
     last: Linear | None = None  # Pocket: PLA's own final weights
-    verdict: Any = field(default=None, repr=False)  # auto: the `Verdict`, if it had to ask
+    verdict: Any = field(default=None, repr=False)  # auto: the `Decision`, if it had to ask
     pocket_errors: int | None = None  # auto: where the search started
     support: np.ndarray | None = None  # kernel: the rows that were ever corrected
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from plakit import progress
-from plakit.errors import InputError
+from plakit.core.matrix import Matrix, as_matrix, is_sparse, row_blocks
+from plakit.core.problem import Problem, new_weights
 from plakit.learn.fit import Fit, combine
 from plakit.learn.kernel_machine import Ballots, Kernel, KernelMachine
 from plakit.learn.multiclass import is_one_run
@@ -11,8 +11,8 @@ from plakit.learn.run import Run, State
 from plakit.learn.settings import Settings
 from plakit.loops import sweep
 from plakit.loops.storage import Gram
-from plakit.matrix import Matrix, as_matrix, is_sparse, row_blocks
-from plakit.problem import Problem, new_weights
+from plakit.support import progress
+from plakit.support.errors import InputError
 
 _BATCH = 128  # kernel rows to a matrix product: one row alone would wait on memory
 _BATCH_WORK = 1 << 31  # multiply-adds

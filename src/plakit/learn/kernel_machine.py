@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plakit.core.matrix import Matrix, as_matrix, is_sparse, largest_magnitude, overflow_error
 from plakit.loops.votes import cast_votes
-from plakit.matrix import Matrix, as_matrix, is_sparse, largest_magnitude, overflow_error
-from plakit.threads import checkpoint
+from plakit.support.threads import checkpoint
 
 _BLOCK_VALUES = 1 << 20  # kernel values held at once while predicting
 

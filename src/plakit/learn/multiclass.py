@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
+from plakit.core.matrix import BLOCK_ENTRIES
+from plakit.core.problem import Problem
 from plakit.learn.fit import Fit, Linear, combine, stack
 from plakit.learn.run import State
 from plakit.learn.settings import Settings
 from plakit.learn.start import first_state
-from plakit.matrix import BLOCK_ENTRIES
-from plakit.problem import Problem
-from plakit.threads import map_threads
+from plakit.support.threads import map_threads
 
 # Hyperplanes to start from, the states of earlier runs to go on from, or None for `settings.init`.
 Start = Linear | Sequence[State] | None

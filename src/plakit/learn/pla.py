@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from plakit.core.problem import Problem
 from plakit.learn.fit import Fit, Linear
 from plakit.learn.run import Run, State
 from plakit.learn.settings import Settings
-from plakit.problem import Problem
 
 
 def fit_pla(problem: Problem, settings: Settings, start: State) -> Fit:

@@ -5,15 +5,7 @@ import threading
 
 import numpy as np
 
-from plakit import progress
-from plakit.learn.fit import Fit, Linear
-from plakit.learn.run import Run, State
-from plakit.learn.settings import Settings
-from plakit.loops import pocket as loops
-from plakit.loops.rows import as_rows
-from plakit.loops.rules import replay, run_count_mistakes
-from plakit.loops.sweep import LOG_ROW
-from plakit.matrix import (
+from plakit.core.matrix import (
     Matrix,
     as_matrix,
     entry_count,
@@ -22,8 +14,16 @@ from plakit.matrix import (
     overflow_error,
     scores,
 )
-from plakit.problem import NO_COSTS, Problem, copy_weights, pack
-from plakit.threads import checkpoint, map_threads
+from plakit.core.problem import NO_COSTS, Problem, copy_weights, pack
+from plakit.learn.fit import Fit, Linear
+from plakit.learn.run import Run, State
+from plakit.learn.settings import Settings
+from plakit.loops import candidates as loops
+from plakit.loops.rows import as_rows
+from plakit.loops.rules import replay, run_count_mistakes
+from plakit.loops.sweep import LOG_ROW
+from plakit.support import progress
+from plakit.support.threads import checkpoint, map_threads
 
 NO_RECORDS = np.empty(0, np.int64)
 _NO_RIVALS = np.empty(0, np.int32)

@@ -4,15 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plakit.core.matrix import overflow_error
+from plakit.core.problem import Problem, copy_weights
 from plakit.learn.fit import Linear
 from plakit.learn.pocket import NO_RECORDS, row_costs
 from plakit.learn.run import first_visits, plan_for
 from plakit.learn.settings import Settings
 from plakit.learn.start import first_state
-from plakit.loops import pocket, runs, sweep
-from plakit.matrix import overflow_error
-from plakit.problem import Problem, copy_weights
-from plakit.threads import checkpoint
+from plakit.loops import candidates as pocket
+from plakit.loops import runs, sweep
+from plakit.support.threads import checkpoint
 
 _LONGEST_RUN = 1 << 28  # multiply-adds: a run cannot be interrupted, so it must be short
 _CALL_WORK = 1 << 24

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plakit import progress
+from plakit.core.matrix import overflow_error
+from plakit.core.problem import NO_LAG, Problem, copy_weights
+from plakit.core.trace import Trace, UpdateLog
 from plakit.learn.screen import Screen
 from plakit.learn.settings import Settings
 from plakit.learn.shortcuts import TABLE_ROWS, Shortcuts
 from plakit.loops import orders, sweep
 from plakit.loops.storage import Storage
-from plakit.matrix import overflow_error
-from plakit.problem import NO_LAG, Problem, copy_weights
-from plakit.threads import checkpoint
-from plakit.trace import Trace, UpdateLog
+from plakit.support import progress
+from plakit.support.threads import checkpoint
 
 STOP_REASONS = {
     sweep.CONVERGED: "converged",

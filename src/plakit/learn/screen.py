@@ -10,11 +10,11 @@ import math
 
 import numpy as np
 
+from plakit.core.matrix import map_blocks
+from plakit.core.problem import Problem, new_weights
 from plakit.loops import sweep
+from plakit.loops.angles import AXIS, CENTRE, FIGURES, LIMIT, WIDEST, fill_sines, list_below
 from plakit.loops.rules import Binary
-from plakit.loops.screen import AXIS, CENTRE, FIGURES, LIMIT, WIDEST, fill_sines, list_below
-from plakit.matrix import map_blocks
-from plakit.problem import Problem, new_weights
 
 _MOST_UPDATES = 0.06  # a visit; above this the data is noisy, or the run is young
 _MOST_LISTED = 0.4  # of the rows; above this, reading them all in order is as quick

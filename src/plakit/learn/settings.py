@@ -8,8 +8,8 @@ from functools import cache
 from numbers import Integral, Real
 from typing import Any
 
-from plakit.errors import InputError
-from plakit.phrases import listed
+from plakit.support.errors import InputError
+from plakit.text.phrases import listed
 
 ALGORITHMS = ("auto", "pla", "pocket", "averaged", "kernel")
 CHOICES = {

@@ -9,12 +9,12 @@ from functools import partial
 
 import numpy as np
 
+from plakit.core.matrix import map_blocks
+from plakit.core.problem import Problem, new_weights
 from plakit.loops import sketch
 from plakit.loops.rules import Binary
 from plakit.loops.storage import Storage, Tabled
-from plakit.matrix import map_blocks
-from plakit.problem import Problem, new_weights
-from plakit.threads import on_worker
+from plakit.support.threads import on_worker
 
 TABLE_ROWS = 500  # at most: a table of 2 MB
 TABLE_VISITS = 1 << 21  # shorter runs would not repay compiling the loop once more
@@ -66,7 +66,7 @@ class Shortcuts:
         X = self._problem.X
         if X.dtype != np.float64 or X.nbytes < SKETCH_BYTES or X.shape[1] < SKETCH_COLUMNS:
             return False
-        from plakit.data.scratch import fits_in_memory
+        from plakit.support.memory import fits_in_memory
 
         # Runs on threads would each make their own.
         self._possible = not on_worker() and fits_in_memory(X.nbytes // 4)

@@ -5,10 +5,10 @@ They import what they need when called, since most runs end after the first.
 
 from typing import Any
 
+from plakit.core.problem import Problem, pack
 from plakit.learn.fit import Fit, Linear
 from plakit.learn.run import Run, State
 from plakit.learn.settings import Settings
-from plakit.problem import Problem, pack
 
 
 class Stages:
@@ -33,10 +33,10 @@ class Stages:
         return fit_pocket(problem, settings, start)
 
     def table(self, problem: Problem, n_jobs: int | None, sample_size: int | None = None) -> Any:
-        from plakit.learn.fewest.table import Table
+        from plakit.fewest.passes import SearchRows
 
         weights = problem.row_weights if len(problem.row_weights) else None
-        return Table(problem.X, problem.labels, weights, n_jobs, sample_size)
+        return SearchRows(problem.X, problem.labels, weights, n_jobs, sample_size)
 
     def standing(self, problem: Problem, plane: Linear, ties: str) -> tuple[int, float]:
         """The errors of a hyperplane, and their weighted cost."""

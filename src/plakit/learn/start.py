@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from plakit.errors import InputError
+from plakit.core.matrix import is_sparse, row_blocks
+from plakit.core.problem import NO_LAG, Problem, new_weights, pack
 from plakit.learn.fit import Linear
 from plakit.learn.run import State
 from plakit.learn.settings import Settings
-from plakit.matrix import is_sparse, row_blocks
-from plakit.problem import NO_LAG, Problem, new_weights, pack
+from plakit.support.errors import InputError
 
 
 def first_state(problem: Problem, settings: Settings, given: Linear | None = None) -> State:

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from plakit.errors import InputError
+from plakit.core.matrix import Matrix
+from plakit.core.problem import Problem
 from plakit.learn.fit import Fit, Linear
 from plakit.learn.multiclass import Start, fit_each, together
 from plakit.learn.pla import fit_pla
 from plakit.learn.run import State
 from plakit.learn.settings import Settings
-from plakit.matrix import Matrix
-from plakit.problem import Problem
+from plakit.support.errors import InputError
 
 
 def train(

@@ -1,1 +1,1 @@
-"""All Numba code, and nothing else. `jit` explains how a loop is written."""
+"""All Numba code, and nothing else. `backend.jit` explains how a loop is written."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plakit.loops.jit import compiled_lean, inlined, reordering
+from plakit.loops.backend.jit import compiled_lean, inlined, reordering
 
 FREE, ACTIVE, BARRED = 0, 1, 2
 

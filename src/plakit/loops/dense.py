@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plakit.loops.jit import inlined, vectorised
+from plakit.loops.backend.jit import inlined, vectorised
 from plakit.loops.rows import row_add, row_dot
 
 

@@ -6,7 +6,7 @@ answer on every machine, however it is sliced.
 
 import numpy as np
 
-from plakit.loops.jit import helper, inlined
+from plakit.loops.backend.jit import helper, inlined
 
 CYCLIC, FIRST_MISTAKE, RANDOM_CYCLE, SHUFFLE, RANDOM = range(5)
 ORDERS = {

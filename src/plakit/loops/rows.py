@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plakit.loops.jit import by_type, inlined
+from plakit.loops.backend.jit import by_type, inlined
 
 
 class Csr(NamedTuple):
@@ -25,7 +25,7 @@ Rows = np.ndarray | Csr
 
 
 def as_rows(X: Any) -> Rows:
-    """View, without copying, a matrix from `plakit.matrix.as_matrix`."""
+    """View, without copying, a matrix from `plakit.core.matrix.as_matrix`."""
     if isinstance(X, np.ndarray):
         return read_only(X)
     indices, indptr = (read_only(part, f"u{part.itemsize}") for part in (X.indices, X.indptr))

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plakit.loops.backend.jit import by_type, compiled_lean, helper, inlined
 from plakit.loops.dense import reordering_error
-from plakit.loops.jit import by_type, compiled_lean, helper, inlined
 from plakit.loops.storage import (
     Storage,
     add_row,

@@ -3,8 +3,8 @@
 import numpy as np
 
 from plakit.loops import sweep as training
-from plakit.loops.jit import compiled_lean
-from plakit.loops.pocket import COST, ERRORS, UPDATE, Workspace, challenge
+from plakit.loops.backend.jit import compiled_lean
+from plakit.loops.candidates import COST, ERRORS, UPDATE, Workspace, challenge
 from plakit.loops.rows import Rows
 from plakit.loops.rules import Binary, copy_into, count_mistakes
 from plakit.loops.sweep import Plan, sweep

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from plakit.loops.backend.jit import by_type, compiled_lean, helper
 from plakit.loops.dense import dense_estimate, reordering_error
-from plakit.loops.jit import by_type, compiled_lean, helper
 from plakit.loops.rows import Csr, Rows, row_dot, value_at
 
 _Four = tuple[float, float, float, float]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plakit.loops.jit import compiled_lean, reordering
+from plakit.loops.backend.jit import compiled_lean, reordering
 from plakit.loops.rows import Rows, column_at, row_span, value_at
 
 

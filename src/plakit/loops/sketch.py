@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plakit.loops.backend.jit import compiled_lean, helper, reordering
 from plakit.loops.dense import dense_add, dense_estimate, prefetch
-from plakit.loops.jit import compiled_lean, helper, reordering
 from plakit.loops.rows import row_dot
 
 QUEUE = 16

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit.loops import sketch
+from plakit.loops.backend.jit import by_type, inlined
 from plakit.loops.dense import dense_add, dense_estimate, prefetch
-from plakit.loops.jit import by_type, inlined
 from plakit.loops.rows import Csr, Rows, row_add, row_dot, row_span
 from plakit.loops.sketch import Sketched
 

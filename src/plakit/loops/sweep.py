@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plakit.loops.angles import inside_cone
+from plakit.loops.backend.jit import compiled_lean, helper
 from plakit.loops.dense import prefetch
-from plakit.loops.jit import compiled_lean, helper
 from plakit.loops.orders import CYCLIC, FIRST_MISTAKE, RANDOM, RANDOM_CYCLE, draw
 from plakit.loops.rules import OVERFLOWED, RIGHT, Binary, correct, judge, rounding_bound
-from plakit.loops.screen import inside_cone
 from plakit.loops.storage import Storage, can_add, prefetch_span, settle
 
 # Why `sweep` returned. The driver deals with the first three and calls again.

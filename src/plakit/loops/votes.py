@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plakit.loops.jit import compiled
+from plakit.loops.backend.jit import compiled
 
 
 @compiled

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plakit.loops.jit import compiled_lean, helper, inlined, reordering
+from plakit.loops.backend.jit import compiled_lean, helper, inlined, reordering
 
 LANES = 16  # a step weighs about LANES * ln(LANES) crossings, the nearest ones
 MOST_CROSSINGS = 128

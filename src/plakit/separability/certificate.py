@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from plakit import files
-from plakit.matrix import Matrix
+from plakit.core.matrix import Matrix
 from plakit.separability import verifier
 from plakit.separability.decimals import Plane
+from plakit.separability.decision import Decision, Removal, Witness
 from plakit.separability.overlap import dependencies
-from plakit.separability.verdict import Removal, Verdict, Witness
+from plakit.support import files
 
 if TYPE_CHECKING:
     from plakit.data import Dataset
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Digest = Callable[[Any, Any], int]  # of X and the codes
 
 
-def claim(verdict: Verdict, positive: int, blame: Removal | None = None) -> dict[str, Any]:
+def claim(verdict: Decision, positive: int, blame: Removal | None = None) -> dict[str, Any]:
     """What a decided verdict proves about the class numbered `positive`, against the rest."""
     fields: dict[str, Any] = {
         "positive": positive,
@@ -81,7 +81,8 @@ def write_certificate(
     features = dataset.encoding.features
     if digest is not verifier.digest and not (features.means is None and features.spread is None):
         about["transforms"] = features.to_json()  # summed by partitions, they round differently
-    body = certify(dataset.X, dataset.codes, dataset.x0, claims, digest, **about)
+    rows = (dataset.X, dataset.codes) if digest is verifier.digest else (dataset.shards, None)
+    body = certify(*rows, dataset.x0, claims, digest, **about)
     files.write_document(path, "certificate", verifier.VERSION, body)
 
 

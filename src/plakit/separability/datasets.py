@@ -4,19 +4,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from plakit import progress
+from plakit.core.labels import signs_for
 from plakit.data import Dataset
-from plakit.errors import InputError
-from plakit.matrix import signs_for
-from plakit.separability.check import Verdicts, decide
-from plakit.separability.verdict import Verdict
+from plakit.separability.deciding import Verdicts, decide
+from plakit.separability.decision import Decision
 from plakit.separability.work import WORK_LIMIT
+from plakit.support import progress
+from plakit.support.errors import InputError
 
 # The verdict on the class with this code against the rest, within a work limit.
-ClassCheck = Callable[[Any, int, float], Verdict]
+ClassCheck = Callable[[Any, int, float], Decision]
 
 
-def decide_class(dataset: Dataset, code: int, work_limit: float) -> Verdict:
+def decide_class(dataset: Dataset, code: int, work_limit: float) -> Decision:
     return decide(dataset.X, signs_for(dataset.codes, code), dataset.x0, work_limit=work_limit)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from plakit.matrix import Matrix, is_sparse
+from plakit.core.matrix import Matrix, is_sparse
 from plakit.separability.part import Part
 from plakit.separability.source import LocalSource, Source
 from plakit.separability.work import DENSE_LIMIT, Budget

@@ -11,9 +11,9 @@ import numpy as np
 from flint import fmpq, fmpz, fmpz_mat, fmpz_poly, nmod_mat
 from threadpoolctl import threadpool_limits
 
-from plakit import progress
 from plakit.separability.work import Budget
-from plakit.threads import checkpoint
+from plakit.support import progress
+from plakit.support.threads import checkpoint
 
 AT_ONCE = 2e8  # work, about a fifth of a second
 

@@ -14,7 +14,7 @@ from plakit.separability.cuts import Cut, cuts_plane, peel
 from plakit.separability.decimals import Plane, as_plane, power_of_two
 from plakit.separability.nearest import NOISE, Frame, approach, batch_size
 from plakit.separability.part import Part
-from plakit.separability.search import Conflict, by_pivots
+from plakit.separability.solver import Conflict, by_pivots
 from plakit.separability.source import Source
 from plakit.separability.work import Budget, OutOfWork
 

@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plakit import matrix
+from plakit.core import matrix
+from plakit.core.matrix import Matrix, entry_count, row_blocks
 from plakit.loops.rows import as_rows, read_only
 from plakit.loops.separation import keep_matching, widen_ranges
-from plakit.matrix import Matrix, entry_count, row_blocks
 from plakit.separability.decimals import Plane, plane_floats, rounded, score_error, whole_columns
-from plakit.threads import checkpoint
+from plakit.support.threads import checkpoint
 
 
-class Survey(NamedTuple):
+class Ranges(NamedTuple):
     """By class, negative first: its size, and the range of each coordinate before signing."""
 
     counts: np.ndarray
@@ -35,7 +35,7 @@ class Part:
     x0: float  # 0 for no intercept, and never negative: its sign would change nothing
     first: int = 0  # the number, in the whole data, of its first row
 
-    def survey(self) -> Survey:
+    def survey(self) -> Ranges:
         shape = (2, self.X.shape[1])
         low, high, stored = np.full(shape, np.inf), np.full(shape, -np.inf), np.zeros(shape, int)
         widen = widen_ranges.sized(3 * entry_count(self.X))
@@ -47,7 +47,7 @@ class Part:
         np.maximum(high, 0, out=high, where=unstored)
         low = np.column_stack([np.where(counts, self.x0, np.inf), low])
         high = np.column_stack([np.where(counts, self.x0, -np.inf), high])
-        return Survey(counts, low, high, entry_count(self.X), matrix.is_sparse(self.X))
+        return Ranges(counts, low, high, entry_count(self.X), matrix.is_sparse(self.X))
 
     def sample(self, share: float) -> np.ndarray:
         """About that share of the rows, evenly spread."""

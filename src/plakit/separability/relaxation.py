@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from plakit.core.matrix import BLOCK_ENTRIES, entry_count
 from plakit.loops.rows import as_rows, read_only
 from plakit.loops.separation import relax_rows
-from plakit.matrix import BLOCK_ENTRIES, entry_count
 from plakit.separability.part import Part
 from plakit.separability.source import Source
 from plakit.separability.work import Budget

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from plakit.separability.decimals import Plane
-from plakit.separability.part import Part, Survey, spread
+from plakit.separability.part import Part, Ranges, spread
 
 Answer = TypeVar("Answer")
 
@@ -29,9 +29,9 @@ class Source(ABC):
         """The source whose parts are `change(part, *arguments)`, which leaves some rows out."""
 
     @cached_property
-    def survey(self) -> Survey:
+    def survey(self) -> Ranges:
         counts, low, high, entries, sparse = zip(*self.ask(Part.survey), strict=True)
-        return Survey(np.sum(counts, 0), np.min(low, 0), np.max(high, 0), sum(entries), any(sparse))
+        return Ranges(np.sum(counts, 0), np.min(low, 0), np.max(high, 0), sum(entries), any(sparse))
 
     @cached_property
     def count(self) -> int:

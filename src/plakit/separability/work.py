@@ -7,7 +7,7 @@ as the multiply-adds that would take as long.
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from plakit.threads import checkpoint
+from plakit.support.threads import checkpoint
 
 WORK_LIMIT = 1e12
 

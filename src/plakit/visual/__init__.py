@@ -21,5 +21,5 @@ def __getattr__(name: str) -> Any:
     # Imported when first used, so that a report does not load Matplotlib.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "experiment" if name == "plot_experiment" else "figures"
+    home = "figures.many_runs" if name == "plot_experiment" else "figures"
     return getattr(import_module(f"{__name__}.{home}"), name)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plakit.errors import InputError
-from plakit.phrases import counted
+from plakit.support.errors import InputError
+from plakit.text.phrases import counted
 from plakit.visual.history import Errors, History, count_errors
 from plakit.visual.subject import Subject
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from plakit.matrix import entry_count
+from plakit.core.matrix import entry_count
 from plakit.visual.subject import Subject
 
 MOST_MARKED = 60  # a witness of more rows than this would bury the picture

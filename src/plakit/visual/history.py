@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plakit.errors import InputError
+from plakit.core.matrix import BLOCK_ENTRIES, as_matrix, entry_count
 from plakit.learn.fit import Linear
-from plakit.matrix import BLOCK_ENTRIES, as_matrix, entry_count
-from plakit.phrases import counted, listed
-from plakit.threads import checkpoint
+from plakit.support.errors import InputError
+from plakit.support.threads import checkpoint
+from plakit.text.phrases import counted, listed
 from plakit.visual.scenes import Scene, Stage
 from plakit.visual.subject import (
     OneScore,

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from plakit.core.matrix import Matrix, is_sparse
 from plakit.learn.fit import Linear
-from plakit.matrix import Matrix, is_sparse
-from plakit.threads import checkpoint
+from plakit.support.threads import checkpoint
 from plakit.visual.regions import NOWHERE, Regions, curved, straight
 from plakit.visual.subject import Subject, mistakes, own_leads, support_count
 

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from plakit.core.labels import codes_among
+from plakit.core.matrix import Matrix, entry_count, is_sparse, row_blocks
 from plakit.data import Dataset, Encoding
-from plakit.errors import InputError
 from plakit.learn.fit import Fit, Linear, predicted_codes
 from plakit.learn.settings import Settings
-from plakit.matrix import Matrix, codes_among, entry_count, is_sparse, row_blocks
 from plakit.model import Model
+from plakit.support.errors import InputError
 
 _LEAST_OF_A_KIND = 30  # rows that a thinned picture keeps of each class, and of the wrong rows
 

@@ -11,8 +11,8 @@ from plakit.data.formats.dialect import is_remark
 from plakit.data.formats.grid import Recogniser
 from plakit.data.formats.libsvm import looks_like_libsvm, open_libsvm
 from plakit.data.sources import Source
-from plakit.errors import InputError
-from plakit.phrases import listed
+from plakit.support.errors import InputError
+from plakit.text.phrases import listed
 
 FORMATS = ["text", "libsvm", "arff", "xlsx", "parquet", "npz"]
 

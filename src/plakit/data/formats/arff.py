@@ -15,7 +15,7 @@ from plakit.data.formats.base import BLOCK_CELLS, Job, Request, Span, sample_siz
 from plakit.data.formats.chunks import Text
 from plakit.data.formats.dialect import Record
 from plakit.data.formats.grid import GridFile, Layout, grid_fields
-from plakit.errors import InputError
+from plakit.support.errors import InputError
 
 # liac-arff cuts the fraction off an INTEGER, knows no DATE, and does not name a bad number.
 # Declared as strings, all of them reach us as written.

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plakit.data.cells import Notation, any_number, is_grouped, is_missing, quoted
+from plakit.core.matrix import Matrix
+from plakit.data.cells import Notation, any_number, is_grouped, is_missing
 from plakit.data.sources import Source
-from plakit.errors import InputError
-from plakit.matrix import Matrix
+from plakit.support.errors import InputError
+from plakit.text.phrases import quoted
 
 # Columns are judged on this many rows, or on fewer if the table is wide.
 SAMPLE_ROWS = 1000

@@ -14,7 +14,7 @@ from plakit.data import limits
 from plakit.data.formats.base import Mapper, Span
 from plakit.data.scratch import pieces
 from plakit.data.sources import Source
-from plakit.errors import InputError
+from plakit.support.errors import InputError
 
 CHUNK_BYTES = 8 << 20  # at most
 HEAD_BYTES = 1 << 18

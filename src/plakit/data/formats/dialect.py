@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from plakit.data.cells import any_number, is_grouped, quoted
-from plakit.errors import InputError
+from plakit.data.cells import any_number, is_grouped
+from plakit.support.errors import InputError
+from plakit.text.phrases import quoted
 
 SPACES = " "  # stands for any run of spaces and tabs
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", SPACES: "space"}

@@ -20,8 +20,8 @@ from plakit.data.formats.base import (
     sample_size,
 )
 from plakit.data.sources import Source
-from plakit.errors import InputError
-from plakit.phrases import listed
+from plakit.support.errors import InputError
+from plakit.text.phrases import listed
 
 
 @dataclass(kw_only=True)

@@ -12,9 +12,9 @@ import numpy as np
 from plakit.data.cells import any_number, is_missing, label_key
 from plakit.data.formats.base import Block, File, Overrides, Request, Words
 from plakit.data.formats.dialect import Record, usual_width
-from plakit.errors import InputError
-from plakit.phrases import counted
-from plakit.threads import checkpoint
+from plakit.support.errors import InputError
+from plakit.support.threads import checkpoint
+from plakit.text.phrases import counted
 
 LABEL_NAMES = ("label", "class", "target", "y")
 _BATCH_CELLS = 50_000

@@ -9,13 +9,14 @@ from functools import partial
 import numpy as np
 
 from plakit.data import limits
-from plakit.data.cells import Notation, is_missing, quoted
+from plakit.data.cells import Notation, is_missing
 from plakit.data.formats import chunks
 from plakit.data.formats.base import Block, File, Job, Mapper, Request, Span, Words
 from plakit.data.formats.chunks import Chunk, Text
 from plakit.data.formats.delimited import worth_pandas
 from plakit.data.formats.dialect import is_remark
-from plakit.threads import checkpoint
+from plakit.support.threads import checkpoint
+from plakit.text.phrases import quoted
 
 _PAIR = re.compile(r"(\d+|qid):[^,;:]+")
 

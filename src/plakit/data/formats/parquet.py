@@ -20,10 +20,11 @@ from plakit.data.formats.base import (
     sample_size,
 )
 from plakit.data.formats.frames import TypedFile, sample_of
-from plakit.data.scratch import ScratchFile, fits_in_memory
+from plakit.data.scratch import ScratchFile
 from plakit.data.sources import Source
-from plakit.errors import InputError
-from plakit.threads import checkpoint
+from plakit.support.errors import InputError
+from plakit.support.memory import fits_in_memory
+from plakit.support.threads import checkpoint
 
 # While it reads a column, Arrow holds a dictionary and a page, each of about a megabyte.
 _COLUMN_BYTES = 2 << 20

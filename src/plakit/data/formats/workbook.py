@@ -11,8 +11,8 @@ from plakit.data.formats.base import BLOCK_CELLS, Job, Overrides, Request, Span,
 from plakit.data.formats.dialect import Record
 from plakit.data.formats.grid import GridFile, Recogniser, find_layout, grid_fields
 from plakit.data.sources import Source
-from plakit.errors import InputError
-from plakit.phrases import listed
+from plakit.support.errors import InputError
+from plakit.text.phrases import listed
 
 Rows = list[tuple[int, list[Any]]]  # row numbers, and cells as the library gives them
 

@@ -7,10 +7,10 @@ from typing import Any
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from plakit.files import PathLike, replacing
+from plakit.support.files import PathLike, replacing
 from plakit.visual.figures.lettering import write
-from plakit.visual.formats import suffix_of
 from plakit.visual.palette import INK, MUTED
+from plakit.visual.suffixes import suffix_of
 
 SIZE = (8.0, 5.0)  # inches
 _RULE = "#C9CED8"

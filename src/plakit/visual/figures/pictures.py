@@ -10,20 +10,20 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from plakit import progress
 from plakit.data import Dataset
-from plakit.errors import InputError
-from plakit.files import PathLike, replacing
+from plakit.support import progress
+from plakit.support.errors import InputError
+from plakit.support.files import PathLike, replacing
 from plakit.visual import charts
 from plakit.visual.evidence import verdict_on, witness_rows
 from plakit.visual.figures import canvas
 from plakit.visual.figures.drawing import Keys, draw_chart, draw_scene
 from plakit.visual.figures.lettering import write
-from plakit.visual.formats import ANIMATED, suffix_of
 from plakit.visual.history import History, Step, result_step
 from plakit.visual.palette import INK, MUTED
 from plakit.visual.scenes import Stage
 from plakit.visual.subject import Subject
+from plakit.visual.suffixes import ANIMATED, suffix_of
 
 MOST_ROWS = 2000
 MOST_STEPS = 200

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from plakit.core.matrix import is_sparse
 from plakit.data import Dataset
-from plakit.matrix import is_sparse
-from plakit.phrases import counted, equation
-from plakit.summary import faithful_digits
+from plakit.text.equations import score_equation
+from plakit.text.outcomes import faithful_digits
+from plakit.text.phrases import counted
 from plakit.visual.history import History, Step
 from plakit.visual.report.markup import number
 
@@ -16,7 +17,7 @@ _MOST_TERMS = 4  # in a score that is written out
 _MOST_COORDINATES = 5
 
 # A block is one of {"say": text}, {"sum": [lines]} and {"table": [head, *rows]}.
-Block = dict[str, Any]
+BoardItem = dict[str, Any]
 
 
 class Board:
@@ -30,7 +31,7 @@ class Board:
         self._corrected = np.unique(self._trace.rows[updates[updates > 0] - 1])
         self._scores = self._stack.scores(self._subject.X[self._corrected])
 
-    def working(self, step: Step) -> list[Block]:
+    def working(self, step: Step) -> list[BoardItem]:
         if step.update is None:
             return list(self._result())
         blocks = list(self._update(step.update) if step.update else self._start())
@@ -38,7 +39,7 @@ class Board:
             blocks.append({"say": "The run ends here, and these are the model's weights."})
         return blocks
 
-    def _start(self) -> Iterator[Block]:
+    def _start(self) -> Iterator[BoardItem]:
         from_zero = not self._subject.is_linear or not self._trace.weights([0]).any()
         if from_zero:
             yield {
@@ -60,7 +61,7 @@ class Board:
             yield {"say": "A row is a mistake when its score does not have the sign of y. Then:"}
         yield {"sum": rule}
 
-    def _result(self) -> Iterator[Block]:
+    def _result(self) -> Iterator[BoardItem]:
         subject, entered = self._subject, self._trace.pocket_updates
         steps = counted(self._history.total, "update")
         yield {"say": f"These weights are not where the run's {steps} ended."}
@@ -73,12 +74,12 @@ class Board:
         elif entered is not None:
             yield {"say": f"They went into the pocket at update {entered[-1]:,}, and stayed there."}
         if subject.is_linear and subject.n_vectors == 1:
-            intercept, coef, names = subject.encoding.boundary(*subject.fit.classifier)
+            intercept, coef = subject.fit.classifier
             digits = faithful_digits(subject.fit.classifier, subject.encoding, subject.X)
-            score = equation(intercept[0], coef[0], names, _MOST_TERMS, digits)
+            score = score_equation(self._dataset, intercept[0], coef[0], digits, _MOST_TERMS)
             yield {"sum": [f"score = {score}"]}
 
-    def _update(self, t: int) -> Iterator[Block]:
+    def _update(self, t: int) -> Iterator[BoardItem]:
         subject, trace = self._subject, self._trace
         row, step = int(trace.rows[t - 1]), float(trace.steps[t - 1])
         code, place = int(subject.codes[row]), int(np.searchsorted(self._needed, t))
@@ -142,7 +143,7 @@ class Board:
         k = place * self._subject.n_vectors + vector
         return np.append(self._stack.intercept[k] / (self._trace.x0 or 1.0), self._stack.coef[k])
 
-    def _table(self, x: np.ndarray, columns: dict[str, np.ndarray]) -> Iterator[Block]:
+    def _table(self, x: np.ndarray, columns: dict[str, np.ndarray]) -> Iterator[BoardItem]:
         """Every coordinate, or if they are many, those that move the most."""
         shown = np.arange(int(self._trace.x0 == 0), len(x))
         hidden = len(shown) - _MOST_COORDINATES

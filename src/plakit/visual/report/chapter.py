@@ -8,7 +8,7 @@ import numpy as np
 
 from plakit.data import Dataset
 from plakit.learn.fit import predicted_codes
-from plakit.phrases import counted
+from plakit.text.phrases import counted
 from plakit.visual import charts
 from plakit.visual.evidence import markable
 from plakit.visual.history import History
@@ -87,7 +87,7 @@ class Chapter:
 
         If `headlined`, the page's heading has given the verdict already.
         """
-        from plakit.separability.narrative import explain
+        from plakit.text.verdicts import explain
 
         verdict = self.verdict
         if verdict is None:
@@ -113,7 +113,7 @@ class Chapter:
         return section + self._blamed()
 
     def _proof(self) -> list[Element]:
-        from plakit.separability.narrative import updates_allowed
+        from plakit.text.verdicts import updates_allowed
 
         verdict = self.verdict
         given = (
@@ -144,7 +144,7 @@ class Chapter:
         return picture
 
     def _blamed(self) -> list[Element]:
-        from plakit.separability.narrative import explain_blame
+        from plakit.text.verdicts import explain_blame
 
         subject = self.history.subject
         if self.blame is not None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from plakit.data import Dataset
 from plakit.learn.fit import Linear
-from plakit.phrases import counted
+from plakit.text.phrases import counted
 from plakit.visual.history import History
 from plakit.visual.report.markup import number, table, tag
 from plakit.visual.subject import Subject
@@ -51,16 +51,22 @@ def weights(history: History, dataset: Dataset) -> list[Element]:
             f"{counted(len(rows), 'row')}, and these most often."
         )
         places = [dataset.where(row) for row in rows[top]]
-        return [tag("p", words), _bars(["row", "corrections"], places, counts[top])]
+        return [
+            tag("p", words),
+            _bars(["row", "corrections", ""], places, counts[top], counts[top]),
+        ]
 
     intercept, coef, names = subject.encoding.boundary(*subject.fit.classifier)
-    sizes = np.abs(coef).max(axis=0)
-    shown = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_WEIGHTS])
+    sizes = dataset.influence(subject.fit.classifier.coef).max(axis=0)
+    shown = np.argsort(-sizes, kind="stable")[:_MOST_WEIGHTS]
     terms = ["intercept", *(names[j] for j in shown)]
     values = np.column_stack([intercept, coef[:, shown]])[:_MOST_VECTORS]
-    notes = ["Weights apply to the file's own units."]
+    notes = [
+        "Weights apply to the file's own units. They are ranked by influence, which is the weight "
+        "times the column's standard deviation."
+    ]
     if len(shown) < len(sizes):
-        notes.append(f"These are the {len(shown)} largest of {len(sizes):,}.")
+        notes.append(f"These are the {len(shown)} most influential of {len(sizes):,}.")
     if len(coef) > 1:
         notes += [f"These are the first {len(values)} classes."] * (len(values) < len(coef))
         words = "The class with the highest score is predicted."
@@ -70,13 +76,16 @@ def weights(history: History, dataset: Dataset) -> list[Element]:
         low, high = subject.classes
         above = "of 0 or more" if subject.settings.ties == "positive" else "above 0"
         words = f"A score {above} predicts {high}; any other, {low}."
-        listing = _bars(["", "weight"], terms, values[0])
+        listing = _bars(["", "weight", "influence"], terms, values[0], np.append(0, sizes[shown]))
     lead = tag("p", tag("strong", f"{subject.origin}. "), words)
     return [lead, listing, tag("p.note", " ".join(notes))]
 
 
-def _bars(head: list[str], names: list[str], values: np.ndarray) -> Element:
-    low, high = min(0, values.min(initial=0)), max(0, values.max(initial=0))
+def _bars(head: list[str], names: list[str], values: np.ndarray, sizes: np.ndarray) -> Element:
+    """Each bar has the sign of its value, and the length of its size."""
+    sizes = np.nan_to_num(sizes)
+    lengths = np.copysign(sizes / (sizes.max(initial=0) or 1), values)
+    low, high = lengths.min(initial=0), lengths.max(initial=0)
 
     def bar(value: float) -> Element:
         start, width = (
@@ -87,5 +96,5 @@ def _bars(head: list[str], names: list[str], values: np.ndarray) -> Element:
         )
         return tag("svg.bar", shape, aria_hidden="true")
 
-    pairs = zip(names, values.tolist(), strict=True)
-    return table([*head, ""], ([name, number(value, 6), bar(value)] for name, value in pairs))
+    rows = zip(names, values.tolist(), lengths.tolist(), strict=True)
+    return table(head, ([name, number(value, 6), bar(length)] for name, value, length in rows))

@@ -11,7 +11,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
 from plakit import __version__
-from plakit.files import PathLike, replacing
+from plakit.support.files import PathLike, replacing
 
 _SCRIPTS = ["svg.js", "scene.js", "chart.js", "player.js", "page.js"]
 

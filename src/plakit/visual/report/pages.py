@@ -7,15 +7,16 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from plakit import progress, summary
+from plakit.core.matrix import entry_count, largest_magnitude
 from plakit.data import Dataset
-from plakit.files import PathLike
 from plakit.learn.fit import Linear
 from plakit.learn.settings import Settings
 from plakit.learn.training import train
-from plakit.matrix import entry_count, largest_magnitude
 from plakit.model import Model
-from plakit.phrases import counted, listed
+from plakit.support import progress
+from plakit.support.files import PathLike
+from plakit.text import outcomes as summary
+from plakit.text.phrases import counted, listed
 from plakit.visual.evidence import bounded, training_verdict
 from plakit.visual.history import History
 from plakit.visual.report.chapter import Chapter, still
@@ -71,7 +72,7 @@ def write_check_report(
     path: PathLike, dataset: Dataset, verdicts: Mapping[int, Any], blames: Mapping[int, Any]
 ) -> None:
     """`verdicts` and `blames` are by the code of the class that was set against the rest."""
-    from plakit.separability.narrative import explain
+    from plakit.text.verdicts import explain
 
     codes, chapters, parts = list(verdicts)[:MOST_CHAPTERS], [], []
     with progress.task("Writing the report", len(codes)) as advance:

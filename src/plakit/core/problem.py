@@ -1,0 +1,156 @@
+"""Labelled rows, in the form that the loops take."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plakit.core.labels import signs_for
+from plakit.core.matrix import (
+    Matrix,
+    as_matrix,
+    entry_count,
+    largest_magnitude,
+    map_blocks,
+    overflow_error,
+)
+from plakit.loops.rows import as_rows, read_only
+from plakit.loops.rules import Binary, Joint, padded_width, run_count_mistakes
+from plakit.loops.storage import Gram, Storage
+from plakit.support.errors import InputError
+
+NO_LAG = np.empty((0, 0))
+NO_COSTS = np.empty(0, np.int32)
+_NO_WEIGHTS = read_only(np.empty(0))
+_SIGNS = np.array([-1, 1], np.int8)
+_TIE_WINNERS = {"mistake": 0, "negative": -1, "positive": 1}
+
+
+class Problem(NamedTuple):
+    X: Matrix
+    rows: Storage
+    labels: np.ndarray  # as the rule for `n_vectors` wants them: see `loops.rules`
+    n_vectors: int  # 1 for two classes, else one for each class
+    row_weights: np.ndarray  # empty if all are 1
+    largest_weight: float
+    extent: float  # the largest |entry|
+    row_work: int  # about what it costs to score one row, in multiply-adds
+    own_class_weights: np.ndarray | None = None  # for `against_rest`
+
+    @classmethod
+    def of(
+        cls,
+        X: Matrix,
+        codes: np.ndarray,
+        n_classes: int,
+        row_weights: np.ndarray | None = None,
+        n_jobs: int | None = None,
+    ) -> "Problem":
+        """A row of weight 0 is left out: it is never a mistake, and never counted."""
+        if 0 in X.shape:
+            raise InputError(
+                f"Found {X.shape[0]} sample(s) and {X.shape[1]} feature(s) (shape={X.shape}) "
+                "while a minimum of 1 is required."
+            )
+        binary = n_classes == 2
+        labels = _SIGNS.take(codes) if binary else codes.astype(np.int32)
+        if row_weights is not None:
+            labels[row_weights == 0] = 0 if binary else -1
+        rows = as_rows(X)
+        return cls(
+            X,
+            rows,
+            labels,
+            1 if binary else n_classes,
+            _NO_WEIGHTS if row_weights is None else read_only(row_weights),
+            1.0 if row_weights is None else float(row_weights.max()),
+            largest_magnitude(X, n_jobs, rows),
+            entry_count(X) // X.shape[0] + 8,
+        )
+
+    @property
+    def visit_work(self) -> int:
+        return self.row_work * self.n_vectors
+
+    @property
+    def has_kernel(self) -> bool:
+        return isinstance(self.rows, Gram)
+
+    def take(self, chosen: np.ndarray) -> "Problem":
+        """A copy of some of the rows."""
+        X = as_matrix(self.X[chosen])
+        weights = read_only(self.row_weights[chosen]) if len(self.row_weights) else _NO_WEIGHTS
+        return self._replace(X=X, rows=as_rows(X), labels=self.labels[chosen], row_weights=weights)
+
+    def against_rest(self, positive: int) -> "Problem":
+        """The two-class problem of one weight vector."""
+        if self.n_vectors == 1:
+            return self
+        signs = signs_for(self.labels, positive)
+        signs[self.labels < 0] = 0
+        binary = self._replace(labels=signs, n_vectors=1, own_class_weights=None)
+        if self.own_class_weights is None:
+            return binary
+        # As in scikit-learn and LIBLINEAR, a class's weight counts only in its own run.
+        weights = np.where(signs > 0, self.own_class_weights[positive], 1.0)
+        weights *= self.row_weights if len(self.row_weights) else 1.0
+        signs[weights == 0] = 0
+        return binary._replace(row_weights=read_only(weights), largest_weight=float(weights.max()))
+
+    def rule(
+        self,
+        weights: np.ndarray,
+        x0: float,
+        ties: str,
+        eta: float = 1.0,
+        margin: float = 0.0,
+        lag: np.ndarray = NO_LAG,
+    ) -> Binary:
+        """The update rule, which changes `weights` and `lag` in place."""
+        return (Binary if self.n_vectors == 1 else Joint)(
+            weights,
+            lag,
+            self.labels,
+            self.row_weights,
+            float(eta),
+            x0,
+            float(margin),
+            _TIE_WINNERS[ties],
+            max(self.extent, abs(x0)),
+            eta * self.largest_weight,
+        )
+
+    def count_errors(
+        self, weights: np.ndarray, x0: float, ties: str, n_jobs: int | None = None
+    ) -> int:
+        """The rows that the tie rule calls mistakes."""
+        count = run_count_mistakes.sized(self.visit_work * self.X.shape[0])
+        work = partial(count, self.rows, self.rule(weights, x0, ties), NO_COSTS)
+        errors = 0
+        for found, _ in map_blocks(work, self.X, n_jobs, self.n_vectors):
+            if found < 0:
+                raise overflow_error()
+            errors += found
+        return errors
+
+
+def new_weights(n_vectors: int, n_features: int) -> np.ndarray:
+    """Zero weights as the loops want them: padded, w0 last, and starting on a cache line."""
+    width = padded_width(n_features)
+    spare = np.zeros(n_vectors * width + 7)
+    skip = -spare.ctypes.data % 64 // 8
+    return spare[skip : skip + n_vectors * width].reshape(n_vectors, width)
+
+
+def pack(w0: Any, coef: np.ndarray) -> np.ndarray:
+    """`new_weights` that hold w0 and `coef`, which has one vector a row."""
+    weights = new_weights(*coef.shape)
+    weights[:, : coef.shape[1]] += coef  # adding turns -0.0 into 0.0, as a dense update would
+    weights[:, -1] = w0
+    return weights
+
+
+def copy_weights(weights: np.ndarray) -> np.ndarray:
+    copy = new_weights(len(weights), weights.shape[1] - 8)
+    copy[:] = weights
+    return copy

@@ -1,0 +1,1 @@
+"""From cells to the numbers and classes that a learner sees."""

@@ -1,0 +1,110 @@
+"""From labels as they were written to classes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from plakit.data.cells import any_number, is_missing, label_key
+from plakit.data.options import Options
+from plakit.support.errors import InputError
+from plakit.text.phrases import listed, quoted
+
+
+@dataclass(frozen=True)
+class Labels:
+    classes: list[str]
+    against_rest: bool = False  # if so, every label but the second class belongs to the first
+    only: list[str] = field(default_factory=list)  # if any, rows of other labels are dropped
+
+    @cached_property
+    def _places(self) -> dict[float | str, int]:
+        places = {label_key(label): place for place, label in enumerate(self.classes)}
+        # Python writes as False and True what files more often hold as 0 and 1.
+        alike: dict[float | str, float | str] = {"false": 0, "true": 1, 0: "false", 1: "true"}
+        return {alike[key]: place for key, place in places.items() if key in alike} | places
+
+    @property
+    def brief(self) -> list[str]:
+        """The classes as a sentence names them."""
+        return [_brief(label) for label in self.classes]
+
+    def is_absent(self, spelling: str) -> bool:
+        return is_absent(spelling, self.classes)
+
+    def is_class(self, spelling: str) -> bool:
+        return label_key(spelling) in self._places
+
+    def code(self, spelling: str) -> int:
+        """The place of a label among the classes; -1 if it is absent or was never seen."""
+        if spelling in self._exact:
+            return self._exact[spelling]
+        unseen = 0 if self.against_rest and not is_missing(spelling) else -1
+        return self._places.get(label_key(spelling), unseen)
+
+    @cached_property
+    def _exact(self) -> dict[str, int]:
+        """A model fitted in Python may have classes that differ only in case."""
+        return {label: place for place, label in enumerate(self.classes)}
+
+
+def _brief(label: str) -> str:
+    number = any_number(label)
+    if number is not None and abs(number) < 1e6 and number.is_integer() and len(label) > 4:
+        return str(int(number))  # not 1.0000000e+00
+    return label if len(label) <= 40 and label.isprintable() and "," not in label else quoted(label)
+
+
+def is_absent(spelling: str, named: Iterable[str]) -> bool:
+    """NA and null are missing labels, unless they were named as classes."""
+    return is_missing(spelling) and label_key(spelling) not in map(label_key, named)
+
+
+def group_spellings(spellings: Iterable[str]) -> dict[str, list[str]]:
+    """The spellings of each class under its first, in the order of the classes."""
+    groups: dict[float | str, list[str]] = {}
+    for spelling in spellings:
+        groups.setdefault(label_key(spelling), []).append(spelling.strip())
+    as_numbers = not any(isinstance(key, str) for key in groups)
+    order = sorted(groups, key=lambda key: key if as_numbers else groups[key][0])
+    return {groups[key][0]: list(dict.fromkeys(groups[key])) for key in order}
+
+
+def choose_labels(counts: Mapping[str, int], every: Sequence[str], options: Options) -> Labels:
+    """`counts` is of the rows kept, and `every` holds the labels of the file."""
+    classes = list(group_spellings(counts))
+    known = {label_key(label): label for label in classes}
+    for name in options.named_classes:
+        if label_key(name) not in known:
+            option = "--classes" if name in options.chosen_classes else "--positive"
+            labels = group_spellings(label for label in every if not is_missing(label))
+            choices = classes if option == "--positive" else labels
+            raise InputError(
+                f"{option}: no usable row has the label {quoted(name)}. "
+                f"The labels are {listed(map(quoted, choices), 12)}."
+            )
+    only = classes if options.chosen_classes else []
+    if options.positive is None or len(classes) < 2:
+        return Labels(classes, only=only)
+    positive = known[label_key(str(options.positive))]
+    rest = [label for label in classes if label != positive]
+    return Labels([rest[0] if len(rest) == 1 else f"not {positive}", positive], True, only)
+
+
+def stray_word(counts: Mapping[str, int]) -> str | None:
+    """A rare word among numeric labels, which is a typing mistake and not a class."""
+    words = [spelling for spelling in counts if any_number(spelling) is None]
+    strays, rows = sum(counts[word] for word in words), sum(counts.values())
+    numeric_classes = {label_key(spelling) for spelling in counts if spelling not in words}
+    is_rare = strays <= max(1, rows / 200) and len(numeric_classes) > 1
+    return words[0] if words and is_rare else None
+
+
+def typed(labels: Sequence[str]) -> np.ndarray:
+    """Labels as numbers if all of them are, so that NumPy sorts them as the classes are sorted."""
+    keys = [label_key(label) for label in labels]
+    if any(isinstance(key, str) for key in keys):
+        return np.array(labels, object if max(map(len, labels)) > 20 else str)
+    whole = all(key == int(key) and abs(int(key)) < 2**63 for key in keys)
+    return np.array(keys, np.int64 if whole else np.float64)

@@ -1,0 +1,193 @@
+"""All that a model remembers of its training file, so that it can read raw rows."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from plakit.core.matrix import Matrix, as_matrix, is_sparse, row_blocks
+from plakit.data.encode.classes import Labels, typed
+from plakit.data.encode.features import Features, Names
+from plakit.data.encode.schema import Schema
+from plakit.data.formats.base import File
+from plakit.data.scratch import assemble_csr
+from plakit.data.sources import Source
+from plakit.data.survey import Gaps, usable_rows
+from plakit.data.table import Table, read_table
+from plakit.support.errors import InputError
+from plakit.support.files import PathLike
+
+if TYPE_CHECKING:
+    from plakit.data.dataset import Dataset
+
+_IN_MEMORY = "X"  # what messages call rows that were passed from Python
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    schema: Schema
+    labels: Labels
+    features: Features
+    missing: str | None = None
+
+    @classmethod
+    def identity(
+        cls, n_features: int, names: Iterable[Any] | None = None, classes: Iterable[Any] = ()
+    ) -> "Encoding":
+        """For a model fitted on numbers as they are."""
+        names = None if names is None else [str(name) for name in names]
+        schema = Schema(width=n_features, numeric=range(n_features), names=names)
+        return cls(schema, Labels([str(label) for label in classes]), Features(numeric=n_features))
+
+    @property
+    def classes(self) -> list[str]:
+        return self.labels.classes
+
+    @property
+    def label_values(self) -> np.ndarray:
+        """The classes as Python sees them: numbers if all of them are."""
+        return typed(self.classes)
+
+    @property
+    def has_names(self) -> bool:
+        return self.schema.names is not None
+
+    @property
+    def is_identity(self) -> bool:
+        """Whether the matrix is the file's numeric columns as they stand."""
+        features = self.features
+        return not (
+            features.categories or features.poly > 1 or features.scale or features.means is not None
+        )
+
+    @property
+    def feature_names(self) -> Sequence[str]:
+        """One for each column of an encoded matrix."""
+        return _listed_if_few(self._names())
+
+    def _names(self) -> Names:
+        schema = self.schema
+        text = [schema.name(column) for column in schema.text]
+        return self.features.names(lambda place: schema.name(schema.numeric[place]), text)
+
+    def boundary(self, intercept: Any, coef: Any) -> tuple[Any, np.ndarray, Sequence[str]]:
+        """A hyperplane of the encoded matrix in the user's own units, and its columns' names."""
+        intercept, coef = self.features.unscaled(intercept, np.asarray(coef, np.float64))
+        names = Names(coef.shape[-1], self._names().__getitem__)
+        return intercept, coef, _listed_if_few(names)
+
+    def read(self, path: PathLike, **overrides: Any) -> "Dataset":
+        """A test or prediction file, which may lack the label. Overrides are `read_dataset`'s."""
+        from plakit.data.reading import read_like
+
+        return read_like(self, path, overrides)
+
+    def usable(self, table: Table) -> Table:
+        """The rows of another file that training would have kept. Its columns must be ours."""
+        absent = [self.labels.is_absent(spelling) for spelling in table.spellings]
+        table = usable_rows(table, self.labels.only, self.missing == "drop", absent, False)
+        self._refuse_gaps(table, "Fill it in, or train with --missing drop or --missing mean.")
+        return table
+
+    def _refuse_gaps(self, table: Table, way_out: str) -> None:
+        gaps = Gaps.of(table, self.schema)
+        if gaps.total and self.missing != "mean":
+            raise InputError(gaps.message(way_out))
+
+    def transform(self, raw_rows: Any) -> Matrix:
+        """Encode an array, list, data frame or sparse matrix: one row out for each row in.
+
+        The columns are those of the training file, with or without the label and those left out.
+        """
+        table = self._table_of(raw_rows)
+        self._refuse_gaps(table, "Fill it in, or train with --missing mean.")
+        return self.features.matrix(table)
+
+    def _table_of(self, rows: Any) -> Table:
+        schema = self.schema
+        if not (is_sparse(rows) or hasattr(rows, "columns") or isinstance(rows, np.ndarray)):
+            try:
+                rows = np.array(rows, object if schema.text else None)
+            except ValueError:
+                raise InputError(f"The rows of {_IN_MEMORY} differ in length.") from None
+        if not hasattr(rows, "columns"):
+            if rows.ndim != 2 or (rows.dtype.kind not in "OUS" and not schema.text):
+                rows = as_matrix(rows)
+                if rows.shape[1] == len(schema.numeric) or is_sparse(rows):
+                    return self._table_of_numbers(rows)
+            if is_sparse(rows):
+                raise InputError("This model reads text columns, which a sparse matrix lacks.")
+        import pandas as pd
+
+        from plakit.data.formats.frames import open_frame
+
+        frame = pd.DataFrame(rows)
+        if not len(frame):
+            raise InputError(f"{_IN_MEMORY} has no rows.")
+        file: File = open_frame(Source(_IN_MEMORY, 0), frame, first_row=0)
+        if schema.label is None and not (schema.names and file.names):
+            self._require_width(file.width)
+        request = schema.match(file, self.labels.is_class)._replace(label=None)
+        return read_table([(file, request, None)], 0, several=False, limited=False)
+
+    def _table_of_numbers(self, X: Matrix) -> Table:
+        rows, has_gaps = X.shape[0], False
+        for start, stop in row_blocks(X):
+            values = X.data[X.indptr[start] : X.indptr[stop]] if is_sparse(X) else X[start:stop]
+            if not np.isfinite(values).all():
+                has_gaps = True
+                if np.isinf(values).any():
+                    row = start + (abs(X[start:stop]) == np.inf).nonzero()[0][0]
+                    raise InputError(f"{_IN_MEMORY} holds infinity in row {row}. Correct it.")
+        none = np.broadcast_to(np.int32(0), rows)
+        table = Table(
+            X, np.empty((rows, 0), np.int32), [], none, [""], np.arange(rows), [_IN_MEMORY]
+        )
+        table = replace(table, unit="row", has_gaps=has_gaps)
+        first = self.schema.first_index
+        if first is None or X.shape[1] == len(self.schema.numeric):
+            self._require_width(X.shape[1])
+            return table
+        # As in a LIBSVM file, there may be more or fewer indices than in training.
+        shifted = assemble_csr(X.data, X.indices + first, X.indptr, width=X.shape[1] + first)
+        return replace(table, numbers=shifted).with_indices(self.schema.numeric)
+
+    def _require_width(self, width: int) -> None:
+        if width != len(self.schema.numeric):
+            takes = len(self.schema.numeric)
+            raise InputError(f"{_IN_MEMORY} has {width} features, but the model takes {takes}.")
+
+    def to_json(self) -> dict[str, Any]:
+        labels, names = self.labels, self.feature_names
+        return {
+            "feature_names": names if isinstance(names, list) else None,  # for people to read
+            "columns": self.schema.to_json(),
+            "labels": {
+                "classes": labels.classes,
+                "against_rest": labels.against_rest,
+                "only": labels.only,
+            },
+            "features": self.features.to_json(),
+            "missing": self.missing,
+        }
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Encoding":
+        schema, features = (
+            Schema.from_json(fields["columns"]),
+            Features.from_json(fields["features"]),
+        )
+        labels, missing = Labels(**fields["labels"]), fields["missing"]
+        if not (
+            (features.numeric, len(features.categories)) == (len(schema.numeric), len(schema.text))
+            and all(type(label) is str for label in labels.classes + labels.only)
+            and missing in (None, "drop", "mean")
+            and (missing == "mean") == (features.means is not None)
+        ):
+            raise ValueError("the parts of the encoding do not fit together")
+        return cls(schema, labels, features, missing)
+
+
+def _listed_if_few(names: Names) -> Sequence[str]:
+    return list(names) if len(names) <= 10_000 else names

@@ -1,0 +1,281 @@
+"""From a table's columns to the matrix that learners see: fill, one-hot, expand, scale."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import combinations_with_replacement, groupby
+from typing import Any
+
+import numpy as np
+
+from plakit.core.matrix import Matrix, entry_count, is_sparse
+from plakit.data import limits
+from plakit.data.cells import category_key, is_missing, label_key
+from plakit.data.pipeline import run_in_order, threads_for
+from plakit.data.scratch import MatrixSpool, as_sparse, assemble_csr, pieces
+from plakit.data.table import Table
+from plakit.support import progress
+from plakit.support.errors import InputError
+
+_BLOCK_ENTRIES = 1 << 19
+_VECTORS = ("means", "centre", "spread")
+
+
+def expanded_width(columns: int, degree: int) -> int:
+    width = math.comb(columns + degree, degree) - 1
+    if degree > 1 and width > limits.EXPANDED_COLUMNS:
+        size = f"{width:,}" if width < 10**15 else f"about 10^{len(str(width)) - 1}"
+        raise InputError(
+            f"--poly {degree} would turn {columns:,} features into {size}, past the limit of "
+            f"{limits.EXPANDED_COLUMNS:,}. Lower the degree, or use --algorithm kernel."
+        )
+    return width
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Features:
+    """Numeric columns come first, then one column for each category, then their products."""
+
+    numeric: int
+    categories: list[list[str]] = field(default_factory=list)  # "" stands for missing
+    means: np.ndarray | None = None  # to fill gaps with
+    poly: int = 1
+    scale: str | float | None = None
+    centre: np.ndarray | None = None
+    spread: np.ndarray | None = None
+    x0: float = 1.0  # as the user gave it
+    sparse: bool = False
+
+    @cached_property
+    def base_width(self) -> int:
+        return self.numeric + sum(map(len, self.categories))
+
+    @cached_property
+    def count(self) -> int:
+        return expanded_width(self.base_width, self.poly)
+
+    @property
+    def width(self) -> int:
+        return self.count + (self.scale == "unit")
+
+    @property
+    def learner_x0(self) -> float:
+        if self.scale == "unit":
+            return 0.0  # it has become the last column
+        return self.x0 * self.scale if isinstance(self.scale, float) else self.x0
+
+    def matrix(self, table: Table) -> Matrix:
+        if not (self.categories or self.poly > 1 or self.scale or table.has_gaps):
+            return table.numbers
+        spool = MatrixSpool(self.width, self.sparse, len(table))
+        with progress.task("Preparing", len(table)) as advance:
+
+            def store(block: Matrix, stop: int) -> None:
+                spool.append(block, stop / len(table))
+                advance(block.shape[0])
+
+            def encode(make: Callable[[], Matrix], stop: int) -> Callable[[], None]:
+                return partial(store, make(), stop)
+
+            run_in_order(encode, self.blocks(table), threads_for(8 * len(table) * self.width))
+        return spool.finish()
+
+    def blocks(self, table: Table) -> Iterator[tuple[Callable[[], Matrix], int]]:
+        """For each run of rows, a function that encodes it, and where it stops."""
+        places = [self.places(k, words) for k, words in enumerate(table.vocabularies)]
+        per_row = self.width
+        if self.sparse:
+            filled = entry_count(table.numbers) // max(1, len(table)) + len(places)
+            per_row = min(per_row, math.comb(filled + self.poly, self.poly))
+        for start, stop in pieces(len(table), 1 + _BLOCK_ENTRIES // per_row):
+            yield partial(self._block, table, places, start, stop), stop
+
+    def _block(self, table: Table, places: list[np.ndarray], start: int, stop: int) -> Matrix:
+        hot = [known[table.categories[start:stop, k]] for k, known in enumerate(places)]
+        with np.errstate(all="ignore"):
+            block = self._one_hot(self._filled(table.numbers[start:stop]), hot)
+            block = self._scaled(self._expanded(block))
+        finite = np.isfinite(block.data if self.sparse else block)
+        if finite.all():
+            return block
+        ends = block.indptr if self.sparse else np.arange(len(block)) * block.shape[1]
+        row = start + int(np.searchsorted(ends, finite.argmin(), "right")) - 1
+        raise InputError(
+            f"{table.place(row)}: a value overflows under --poly or --scale. "
+            "Use smaller numbers, or a lower degree."
+        )
+
+    def places(self, column: int, words: Sequence[str]) -> np.ndarray:
+        """The feature that each word of a text column turns on; -1 for a word never seen."""
+        first = self.numeric + sum(map(len, self.categories[:column]))
+        known = list(enumerate(self.categories[column], first))
+        exact = {category_key(word): place for place, word in known}
+        loose = {label_key(word): place for place, word in known}
+        words = ["" if is_missing(word) else word for word in words]
+        found = [exact.get(category_key(word), loose.get(label_key(word), -1)) for word in words]
+        return np.array(found, np.int32)
+
+    def _filled(self, numbers: Matrix) -> Matrix:
+        if self.sparse:
+            numbers = as_sparse(numbers).astype(np.float64)
+            if self.means is not None:
+                gaps = np.isnan(numbers.data)
+                numbers.data[gaps] = self.means[numbers.indices[gaps]]
+            return numbers
+        numbers = np.array(
+            numbers.toarray() if is_sparse(numbers) else numbers, np.float64, order="C"
+        )
+        return numbers if self.means is None else np.where(np.isnan(numbers), self.means, numbers)
+
+    def _one_hot(self, numbers: Matrix, hot: list[np.ndarray]) -> Matrix:
+        if not hot:
+            return numbers
+        columns = np.column_stack(hot)
+        seen = columns >= 0
+        if self.sparse:
+            ends = np.concatenate([[0], np.cumsum(seen.sum(axis=1))])
+            ones = np.ones(ends[-1]), columns[seen] - self.numeric, ends
+            return _beside(numbers, assemble_csr(*ones, width=self.base_width - self.numeric))
+        block = np.zeros((len(columns), self.base_width))
+        block[:, : self.numeric] = numbers
+        block[np.nonzero(seen)[0], columns[seen]] = 1
+        return block
+
+    def _expanded(self, block: Matrix) -> Matrix:
+        if self.poly == 1:
+            return block
+        if self.sparse:
+            from sklearn.preprocessing import PolynomialFeatures
+
+            expanded = PolynomialFeatures(self.poly, include_bias=False).fit_transform(block)
+            return expanded.tocsr().sorted_indices()
+        # The same columns, without the second that scikit-learn takes to load.
+        # terms[j] holds the products of one degree whose lowest factor is column j.
+        terms = factors = [block[:, [j]] for j in range(block.shape[1])]
+        parts = [block]
+        for _ in range(1, self.poly):
+            lower, starts = parts[-1], np.cumsum([0] + [term.shape[1] for term in terms])
+            terms = [
+                lower[:, start:] * factor for start, factor in zip(starts, factors, strict=False)
+            ]
+            parts.append(np.hstack(terms))
+        return np.hstack(parts)
+
+    def _scaled(self, block: Matrix) -> Matrix:
+        if self.scale == "unit":
+            constant = np.full((block.shape[0], 1), self.x0)
+            return _unit_rows(
+                _beside(block, constant) if self.sparse else np.hstack([block, constant])
+            )
+        values = block.data if self.sparse else block
+        if isinstance(self.scale, float):
+            values *= self.scale
+        if self.centre is not None:
+            values -= self.centre
+        if self.spread is not None:
+            values /= self.spread[block.indices] if self.sparse else self.spread
+        return block
+
+    def unscaled(self, intercept: Any, coef: np.ndarray) -> tuple[Any, np.ndarray]:
+        """The same hyperplane, or one for each row of `coef`, over the columns before scaling."""
+        if self.scale == "unit":
+            return intercept + coef[..., -1] * self.x0, coef[..., :-1]
+        if isinstance(self.scale, float):
+            coef = coef * self.scale
+        if self.spread is not None:
+            coef = coef / self.spread
+        return intercept if self.centre is None else intercept - coef @ self.centre, coef
+
+    def names(self, numeric: Callable[[int], str], text: Sequence[str]) -> "Names":
+        """Given the name of each numeric column by its place, and the names of the text columns."""
+        hot = [
+            f"{name}={word or 'missing'}"
+            for name, words in zip(text, self.categories, strict=True)
+            for word in words
+        ]
+
+        def base(place: int) -> str:
+            return numeric(place) if place < self.numeric else hot[place - self.numeric]
+
+        def name(place: int) -> str:
+            if place < self.base_width:
+                return base(place)
+            if self.scale == "unit" and place == self.width - 1:
+                return "x0"
+            powers = [(base(j), len(list(run))) for j, run in groupby(self._terms[place])]
+            return "*".join(word + f"^{power}" * (power > 1) for word, power in powers)
+
+        return Names(self.width, name)
+
+    @cached_property
+    def _terms(self) -> list[tuple[int, ...]]:
+        columns, degrees = range(self.base_width), range(1, self.poly + 1)
+        return [term for n in degrees for term in combinations_with_replacement(columns, n)]
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return fields | {
+            name: fields[name].tolist() for name in _VECTORS if fields[name] is not None
+        }
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Features":
+        vectors = {
+            name: np.array(fields[name], float) for name in _VECTORS if fields[name] is not None
+        }
+        features = replace(cls(**fields), **vectors)  # type: ignore[arg-type]
+        scale = features.scale
+        sound = (
+            features.poly in range(1, limits.DEGREE + 1)
+            and all(type(word) is str for words in features.categories for word in words)
+            and (
+                scale in (None, "standard", "unit")
+                or (type(scale) is float and 0 < scale < math.inf)
+            )
+            and math.isfinite(features.x0)
+            and (scale == "standard") == ("spread" in vectors)
+            and vectors.get("spread", np.ones(1)).min() > 0
+            and not (features.sparse and "centre" in vectors)
+        )
+        for name, vector in vectors.items():
+            length = features.numeric if name == "means" else features.width
+            sound = sound and vector.shape == (length,) and bool(np.isfinite(vector).all())
+        if not sound:
+            raise ValueError("the transforms do not fit together")
+        return features
+
+
+class Names(Sequence[str]):
+    """Names made on demand, since there may be millions."""
+
+    def __init__(self, length: int, name: Callable[[int], str]) -> None:
+        self._places, self._name = range(length), name
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, at: Any) -> Any:
+        places = self._places[at]
+        return [*map(self._name, places)] if isinstance(places, range) else self._name(places)
+
+
+def _beside(left: Matrix, right: Matrix) -> Matrix:
+    from scipy.sparse import hstack
+
+    return hstack([left, as_sparse(right)], format="csr")
+
+
+def _unit_rows(block: Matrix) -> Matrix:
+    """Each row over its length. Scaling by a power of two first is exact, and cannot overflow."""
+    if not is_sparse(block):
+        block = np.ldexp(block, -np.frexp(np.abs(block).max(axis=1, keepdims=True))[1])
+        lengths = np.linalg.norm(block, axis=1, keepdims=True)
+        return block / np.where(lengths, lengths, 1)
+    rows = np.repeat(np.arange(block.shape[0]), np.diff(block.indptr))
+    largest = np.zeros(block.shape[0])
+    np.maximum.at(largest, rows, np.abs(block.data))
+    values = np.ldexp(block.data, -np.frexp(largest)[1][rows])
+    lengths = np.sqrt(np.bincount(rows, values**2, block.shape[0]))
+    block.data = values / np.where(lengths, lengths, 1)[rows]
+    return block

@@ -1,0 +1,181 @@
+"""What the top of a column says about it, and how users point at columns."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from numbers import Integral
+
+from plakit.data.cells import Notation, is_missing, label_key
+from plakit.support.errors import InputError
+from plakit.text.phrases import listed, quoted
+
+ColumnSpec = str | int | Iterable[str | int]
+
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = re.compile(
+    r"(\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?:\d\d(:\d\d)?"
+    rf"|\d\d?[ -]{_MONTH}[ ,-]+\d+|{_MONTH} \d\d?,? \d{{4}})([ T.+].*)?",
+    re.IGNORECASE,
+)
+# 1,234.5, $3, 45%, (12) or 70 kg: amounts, which one-hot encoding would quietly spoil.
+_DRESSED_NUMBER = re.compile(
+    r"[(+-]?[$€£¥]? ?[+-]?\d[\d.,'\s]{0,30}([%$€£¥)-]|\s[^\W\d]{1,3}|[kcm][gm]|°[CF]?)?"
+)
+COUNTER_NAMES = {"id", "idx", "index", "unnamed: 0", "no", "no.", "nr", "row", "编号", "序号"}
+
+
+@dataclass
+class Column:
+    """The cells of a column in the sample."""
+
+    cells: Sequence[str]
+    notation: Notation
+    declared_text: bool = False
+
+    @cached_property
+    def present(self) -> list[str]:
+        return [cell.strip() for cell in self.cells if not is_missing(cell)]
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        found = map(self.notation.number, self.present)
+        return [number for number in found if number is not None]
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether it is all numbers, which is the usual case and quick to see."""
+        try:
+            total = sum(map(float, self.cells))
+        except ValueError:
+            return False
+        return total == total and "_" not in "".join(self.cells)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.is_plain and not self.present
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        if self.declared_text:
+            return False
+        if self.is_plain or len(self.numbers) == len(self.present):
+            return True
+        words = [cell for cell in self.present if self.notation.number(cell) is None]
+        words = [word for word in words if not _DRESSED_NUMBER.fullmatch(word)]
+        levels = len(set(self.numbers))
+        if self.is_dates:
+            return False
+        if (levels > 10 or not self._has_whole_numbers) and levels > len(set(words)):
+            return True  # measurements, however often a word such as None stands in
+        # A few levels of which one is a word, as in 2, 3, 4, more, are no typing mistake.
+        return len(words) < max(4, len(self.present) / 10) and 2 * len(words) <= len(self.present)
+
+    @cached_property
+    def is_dates(self) -> bool:
+        if self.is_plain or self.declared_text:
+            return False
+        return 2 * sum(bool(_DATE.fullmatch(cell)) for cell in self.present) > len(self.present)
+
+    @cached_property
+    def classes(self) -> set[float | str]:
+        return set(map(label_key, set(self.present)))
+
+    @cached_property
+    def _has_whole_numbers(self) -> bool:
+        return all(number.is_integer() for number in self.numbers)
+
+    @property
+    def is_discrete(self) -> bool:
+        return (not self.is_numeric or self._has_whole_numbers) and not self.is_dates
+
+    @cached_property
+    def can_be_label(self) -> bool:
+        """Whether it holds a few values, each of which recurs."""
+        count, rows = len(self.classes), len(self.present)
+        if self.is_dates or not rows:
+            return False
+        if count <= 2 or self.declared_text:
+            return True
+        if not self.is_discrete:
+            return count <= min(10, rows / 5)
+        return count <= rows / 2 and (not self.is_numeric or count <= max(20, rows / 10))
+
+    @property
+    def might_be_label(self) -> bool:
+        """In a handful of rows, classes have no room to recur."""
+        return 0 < len(self.present) <= 12 and self.is_discrete
+
+    @property
+    def looks_like_ids(self) -> bool:
+        """Long whole numbers that hardly recur."""
+        if len(self.cells) < 20 or not all(cell.strip().isdecimal() for cell in self.cells):
+            return False
+        long = sum(len(cell.strip()) > 5 for cell in self.cells)
+        return min(len(self.classes), 1.2 * long) > 0.9 * len(self.cells)
+
+    def counts_rows(self, name: str | None) -> bool:
+        """Whether this leading column is a row number. `name` is None if there is no header."""
+        if len(self.cells) < 10 or len(self.numbers) < len(self.cells) or not self.is_discrete:
+            return False
+        values = self.numbers
+        span = max(values) - min(values) + 1
+        # It may start again, as it does in the next file of a folder.
+        steps = [later - earlier for earlier, later in pairwise(values) if later != values[0]]
+        if 2 * len(steps) > len(values) and set(steps) == {1} and span >= 10:
+            return True
+        # Some rows may have been deleted since they were numbered.
+        rises = all(later > earlier for earlier, later in pairwise(values))
+        is_named = name is not None and name.lower() in COUNTER_NAMES
+        if rises and (is_named or (values[0] in (0, 1) and span <= 1.2 * len(values))):
+            return True
+        if name is None or len(set(values)) < len(values):
+            return False
+        # Shuffled, it is known by its name: pandas gives its index none.
+        return name.lower() in ("", "unnamed: 0") or (span == len(values) and is_named)
+
+
+def display_names(names: Sequence[str]) -> list[str]:
+    """Every column gets a name, and one of its own."""
+    result: dict[str, None] = {}
+    for position, name in enumerate(names, 1):
+        name = name or f"x{position}"
+        while name in result:
+            name += f".{position}"
+        result[name] = None
+    return list(result)
+
+
+def find_columns(
+    spec: ColumnSpec | None, option: str, names: Sequence[str], width: int, first: int = 1
+) -> list[int]:
+    """The columns meant by names, positions and ranges such as 4-6, counted from 0.
+
+    Positions start at `first`. A name wins over the position that it resembles.
+    """
+    items = [] if spec is None else [spec] if isinstance(spec, str | Integral) else spec
+    places = {label_key(name): place for place, name in reversed(list(enumerate(names)))}
+    exact = {name: place for place, name in enumerate(names)}
+
+    def find(word: str, by_name: bool) -> Sequence[int]:
+        word = word.strip()
+        if by_name and (place := exact.get(word, places.get(label_key(word)))) is not None:
+            return [place]
+        if "," in word:
+            return [place for part in word.split(",") if part for place in find(part, True)]
+        if word in ("-1", "last"):
+            return [width - 1]
+        pattern = r"(\d{1,9})(?:-(\d{1,9}))?"
+        if span := re.fullmatch(pattern if names else f"x?{pattern}", word):
+            start, stop = int(span[1]) - first, int(span[2] or span[1]) - first + 1
+            if 0 <= start < stop <= width:
+                return range(start, stop)
+        choices = f"one of {listed(map(quoted, names), 12)}, or " if names else ""
+        raise InputError(
+            f"{option}: there is no column {quoted(word)}. "
+            f"Give {choices}a position from {first} to {width - 1 + first}."
+        )
+
+    found = (find(str(item), isinstance(item, str)) for item in items)  # type: ignore[union-attr]
+    return sorted({place for places in found for place in places})

@@ -1,0 +1,86 @@
+"""The search for the fewest errors works on bounded samples, and counts on all the rows.
+
+Each partition has `SearchRows` of its own. It draws its share of a sample, and weighs each row by
+the rows that it stands in for. So the shares only need joining.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+
+from plakit.core.problem import Problem
+from plakit.distributed.cluster_backend import DistributedProblem
+from plakit.distributed.cluster_source import DistributedSource
+from plakit.fewest.passes import (
+    Neighbourhood,
+    Plane,
+    Sample,
+    SearchRows,
+    Tally,
+    rows_in_a_sample,
+    widest_separator,
+)
+from plakit.learn.stages import Stages
+from plakit.separability.gathering import stacked
+
+
+class DistributedSearchRows:
+    """The counterpart of `learn.fewest.table.SearchRows`."""
+
+    def __init__(self, problem: DistributedProblem, n_jobs: int | None) -> None:
+        self._problem, self.n_jobs, self.n_features = problem, n_jobs, problem.X.shape[1]
+        counts = problem.ask(_count)
+        size, total = rows_in_a_sample(problem.X.shape, problem.X.entries), max(1, sum(counts))
+        self.fits_one_sample = total <= size
+        self._shares = [-(-count * size // total) for count in counts]
+
+    def tally(self, plane: Plane) -> Tally:
+        return reduce(Tally.merged, self._ask(SearchRows.tally, plane))
+
+    def lightest(self) -> float:
+        return min(self._ask(SearchRows.lightest))
+
+    def largest_score(self, plane: Plane) -> float:
+        return max(self._ask(SearchRows.largest_score, plane))
+
+    def widest(self, plane: Plane, x0: float, effort: float) -> Plane | None:
+        right = partial(_ask_table, SearchRows.right_signs)
+        signs = self._problem.map(right, plane, each=[self._shares])
+        return widest_separator(DistributedSource(self._problem.X, signs, x0), plane, effort)
+
+    def sample(self, rng: np.random.Generator) -> Sample:
+        return _joined(self._ask(SearchRows.sample, each=[rng.spawn(len(self._shares))]))
+
+    def survey(self, plane: Plane, blur: float, rng: np.random.Generator) -> Neighbourhood:
+        surveys = self._ask(_survey, plane, blur, each=[rng.spawn(len(self._shares))])
+        tallies, samples, reaches, slopes = zip(*surveys, strict=True)
+        tally, slope = reduce(Tally.merged, tallies), np.sum(slopes, axis=0)
+        return Neighbourhood(tally, _joined(samples), min(reaches), slope)
+
+    def _ask(
+        self, question: Callable[..., Any], *arguments: Any, each: Sequence[Sequence[Any]] = ()
+    ) -> list[Any]:
+        ask_table = partial(_ask_table, question)
+        return self._problem.ask(ask_table, *arguments, each=[self._shares, *each])
+
+
+def _count(problem: Problem) -> int:
+    return int(np.count_nonzero(problem.labels))
+
+
+def _ask_table(question: Callable[..., Any], problem: Problem, share: int, *arguments: Any) -> Any:
+    with np.errstate(all="ignore"):  # as in the search itself
+        return question(Stages().table(problem, 1, share), *arguments)
+
+
+def _survey(
+    table: SearchRows, rng: np.random.Generator, plane: Plane, blur: float
+) -> Neighbourhood:
+    return table.survey(plane, blur, rng)
+
+
+def _joined(samples: Sequence[Sample]) -> Sample:
+    blocks, signs, weights, whole = zip(*samples, strict=True)
+    return Sample(stacked(blocks), np.concatenate(signs), np.concatenate(weights), all(whole))

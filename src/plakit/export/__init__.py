@@ -1,0 +1,1 @@
+"""Results written in formats that other programs read."""

@@ -1,0 +1,100 @@
+"""CSV output: a run's trace, and predictions. Users' text stays text in a spreadsheet."""
+
+import csv
+from collections.abc import Iterator
+from typing import TextIO
+
+import numpy as np
+
+from plakit.core.trace import Trace
+from plakit.data import Dataset
+from plakit.model import Model
+from plakit.support import progress
+from plakit.support.errors import InputError
+from plakit.support.files import PathLike, replacing_text, spreadsheet_text
+
+MOST_TRACE_CELLS = 10**9
+_BLOCK_ROWS = 1 << 16
+
+
+def write_trace(path: PathLike, model: Model, dataset: Dataset) -> None:
+    """A row for each update: its pass, the file line it corrected, and the weights after it."""
+    traces, classes = model.fit.traces, [spreadsheet_text(label) for label in dataset.classes]
+    header = ["update", "pass", "line", "label"]
+    with_class = len(classes) > 2 and (model.is_linear or len(traces) > 1)
+    header += ["class"] * with_class
+    cells = sum(map(len, traces)) * (dataset.X.shape[1] if model.is_linear else 1)
+    if cells > MOST_TRACE_CELLS:
+        raise InputError(
+            f"The trace would have {cells:,} weights, and the limit is {MOST_TRACE_CELLS:,}. "
+            "Lower --max-updates."
+        )
+    with_errors = any(trace.pocket_updates is not None for trace in traces)
+    header += ["errors", "pocket_errors"] * with_errors
+    if model.is_linear:
+        header += ["intercept", *map(spreadsheet_text, dataset.feature_names)]
+
+    with (
+        replacing_text(path) as stream,
+        progress.task("Writing the trace", sum(map(len, traces))) as advance,
+    ):
+        writer = csv.writer(stream, lineterminator="\n")
+        writer.writerow(header)
+        for c, trace in enumerate(traces):
+            positive = c if len(traces) > 1 else 1
+            curves = _error_curves(trace, dataset, positive) if with_errors else []
+            for numbers, weights in _blocks(trace):
+                rows = trace.rows[numbers - 1]
+                columns = [numbers, trace.passes[numbers - 1], dataset.lines[rows]]
+                leads = zip(*(column.tolist() for column in columns), strict=True)
+                for k, (lead, code) in enumerate(zip(leads, dataset.codes[rows], strict=True)):
+                    errors = [curve[lead[0]] for curve in curves]
+                    if trace.is_joint and trace.has_weights:  # the two vectors that moved
+                        vectors = {v: weights[k, v] for v in (code, trace.rivals[lead[0] - 1])}
+                    else:
+                        vectors = {c: weights[k]}
+                    for vector, values in vectors.items():
+                        name = [classes[vector]] * with_class
+                        writer.writerow([*lead, classes[code], *name, *errors, *values.tolist()])
+                advance(len(numbers))
+
+
+def _blocks(trace: Trace) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    if trace.has_weights:
+        return trace.table()
+    return iter([(np.arange(1, len(trace) + 1), np.empty((len(trace), 0)))])
+
+
+def _error_curves(trace: Trace, dataset: Dataset, positive: int) -> list[list[int] | list[None]]:
+    """The errors of the live weights and of the pocket, by update number."""
+    if trace.pocket_errors is None:
+        return [[None] * (len(trace) + 1)] * 2
+    live = trace.errors(dataset.X, dataset.codes == positive, np.arange(len(trace) + 1))
+    return [live.tolist(), trace.pocket_errors.tolist()]
+
+
+def write_predictions(
+    stream: TextIO, dataset: Dataset, codes: np.ndarray, scores: np.ndarray | None, with_lines: bool
+) -> None:
+    """A row for each row of the input; one that was left out gets empty cells."""
+    classes = [spreadsheet_text(label) for label in dataset.classes]
+    header = ["prediction"]
+    if scores is not None:
+        header += ["score"] if scores.shape[1] == 1 else [f"score {c}" for c in dataset.classes]
+    header += ["line"] * with_lines
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(header)
+    kept = np.ones(len(codes), bool) if dataset.kept is None else dataset.kept
+    labels, done = np.array(classes, object), 0
+    with progress.task("Writing predictions", len(kept)) as advance:
+        for start in range(0, len(kept), _BLOCK_ROWS):
+            present = kept[start : start + _BLOCK_ROWS]
+            block = slice(done, done := done + int(present.sum()))
+            cells = np.full((len(header), len(present)), "", object)
+            cells[0, present] = labels[codes[block]]
+            if scores is not None:
+                cells[1 : 1 + scores.shape[1], present] = scores[block].T
+            if with_lines:
+                cells[-1, present] = dataset.lines[block]
+            writer.writerows(zip(*cells.tolist(), strict=True))
+            advance(len(present))

@@ -1,0 +1,44 @@
+"""The best plane so far. Only a count on the raw data can put a plane here."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from plakit.fewest.passes import Neighbourhood, Plane, Sample, SearchRows, Tally
+
+
+class Standing(NamedTuple):
+    plane: Plane
+    tally: Tally
+
+
+class Record:
+    """What the steps of one search share. The best is one attribute, so Ctrl-C cannot tear it."""
+
+    def __init__(
+        self, table: SearchRows, start: Plane, x0: float, effort: float, seed: int
+    ) -> None:
+        self.table, self.x0, self.effort = table, x0, effort
+        self.rng = np.random.default_rng(seed)
+        self.best = Standing(start, Tally(np.inf, 0, np.inf, False))
+        self.near: Sample | None = None  # the latest survey's
+        self.enough = 0.0
+
+    def prove(self, lower_bound: float) -> None:
+        """No plane has fewer errors than this. Sums of the same weights can differ by rounding."""
+        self.enough = max(self.enough, lower_bound * (1 + 1e-12))
+
+    @property
+    def settled(self) -> bool:
+        return self.best.tally.errors <= self.enough
+
+    def offer(self, plane: Plane, tally: Tally | None = None) -> None:
+        tally = tally or self.table.tally(plane)
+        if tally.errors <= self.best.tally.errors and np.isfinite(plane.coef).all():
+            self.best = Standing(plane, tally)
+
+    def survey(self, plane: Plane, blur: float = 0.0) -> Neighbourhood:
+        survey = self.table.survey(plane, blur, self.rng)
+        self.offer(plane, survey.tally)
+        self.near = survey.sample
+        return survey

@@ -1,0 +1,56 @@
+"""The last moves: off any row that lies on the plane, and to the middle of the cell."""
+
+import numpy as np
+
+from plakit.fewest.passes import Plane, Sample, SearchRows
+from plakit.fewest.record import Record
+
+
+def centre(record: Record) -> None:
+    """Either move may put more rows right, and then the widest margin is another."""
+    for _ in range(8):
+        _step_off_rows(record)
+        errors = record.best.tally.errors
+        some_are_right = np.isfinite(record.best.tally.gap)
+        if some_are_right and not (record.near and _widen_on_sample(record, record.near)):
+            _widen(record)
+        _step_off_rows(record)
+        if record.best.tally.errors == errors:
+            break
+
+
+def _widen(record: Record) -> None:
+    if wider := record.table.widest(record.best.plane, record.x0, record.effort):
+        record.offer(wider)
+
+
+def _widen_on_sample(record: Record, near: Sample) -> bool:
+    """The rows that fix the margin are nearly always in the sample, and one pass tells."""
+    plane, tally = record.best
+    few = SearchRows(near.X, near.signs, None, record.table.n_jobs)
+    if (wider := few.widest(plane, record.x0, record.effort)) is None:
+        return False
+    gap = few.tally(wider).gap
+    checked = record.table.tally(wider)
+    if checked.errors > tally.errors or (checked.errors == tally.errors and checked.gap < gap):
+        return False
+    record.offer(wider, checked)
+    return True
+
+
+def _step_off_rows(record: Record) -> None:
+    plane, tally = record.best
+    if tally.touches:
+        for moved in _nudges(record.table, plane, tally.gap, record.x0 != 0):
+            if (checked := record.table.tally(moved)).errors < tally.errors:
+                record.offer(moved, checked)
+
+
+def _nudges(table: SearchRows, plane: Plane, gap: float, fit_intercept: bool) -> list[Plane]:
+    """The plane moved a little each way: rows on it take a side, and the right ones keep theirs."""
+    step = gap / 2 if np.isfinite(gap) else 1.0
+    if fit_intercept:
+        return [Plane(plane.intercept + side * step, plane.coef) for side in (1, -1)]
+    turn = np.random.default_rng(0).standard_normal(table.n_features)
+    reach = table.largest_score(Plane(0.0, turn))
+    return [Plane(0.0, plane.coef + side * step / (reach or 1) * turn) for side in (1, -1)]

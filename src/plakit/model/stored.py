@@ -1,0 +1,140 @@
+"""A `Fit` as the fields of a model file, and back. A malformed field raises ValueError."""
+
+from typing import Any
+
+import numpy as np
+
+from plakit.core.matrix import Matrix, as_matrix, is_sparse
+from plakit.core.problem import NO_LAG, pack
+from plakit.learn.fit import Fit, Linear
+from plakit.learn.kernel_machine import Ballots, Kernel, KernelMachine
+from plakit.learn.run import State
+from plakit.learn.settings import Settings
+
+Fields = dict[str, Any]
+
+
+def fit_to_json(fit: Fit) -> Fields:
+    fields: Fields = {
+        "training": {
+            "stop_reason": fit.stop_reason,
+            "updates": fit.n_updates,
+            "passes": fit.n_passes,
+            "errors": fit.n_errors,
+        }
+    }
+    classifier = fit.classifier
+    if isinstance(classifier, KernelMachine):
+        return fields | {"kernel": _machine_to_json(classifier)}
+    n_features = classifier.coef.shape[1]
+    return fields | {
+        "intercept": classifier.intercept.tolist(),
+        "coef": classifier.coef.tolist(),
+        "runs": [_state_to_json(state, n_features) for state in fit.states],
+    }
+
+
+def fit_from_json(fields: Fields, settings: Settings, n_classes: int, n_features: int) -> Fit:
+    n_vectors, training = 1 if n_classes == 2 else n_classes, fields["training"]
+    counts = [_count(training[name]) for name in ("updates", "passes", "errors")]
+    if settings.algorithm == "kernel":
+        machine = _machine_from_json(fields["kernel"], settings, n_vectors, n_features)
+        return Fit(machine, str(training["stop_reason"]), *counts)  # type: ignore[arg-type]
+
+    plane = Linear(
+        _array(fields["intercept"], n_vectors), _array(fields["coef"], n_vectors, n_features)
+    )
+    runs = fields["runs"]
+    if len(runs) not in (0, 1 if settings.multiclass == "joint" else n_vectors):
+        raise ValueError("the wrong number of runs")
+    coefs = np.split(plane.coef, len(runs)) if runs else []
+    states = [_state_from_json(run, coef, settings) for run, coef in zip(runs, coefs, strict=True)]
+    return Fit(plane, str(training["stop_reason"]), *counts, states=states)  # type: ignore[arg-type, misc]
+
+
+def _state_to_json(state: State, n_features: int) -> Fields:
+    """A plain run's live coefficients are the model's own, so only a mean's are repeated."""
+    fields = {"visits": state.visits, "w0": state.weights[:, -1].tolist()}
+    if len(state.lag):
+        fields["live_coef"] = state.weights[:, :n_features].tolist()
+        fields["lag_w0"] = state.lag[:, -1].tolist()
+        fields["lag_coef"] = state.lag[:, :n_features].tolist()
+    return fields
+
+
+def _state_from_json(fields: Fields, coef: np.ndarray, settings: Settings) -> State:
+    lag = NO_LAG
+    if settings.averages:
+        coef = _array(fields["live_coef"], *coef.shape)
+        lag = pack(_array(fields["lag_w0"], len(coef)), _array(fields["lag_coef"], *coef.shape))
+    return State(pack(_array(fields["w0"], len(coef)), coef), lag, _count(fields["visits"]))
+
+
+def _machine_to_json(machine: KernelMachine) -> Fields:
+    vectors, ballots = machine.support_vectors, machine.ballots
+    if is_sparse(vectors):
+        stored = {part: getattr(vectors, part).tolist() for part in ("data", "indices", "indptr")}
+    else:
+        stored = vectors.tolist()
+    return {
+        "gamma": machine.kernel.gamma,
+        "dual_coef": machine.dual_coef.tolist(),
+        "support_vectors": stored,
+        "ballots": ballots and {name: part.tolist() for name, part in ballots._asdict().items()},
+    }
+
+
+def _machine_from_json(
+    fields: Fields, settings: Settings, n_vectors: int, n_features: int
+) -> KernelMachine:
+    n_support = len(fields["dual_coef"][0])
+    ballots = None
+    if settings.voting == "vote":
+        stored = fields["ballots"]
+        length = len(stored["step"])
+        ballots = Ballots(
+            _indices(stored["support"], length, 0, n_support),
+            _indices(stored["raised"], length, 0, n_vectors),
+            _indices(stored["lowered"], length, -1, n_vectors),
+            _array(stored["step"], length),
+            _array(stored["share"], length),
+        )
+    return KernelMachine(
+        Kernel(settings.kernel, settings.degree, float(_array(fields["gamma"])), settings.coef0),
+        _matrix(fields["support_vectors"], n_support, n_features),
+        _array(fields["dual_coef"], n_vectors, n_support),
+        settings.x0,
+        ballots,
+    )
+
+
+def _matrix(stored: Any, n_rows: int, n_features: int) -> Matrix:
+    if not isinstance(stored, dict):
+        return _array(stored, n_rows, n_features) if n_rows else np.empty((0, n_features))
+    from scipy.sparse import csr_array
+
+    size = len(stored["data"])
+    parts = _array(stored["data"], size), _indices(stored["indices"], size, 0, n_features)
+    matrix = csr_array((*parts, stored["indptr"]), shape=(n_rows, n_features))
+    matrix.check_format()
+    return as_matrix(matrix)
+
+
+def _array(values: Any, *shape: int) -> np.ndarray:
+    array = np.array(values, np.float64)
+    if array.shape != shape or not np.isfinite(array).all():
+        raise ValueError("the wrong shape, or a number that is not finite")
+    return array
+
+
+def _indices(values: Any, length: int, least: int, limit: int) -> np.ndarray:
+    array = _array(values, length)
+    if not ((least <= array) & (array < limit)).all():
+        raise ValueError("an index out of range")
+    return array.astype(np.int64)
+
+
+def _count(value: Any) -> int:
+    if not (isinstance(value, int) and 0 <= value < 2**62):
+        raise ValueError("not a count")
+    return value

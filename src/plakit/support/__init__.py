@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of perceptrons: errors, files, threads, progress and memory."""

@@ -1,0 +1,67 @@
+"""Progress bars on standard error. One appears only when work has already taken a while."""
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from plakit.support import progress
+
+_DELAY = 0.5  # seconds
+
+
+@dataclass(eq=False)
+class _Task:
+    title: str
+    total: float | None
+    done: float = 0.0
+
+    def advance(self, amount: float) -> None:
+        self.done += amount
+
+
+class Bars(progress.Listener):
+    """Shows the outermost task; those inside it, or on other threads, would only flicker."""
+
+    def __init__(self) -> None:
+        self._busy = threading.Lock()
+        self._said: set[str] = set()
+
+    @contextmanager
+    def task(self, title: str, total: float | None) -> Iterator[progress.Advance]:
+        task = _Task(title, total)
+        if not self._busy.acquire(blocking=False):
+            yield task.advance
+            return
+        over = threading.Event()
+        painter = threading.Thread(target=_paint, args=(task, over), daemon=True)
+        try:
+            painter.start()
+            yield task.advance
+        finally:
+            over.set()
+            painter.join()
+            self._busy.release()
+
+    def note(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            print(message, file=sys.stderr)
+
+
+def _paint(task: _Task, over: threading.Event) -> None:
+    if over.wait(_DELAY):
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    title = TextColumn("{task.description}", markup=False)
+    columns: list[Any] = [title, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()]
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        shown = bar.add_task("".join(filter(str.isprintable, task.title)), total=task.total)
+        while not over.is_set():
+            bar.update(shown, completed=task.done)
+            over.wait(0.1)

@@ -1,0 +1,94 @@
+"""Writing files whole or not at all, and the versioned JSON that models and certificates use."""
+
+import json
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from plakit.support.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a draft to write; it takes the place of `path` only if the block succeeds."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        yield Path(path)  # a pipe or device, which must be written to and not replaced
+        return
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{secrets.token_hex(6)}{target.suffix}")
+    try:
+        draft.touch(exist_ok=False)
+        if target.exists():
+            shutil.copymode(target, draft)
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_text(path: PathLike) -> Iterator[TextIO]:
+    """`replacing`, as a UTF-8 stream that leaves line ends as they are written."""
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+        yield stream
+
+
+def write_document(path: PathLike, kind: str, version: int, body: dict[str, Any]) -> None:
+    """Write a JSON file that `read_document` recognises, one top-level field a line."""
+    document = {"format": f"plakit-{kind}", "format_version": version, **body}
+    fields = (
+        f'  "{name}": {json.dumps(value, allow_nan=False, ensure_ascii=False)}'
+        for name, value in document.items()
+    )
+    with replacing(path) as draft:
+        text = "{\n" + ",\n".join(fields) + "\n}\n"
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+
+@contextmanager
+def read_document(path: PathLike, kind: str, newest: int) -> Iterator[dict[str, Any]]:
+    """Yield the file's fields. A missing or malformed one, met in the block, means damage."""
+    try:
+        document = json.loads(Path(path).read_bytes())
+        if document["format"] != f"plakit-{kind}" or document["format_version"] < 1:
+            raise ValueError("another format")
+        if document["format_version"] > newest:
+            raise InputError(
+                f"{path} is a {kind} of format version {document['format_version']}, and this "
+                f"plakit reads up to version {newest}. Upgrade plakit."
+            )
+        yield document
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except (
+        ArithmeticError,
+        AttributeError,
+        LookupError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise InputError(
+            f"{path} is not a plakit {kind}, or it is damaged. Check the name, or make it again."
+        ) from error
+
+
+def spreadsheet_text(text: str) -> str:
+    """Mark text that a spreadsheet would run as a formula. Numbers stay as they are."""
+    risky = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    return f"'{text}" if risky else text

@@ -1,0 +1,149 @@
+"""An experiment in one figure: a histogram of its runs, and the first few runs overlaid."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from plakit.data import Encoding
+from plakit.support import progress
+from plakit.support.errors import InputError
+from plakit.support.files import PathLike
+from plakit.text.outcomes import NAMES
+from plakit.text.phrases import counted, listed
+from plakit.visual.charts import LONGEST_LINEAR_AXIS
+from plakit.visual.figures import canvas
+from plakit.visual.figures.drawing import grid, update_axis
+from plakit.visual.history import History, count_errors
+from plakit.visual.palette import COLOURS, INK
+from plakit.visual.subject import Subject
+
+if TYPE_CHECKING:
+    from plakit.workflows.experiments import Experiment
+
+_SIZE = (13.0, 4.4)
+_MOST_BINS = 50
+_POINTS_IN_A_CURVE = 200
+
+
+def plot_experiment(
+    experiment: "Experiment",
+    *,
+    ax: Any = None,
+    measure: str | None = None,
+    curves: int | None = None,
+) -> Figure:
+    """A histogram of one measure, and |w| and the errors of the first runs. Returns the figure.
+
+    Args:
+        ax: three axes, or one for the histogram alone.
+        measure: by default the updates, or an error rate if most runs spent the same budget.
+        curves: how many runs to repeat and overlay: by default 20, or 3 under "auto".
+    """
+    measure = measure or _telling_measure(experiment)
+    known = [name for name, values in experiment.columns.items() if np.isfinite(values).any()]
+    if measure not in known:
+        raise InputError(f"measure must be one of {listed(known[1:], 12)}, not {measure!r}.")
+    axes = np.ravel(canvas.shown_figure(_SIZE).subplots(1, 3) if ax is None else ax)
+    if len(axes) not in (1, 3):
+        raise InputError("ax must be three axes, or one for the histogram alone.")
+    _histogram(axes[0], experiment, measure)
+    if len(axes) == 3:
+        searches = experiment.settings.algorithm == "auto"  # each may take seconds
+        _overlays(
+            axes[1], axes[2], experiment, (3 if searches else 20) if curves is None else curves
+        )
+    return axes[0].figure
+
+
+def save_experiment(path: PathLike, experiment: "Experiment") -> None:
+    axes = canvas.file_figure(_SIZE).subplots(1, 3)
+    canvas.save(plot_experiment(experiment, ax=axes), path)
+
+
+def _telling_measure(experiment: "Experiment") -> str:
+    """Runs that stop at a budget differ in their errors, not in their updates."""
+    if experiment.unfinished <= experiment.runs / 2:
+        return "updates"
+    return "error_rate" if np.isnan(experiment["test_error_rate"]).all() else "test_error_rate"
+
+
+def _histogram(ax: Any, experiment: "Experiment", measure: str) -> None:
+    values = experiment[measure][np.isfinite(experiment[measure])]
+    mean, median = values.mean(), np.median(values)
+    long_tail = values.min() > 0 and values.max() > 30 * median
+    if long_tail:
+        edges = np.geomspace(values.min(), values.max(), _MOST_BINS // 2)
+        ax.set_xscale("log")
+    else:
+        edges = _even_edges(values)
+    ax.hist(values, edges, color=COLOURS[5], edgecolor="white", linewidth=0.5, gid="histogram")
+    keys: Any = {
+        name: (ax.axvline(value, color=INK, linestyle=style, linewidth=1.3), f"{name} {value:.4g}")
+        for name, value, style in [("mean", mean, "-"), ("median", median, ":")]
+    }
+    settings = experiment.settings
+    name = "Auto" if settings.algorithm == "auto" else NAMES[settings.algorithm]
+    title = f"{name}: {counted(experiment.runs, 'run')}"
+    canvas.dress(ax, title, measure.replace("_", " "), "runs")
+    canvas.legend(ax, keys, loc="upper right")
+    grid(ax)
+
+
+def _even_edges(values: np.ndarray) -> np.ndarray:
+    """Counts and rates come in steps. Bins of a whole number of steps show no false ripple."""
+    low, spread = values.min(), np.ptp(values)
+    step = max(np.diff(np.unique(values)).min(), spread / 1e6) if spread else abs(low) / 10 or 1.0
+    bins = min(_MOST_BINS, 2 * len(values) ** 0.5)
+    width = step * max(1, np.ceil(spread / step / bins))
+    return low - step / 2 + width * np.arange(int((spread + step / 2) / width) + 2)
+
+
+def _overlays(lengths: Any, errors: Any, experiment: "Experiment", count: int) -> None:
+    count, longest, pocket = min(count, experiment.runs), 0, False
+    faint = {"linewidth": 0.9, "alpha": float(np.clip(2 / max(count, 1) ** 0.5, 0.15, 1))}
+    with progress.task("Tracing", count) as advance:
+        for fit, data in experiment.traced(count):
+            history = _history(fit, data, experiment)
+            updates, longest = history.chosen(_POINTS_IN_A_CURVE), max(longest, history.total)
+            stack, record = history.stack(updates), history.trace.pocket_record
+            wrong = count_errors(stack, history.subject)
+            lengths.plot(updates, _lengths(history, stack, updates), color=COLOURS[1], **faint)
+            errors.plot(updates, 100 * wrong.counts / wrong.rows, color=COLOURS[4], **faint)
+            if record is not None:
+                pocket, rates = True, 100 * record[history.pocketed(updates)] / len(data.codes)
+                errors.step(updates, rates, where="post", color=COLOURS[1], zorder=3, **faint)
+            advance(1)
+    runs = f"first {counted(count, 'run')}"
+    if count and len(fit.traces) > 1:
+        runs += ", first class"
+    canvas.dress(lengths, f"Length of w: {runs}", "updates, t", "|w|")
+    canvas.dress(errors, f"Training errors: {runs}", "updates, t", "rows wrong (%)")
+    for ax in (lengths, errors):
+        update_axis(ax, "linear" if longest <= LONGEST_LINEAR_AXIS else "log1p")
+        ax.set_ylim(bottom=0)
+        grid(ax)
+    if pocket:
+        names = {"live weights": COLOURS[4], "pocket": COLOURS[1]}
+        keys: Any = {name: (Line2D([], [], color=colour), name) for name, colour in names.items()}
+        errors.set_ylim(top=errors.get_ylim()[1] * 1.12)
+        canvas.legend(errors, keys, loc="upper right", ncols=2)
+
+
+def _history(fit: Any, data: Any, experiment: "Experiment") -> History:
+    count = max(2, fit.classifier.scores(data.X[:1]).shape[1])
+    encoding = Encoding.identity(data.X.shape[1], classes=range(count))
+    settings, classes = experiment.settings, encoding.classes
+    return History.of(
+        Subject(data.X, data.codes, classes, encoding, fit, settings, lambda _, k: data.X[k])
+    )
+
+
+def _lengths(history: History, stack: Any, updates: np.ndarray) -> np.ndarray:
+    """With w0. For a kernel it is the length in the feature space, where |w|^2 = a'Ka."""
+    if history.subject.is_linear:
+        squares = (stack.coef**2).sum(axis=1) + (stack.intercept / (history.trace.x0 or 1.0)) ** 2
+    else:
+        squares = (stack.scores(stack.support_vectors).T * stack.dual_coef).sum(axis=1)
+    return np.sqrt(np.maximum(0, squares.reshape(len(updates), -1).sum(axis=1)))
