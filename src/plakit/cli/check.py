@@ -8,7 +8,12 @@ import click
 from plakit.cli import terminal
 from plakit.cli.cluster import check_cluster, cluster_options, read_on_cluster
 from plakit.cli.data_options import data_options, input_files
-from plakit.cli.outputs import OUTPUT, check_outputs, json_option
+from plakit.cli.outputs import (
+    HTML_OUTPUT,
+    JSON_OUTPUT,
+    check_outputs,
+    json_option,
+)
 from plakit.support import progress
 
 if TYPE_CHECKING:
@@ -20,8 +25,10 @@ if TYPE_CHECKING:
 
 @click.command("check")
 @click.argument("path", metavar="DATA")
-@click.option("--certificate", type=OUTPUT, help="Write the proof, for `pla verify` to check.")
-@click.option("--report", "report_file", type=OUTPUT, help="Write an HTML page about the verdict.")
+@click.option("--certificate", type=JSON_OUTPUT, help="Write the proof, for `pla verify` to check.")
+@click.option(
+    "--report", "report_file", type=HTML_OUTPUT, help="Write an HTML page about the verdict."
+)
 @click.option(
     "--blame", is_flag=True, help="List the fewest rows found whose removal leaves separable data."
 )

@@ -5,7 +5,11 @@ from typing import TYPE_CHECKING
 import click
 
 from plakit.cli import terminal
-from plakit.cli.outputs import OUTPUT, check_outputs, json_option
+from plakit.cli.outputs import (
+    HTML_OUTPUT,
+    check_outputs,
+    json_option,
+)
 
 if TYPE_CHECKING:
     from plakit.core.trace import Trace
@@ -14,7 +18,11 @@ if TYPE_CHECKING:
 
 @click.command("demo")
 @click.option(
-    "--report", type=OUTPUT, default="pla-demo.html", show_default=True, help="The page to write."
+    "--report",
+    type=HTML_OUTPUT,
+    default="pla-demo.html",
+    show_default=True,
+    help="The page to write.",
 )
 @json_option
 def command(report: str, as_json: bool) -> None:

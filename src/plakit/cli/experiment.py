@@ -7,7 +7,12 @@ import click
 from plakit.cli import terminal
 from plakit.cli.data_options import data_options, input_files
 from plakit.cli.generate import KIND, problem_options
-from plakit.cli.outputs import OUTPUT, check_csv_name, check_outputs, json_option
+from plakit.cli.outputs import (
+    CSV_OUTPUT,
+    OUTPUT,
+    check_outputs,
+    json_option,
+)
 from plakit.cli.train import read_labelled
 from plakit.cli.training_options import given_settings, training_options
 from plakit.support.errors import InputError
@@ -23,7 +28,7 @@ _SHOWN = ["mean", "median", "sd", "standard_error", "min", "max"]
 @click.argument("source", metavar="[DATA]", required=False)
 @click.option("--runs", type=click.IntRange(min=1), default=1000, show_default=True, metavar="N")
 @click.option("--test", "test_file", metavar="FILE", help="Score each run on this labelled file.")
-@click.option("--out", type=OUTPUT, help="Write a row for each run, as CSV.")
+@click.option("--out", type=CSV_OUTPUT, help="Write a row for each run, as CSV.")
 @click.option("--plot", type=OUTPUT, help="Draw a histogram and curves: .png, .svg or .pdf.")
 @click.option("--generate", "kind", type=KIND, help="In place of DATA: a fresh problem each run.")
 @problem_options(features="--dimensions", margin="--gap")
@@ -56,7 +61,6 @@ def command(
     from plakit.visual.suffixes import suffix_of
     from plakit.workflows.experiments import run_experiment
 
-    check_csv_name(out)
     check_outputs([out, plot], [*input_files(source), *input_files(test_file)])
     if plot:
         suffix_of(plot)

@@ -8,7 +8,7 @@ import click
 
 from plakit.cli import terminal
 from plakit.cli.data_options import option_group
-from plakit.cli.outputs import OUTPUT, check_csv_name, check_outputs
+from plakit.cli.outputs import CSV_OUTPUT, check_outputs
 from plakit.support import progress
 from plakit.support.files import replacing_text
 from plakit.text.phrases import counted
@@ -44,7 +44,7 @@ def problem_options(features: str = "--features", margin: str = "--margin") -> C
 
 @click.command("generate")
 @click.argument("kind", type=KIND)
-@click.option("--out", type=OUTPUT, help="The CSV file to write.  [default: standard output]")
+@click.option("--out", type=CSV_OUTPUT, help="The CSV file to write.  [default: standard output]")
 @problem_options()
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
 def command(kind: str, out: str | None, problem: dict[str, Any], seed: int) -> None:
@@ -66,7 +66,6 @@ def command(kind: str, out: str | None, problem: dict[str, Any], seed: int) -> N
     from plakit.text.equations import MOST_TERMS, equation
 
     check_outputs([out], [])
-    check_csv_name(out)
     # Drawing and writing in blocks keeps a file of any size within a little memory.
     left = rows = problem.pop("rows", 100)
     block = max(1000, _BLOCK_ENTRIES // problem.get("features", 2))

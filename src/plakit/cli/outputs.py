@@ -4,14 +4,28 @@ import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import click
 
 from plakit.support.errors import InputError
+from plakit.support.files import Format, check_name
 
-OUTPUT = click.Path(dir_okay=False)
 
-_NOT_CSV = {".arff", ".bz2", ".gz", ".npz", ".parquet", ".xlsx"}
+class _Output(click.Path):
+    """A file to write, whose name must suit its format."""
+
+    def __init__(self, form: Format) -> None:
+        super().__init__(dir_okay=False, readable=False)
+        self.form = form
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        check_name(value, self.form)
+        return super().convert(value, param, ctx)
+
+
+CSV_OUTPUT, HTML_OUTPUT, JSON_OUTPUT = _Output("csv"), _Output("html"), _Output("json")
+OUTPUT = click.Path(dir_okay=False)  # a picture, whose name chooses its format
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
@@ -33,11 +47,6 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | N
         if not target.parent.is_dir():
             raise InputError(f"Cannot write {output}: its folder does not exist.")
         seen.add(target)
-
-
-def check_csv_name(output: str | None) -> None:
-    if output and Path(output).suffix.lower() in _NOT_CSV:
-        raise InputError(f"The output is CSV, which {output} would hide. End the name in .csv.")
 
 
 def _is_standard_output(path: Path) -> bool:

@@ -8,7 +8,11 @@ import click
 
 from plakit.cli import terminal
 from plakit.cli.data_options import format_options, input_files
-from plakit.cli.outputs import OUTPUT, check_csv_name, check_outputs, json_option
+from plakit.cli.outputs import (
+    CSV_OUTPUT,
+    check_outputs,
+    json_option,
+)
 from plakit.support.files import replacing_text
 from plakit.text.phrases import counted, share
 
@@ -23,7 +27,7 @@ class _Terminal(io.StringIO):
 @click.command("predict")
 @click.argument("model_file", metavar="MODEL")
 @click.argument("source", metavar="DATA")
-@click.option("--out", type=OUTPUT, help="Write the predictions here, not to standard output.")
+@click.option("--out", type=CSV_OUTPUT, help="Write the predictions here, not to standard output.")
 @click.option("--scores", "with_scores", is_flag=True, help="Add each row's score.")
 @click.option("--lines", "with_lines", is_flag=True, help="Add each row's line in DATA.")
 @json_option
@@ -51,7 +55,6 @@ def command(
     from plakit.learn.fit import predicted_codes
     from plakit.model import count_wrong, load_model
 
-    check_csv_name(out)
     check_outputs([out], [model_file, *input_files(source)])
     model = load_model(model_file)
     dataset = model.encoding.read(source, **data)

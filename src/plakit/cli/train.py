@@ -8,7 +8,13 @@ import click
 from plakit.cli import terminal
 from plakit.cli.cluster import check_cluster, cluster_options, read_on_cluster
 from plakit.cli.data_options import data_options, format_part, input_files
-from plakit.cli.outputs import OUTPUT, check_csv_name, check_outputs, json_option
+from plakit.cli.outputs import (
+    CSV_OUTPUT,
+    HTML_OUTPUT,
+    JSON_OUTPUT,
+    check_outputs,
+    json_option,
+)
 from plakit.cli.training_options import given_settings, training_options
 from plakit.learn.settings import Settings, parameter_names
 from plakit.support.errors import InputError
@@ -29,11 +35,11 @@ _REMEDIES = {
 
 @click.command("train")
 @click.argument("source", metavar="DATA")
-@click.option("--model", "model_file", type=OUTPUT, help="Save the model, as JSON.")
+@click.option("--model", "model_file", type=JSON_OUTPUT, help="Save the model, as JSON.")
 @click.option("--test", "test_file", metavar="FILE", help="Score the model on this labelled file.")
 @click.option("--cv", type=click.IntRange(min=2), metavar="K", help="Cross-validate in K folds.")
-@click.option("--trace", "trace_file", type=OUTPUT, help="Write every update, as CSV.")
-@click.option("--report", "report_file", type=OUTPUT, help="Write an HTML page about the run.")
+@click.option("--trace", "trace_file", type=CSV_OUTPUT, help="Write every update, as CSV.")
+@click.option("--report", "report_file", type=HTML_OUTPUT, help="Write an HTML page about the run.")
 @click.option("--resume", metavar="MODEL", help="Go on from a saved model, with its settings.")
 @json_option
 @cluster_options
@@ -66,7 +72,6 @@ def command(
       pla train parts/ --cluster tcp://scheduler:8786
     """
     sources = [*input_files(source), *input_files(test_file)]
-    check_csv_name(trace_file)
     check_outputs([model_file, trace_file, report_file], sources)
     check_outputs([trace_file, report_file], [resume])  # a model may be resumed in place
     training["trace"] = bool(trace_file or report_file)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plakit.loops.backend import lanes
-from plakit.loops.backend.jit import by_type, compiled_lean, helper, inlined
+from plakit.loops.backend.jit import by_type, compiled_lean, helper_lean, inlined
 from plakit.loops.rows import Csr, Rows, column_at, row_span, value_at
 from plakit.loops.rules import Binary, copy_into, correct, count_mistakes
 from plakit.loops.storage import prefetch_row
@@ -141,6 +141,7 @@ def _bound_costs(
             break
 
 
+@helper_lean
 def challenge(
     rows: Rows,
     rule: Binary,
@@ -199,4 +200,4 @@ def challenge(
     return True
 
 
-run_challenge = compiled_lean(helper(challenge, _nrt=False))
+run_challenge = compiled_lean(challenge)

@@ -6,7 +6,7 @@ answer on every machine, however it is sliced.
 
 import numpy as np
 
-from plakit.loops.backend.jit import helper, inlined
+from plakit.loops.backend.jit import helper_lean, inlined
 
 CYCLIC, FIRST_MISTAKE, RANDOM_CYCLE, SHUFFLE, RANDOM = range(5)
 ORDERS = {
@@ -32,6 +32,7 @@ def _below(stream: np.uint64, time: int, limit: int) -> np.uint64:
     return ((_splitmix(stream, time) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32)
 
 
+@helper_lean
 def draw(visits: np.ndarray, order: int, seed: int, time: int, start: int, stop: int) -> None:
     """Choose visits[start:stop] for the pass that began at `time`."""
     stream = _splitmix(np.uint64(seed), 0)
@@ -44,6 +45,3 @@ def draw(visits: np.ndarray, order: int, seed: int, time: int, start: int, stop:
             here = np.uint64(place)
             there = here + _below(stream, time + place, n - place)
             visits[here], visits[there] = visits[there], visits[here]
-
-
-helper(draw, _nrt=False)

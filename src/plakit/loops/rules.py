@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plakit.loops.backend.jit import by_type, compiled_lean, helper, inlined
+from plakit.loops.backend.jit import by_type, compiled_lean, helper_lean, inlined
 from plakit.loops.dense import reordering_error
 from plakit.loops.storage import (
     Storage,
@@ -73,7 +73,7 @@ def _absolute_sum(values: np.ndarray) -> float:
     return total
 
 
-helper(_absolute_sum, _nrt=False, fastmath={"reassoc"})
+helper_lean(_absolute_sum, fastmath={"reassoc"})
 
 
 @inlined
@@ -168,6 +168,7 @@ judge = by_type({Binary: _judge_binary, Joint: _judge_joint})
 correct = by_type({Binary: _correct_binary, Joint: _correct_joint})
 
 
+@helper_lean
 def count_mistakes(
     rows: Storage, rule: Binary, costs: np.ndarray, start: int, stop: int
 ) -> tuple[int, int]:
@@ -185,7 +186,7 @@ def count_mistakes(
     return count, cost
 
 
-run_count_mistakes = compiled_lean(helper(count_mistakes, _nrt=False))
+run_count_mistakes = compiled_lean(count_mistakes)
 
 
 @compiled_lean

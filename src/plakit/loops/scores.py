@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plakit.loops.backend.jit import by_type, compiled_lean, helper
+from plakit.loops.backend.jit import by_type, compiled_lean, helper_lean
 from plakit.loops.dense import dense_estimate, reordering_error
 from plakit.loops.rows import Csr, Rows, row_dot, value_at
 
@@ -91,6 +91,7 @@ _entries_before = by_type(
 _entry = by_type({np.ndarray: lambda rows, k: rows.flat[k], Csr: lambda rows, k: rows.data[k]})
 
 
+@helper_lean
 def _largest_entry(rows: Rows, start: int, stop: int) -> float:
     """max |entry| of rows start to stop; NaN if there is one.
 
@@ -102,7 +103,7 @@ def _largest_entry(rows: Rows, start: int, stop: int) -> float:
     return np.int64(largest).view(np.float64)
 
 
-largest_entry = compiled_lean(helper(_largest_entry, _nrt=False))
+largest_entry = compiled_lean(_largest_entry)
 
 
 @compiled_lean

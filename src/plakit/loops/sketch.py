@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plakit.loops.backend.jit import compiled_lean, helper, reordering
+from plakit.loops.backend.jit import compiled_lean, helper_lean, reordering
 from plakit.loops.dense import dense_add, dense_estimate, prefetch
 from plakit.loops.rows import row_dot
 
@@ -46,6 +46,7 @@ def _copy_and_measure(source: np.ndarray, target: np.ndarray, count: int) -> flo
     return size
 
 
+@helper_lean
 def settle(rows: Sketched, w: np.ndarray) -> None:
     figures = rows.figures
     for k in range(int(figures[WAITING])):
@@ -53,9 +54,6 @@ def settle(rows: Sketched, w: np.ndarray) -> None:
     figures[WAITING] = 0
     size = _copy_and_measure(w, rows.shadow, rows.shape[1])
     figures[SLACK] = 0.501 * figures[UNIT] * (size + figures[DRIFT])
-
-
-helper(settle, _nrt=False)
 
 
 def estimate_dot(rows: Sketched, i: int, w: np.ndarray, coming: int | None) -> float:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit.loops.angles import inside_cone
-from plakit.loops.backend.jit import compiled_lean, helper
+from plakit.loops.backend.jit import compiled_lean, helper_lean
 from plakit.loops.dense import prefetch
 from plakit.loops.orders import CYCLIC, FIRST_MISTAKE, RANDOM, RANDOM_CYCLE, draw
 from plakit.loops.rules import OVERFLOWED, RIGHT, Binary, correct, judge, rounding_bound
@@ -52,6 +52,7 @@ class Plan(NamedTuple):
     lookahead: int  # how many visits ahead to prefetch; 0 for none
 
 
+@helper_lean
 def sweep(
     rows: Storage,
     rule: Binary,
@@ -174,4 +175,4 @@ def sweep(
     return status
 
 
-run_sweep = compiled_lean(helper(sweep, _nrt=False))
+run_sweep = compiled_lean(sweep)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plakit.loops.backend.jit import compiled_lean, helper, inlined, reordering
+from plakit.loops.backend.jit import compiled_lean, helper_lean, inlined, reordering
 
 LANES = 16  # a step weighs about LANES * ln(LANES) crossings, the nearest ones
 MOST_CROSSINGS = 128
@@ -101,6 +101,7 @@ def _largest(values: np.ndarray, first: int, size: int) -> int:
     return place
 
 
+@helper_lean
 def _count(
     columns: np.ndarray, weights: np.ndarray, lifts: np.ndarray, w: np.ndarray, slacks: np.ndarray
 ) -> float:
@@ -114,6 +115,7 @@ def _count(
     return _sum_below(weights, slacks, 0.0, n)
 
 
+@helper_lean
 def _fill_band(
     columns: np.ndarray, weights: np.ndarray, walker: Walker, scratch: Scratch, fixed: int
 ) -> int:
@@ -224,6 +226,7 @@ def _pivot(scratch: Scratch, along: int, row: int, size: int) -> None:
             _add_multiple(tableau[c], -tableau[c, row], line, size)
 
 
+@helper_lean
 def _sweep(
     walker: Walker, scratch: Scratch, size: int, fixed: int, steps: int, heat: float
 ) -> tuple[float, float]:
@@ -249,10 +252,6 @@ def _sweep(
             break
     _copy(scratch.trials[0], slacks, size)
     return change, least
-
-
-for _function in (_count, _fill_band, _sweep):
-    helper(_function, _nrt=False)
 
 
 @compiled_lean

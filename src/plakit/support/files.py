@@ -8,13 +8,32 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, Literal, TextIO
 
 from plakit.support.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
+Format = Literal["csv", "html", "json"]
+
+# Name endings that promise a format. Any other, such as .txt or .v2, may hold anything.
+_PROMISING = re.compile(
+    r"\.(csv|tsv|jsonl?|html?|xml|ya?ml|toml|md|tex|sql|py|ipynb"  # text
+    r"|arff|(lib)?svm|parquet|feather|arrow|xls[xmb]?|ods|np[yz]|mat|rds|db|sqlite"  # data
+    r"|onnx|pkl|pickle|joblib|skops|pth?|ckpt|safetensors|h5|hdf5|keras|pb|tflite|pmml"  # models
+    r"|pdf|docx?|odt|rtf|pptx?|png|svg|gif|jpe?g|webp|eps|mp4"  # documents and pictures
+    r"|gz|bz2|xz|zst|zip|tar|tgz|7z)"  # archives
+)
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+
+
+def check_name(path: PathLike, form: Format) -> None:
+    """Refuse a name that promises another format than the one to be written."""
+    suffix = Path(path).suffix.lower()
+    if _PROMISING.fullmatch(suffix) and form != {".htm": "html"}.get(suffix, suffix[1:]):
+        raise InputError(
+            f"The output is {form.upper()}, which {path} would hide. End the name in .{form}."
+        )
 
 
 @contextmanager
@@ -40,9 +59,13 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 
 @contextmanager
-def replacing_text(path: PathLike) -> Iterator[TextIO]:
+def replacing_text(path: PathLike, form: Format = "csv") -> Iterator[TextIO]:
     """`replacing`, as a UTF-8 stream that leaves line ends as they are written."""
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+    check_name(path, form)
+    with (
+        replacing(path) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream,
+    ):
         yield stream
 
 
@@ -53,9 +76,8 @@ def write_document(path: PathLike, kind: str, version: int, body: dict[str, Any]
         f'  "{name}": {json.dumps(value, allow_nan=False, ensure_ascii=False)}'
         for name, value in document.items()
     )
-    with replacing(path) as draft:
-        text = "{\n" + ",\n".join(fields) + "\n}\n"
-        draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+    with replacing_text(path, "json") as stream:
+        stream.write("{\n" + ",\n".join(fields) + "\n}\n")
 
 
 @contextmanager

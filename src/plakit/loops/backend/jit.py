@@ -26,6 +26,11 @@ def helper(function: Function, **options: Any) -> Function:
     return function
 
 
+def helper_lean(function: Function, **options: Any) -> Function:
+    """A helper without reference counts, like `compiled_lean`. It may not allocate arrays."""
+    return helper(function, _nrt=False, **options)
+
+
 def inlined(function: Function) -> Function:
     """A helper for innermost loops: always inlined, and it may not allocate arrays."""
     return helper(function, **_INLINED)

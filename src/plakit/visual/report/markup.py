@@ -11,7 +11,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
 from plakit import __version__
-from plakit.support.files import PathLike, replacing
+from plakit.support.files import PathLike, replacing_text
 
 _SCRIPTS = ["svg.js", "scene.js", "chart.js", "player.js", "page.js"]
 
@@ -77,8 +77,8 @@ def write_page(path: PathLike, title: str, body: Element, data: Any) -> None:
         script_hash=_digest(script),
         version=__version__,
     )
-    with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8", errors="backslashreplace", newline="\n")
+    with replacing_text(path, "html") as stream:
+        stream.write(page)
 
 
 def _source(name: str) -> str:
