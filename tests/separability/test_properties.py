@@ -16,7 +16,7 @@ from plakit.separability.decimals import meaning, whole_columns
 from plakit.separability.lifting import lift
 from plakit.separability.nearest import NOISE, Cone
 from plakit.separability.part import Part
-from plakit.separability.source import Source
+from plakit.separability.source import RowSource
 from plakit.separability.work import Budget
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -65,7 +65,7 @@ def test_the_verdict_survives_changes_that_keep_the_geometry(kind, seed):
 
 
 @dataclass
-class Partitioned(Source):
+class Partitioned(RowSource):
     parts: list
     x0: float = 1.0
 

@@ -16,9 +16,10 @@ from plakit.distributed.cluster_source import DistributedSource
 from plakit.fewest.passes import (
     Neighbourhood,
     Plane,
-    Sample,
+    SearchData,
     SearchRows,
     Tally,
+    WeightedSample,
     rows_in_a_sample,
     widest_separator,
 )
@@ -26,9 +27,7 @@ from plakit.learn.stages import Stages
 from plakit.separability.gathering import stacked
 
 
-class DistributedSearchRows:
-    """The counterpart of `learn.fewest.table.SearchRows`."""
-
+class DistributedSearchRows(SearchData):
     def __init__(self, problem: DistributedProblem, n_jobs: int | None) -> None:
         self._problem, self.n_jobs, self.n_features = problem, n_jobs, problem.X.shape[1]
         counts = problem.ask(_count)
@@ -46,11 +45,11 @@ class DistributedSearchRows:
         return max(self._ask(SearchRows.largest_score, plane))
 
     def widest(self, plane: Plane, x0: float, effort: float) -> Plane | None:
-        right = partial(_ask_table, SearchRows.right_signs)
+        right = partial(_ask_rows, SearchRows.right_signs)
         signs = self._problem.map(right, plane, each=[self._shares])
         return widest_separator(DistributedSource(self._problem.X, signs, x0), plane, effort)
 
-    def sample(self, rng: np.random.Generator) -> Sample:
+    def sample(self, rng: np.random.Generator) -> WeightedSample:
         return _joined(self._ask(SearchRows.sample, each=[rng.spawn(len(self._shares))]))
 
     def survey(self, plane: Plane, blur: float, rng: np.random.Generator) -> Neighbourhood:
@@ -62,25 +61,25 @@ class DistributedSearchRows:
     def _ask(
         self, question: Callable[..., Any], *arguments: Any, each: Sequence[Sequence[Any]] = ()
     ) -> list[Any]:
-        ask_table = partial(_ask_table, question)
-        return self._problem.ask(ask_table, *arguments, each=[self._shares, *each])
+        ask_rows = partial(_ask_rows, question)
+        return self._problem.ask(ask_rows, *arguments, each=[self._shares, *each])
 
 
 def _count(problem: Problem) -> int:
     return int(np.count_nonzero(problem.labels))
 
 
-def _ask_table(question: Callable[..., Any], problem: Problem, share: int, *arguments: Any) -> Any:
+def _ask_rows(question: Callable[..., Any], problem: Problem, share: int, *arguments: Any) -> Any:
     with np.errstate(all="ignore"):  # as in the search itself
         return question(Stages().table(problem, 1, share), *arguments)
 
 
-def _survey(
-    table: SearchRows, rng: np.random.Generator, plane: Plane, blur: float
-) -> Neighbourhood:
-    return table.survey(plane, blur, rng)
+def _survey(rows: SearchRows, rng: np.random.Generator, plane: Plane, blur: float) -> Neighbourhood:
+    return rows.survey(plane, blur, rng)
 
 
-def _joined(samples: Sequence[Sample]) -> Sample:
+def _joined(samples: Sequence[WeightedSample]) -> WeightedSample:
     blocks, signs, weights, whole = zip(*samples, strict=True)
-    return Sample(stacked(blocks), np.concatenate(signs), np.concatenate(weights), all(whole))
+    return WeightedSample(
+        stacked(blocks), np.concatenate(signs), np.concatenate(weights), all(whole)
+    )

@@ -13,10 +13,10 @@ from plakit.separability import verifier
 from plakit.separability.deciding import provable_matrix, require_work_limit, verdicts_by_class
 from plakit.separability.decision import Decision
 from plakit.separability.part import Part
-from plakit.separability.source import Answer, Source
+from plakit.separability.source import Answer, RowSource
 
 
-class DistributedSource(Source):
+class DistributedSource(RowSource):
     def __init__(self, rows: Shards, signs: Partitions, x0: float) -> None:
         self._rows, self._signs, self.x0 = rows, signs, abs(float(x0))
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from plakit.core.matrix import BLOCK_ENTRIES, Matrix, as_matrix, is_sparse, row_blocks, scores
-from plakit.fewest.passes import Plane, Sample
+from plakit.fewest.passes import Plane, WeightedSample
 
 # Up to this many columns, a working set is held dense, and its corners can be walked.
 NARROW = 160
@@ -24,7 +24,7 @@ class Frame:
     hyperplane gets wrong. `lifts` are scores large enough to outlast rounding in the user's units.
     """
 
-    def __init__(self, sample: Sample, fit_intercept: bool) -> None:
+    def __init__(self, sample: WeightedSample, fit_intercept: bool) -> None:
         X = sample.X
         precision = float(np.finfo(X.dtype).eps)
         self._fit_intercept, self._n_features = fit_intercept, X.shape[1]

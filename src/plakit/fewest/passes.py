@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import reduce
 from itertools import starmap
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from plakit.core.matrix import BLOCK_ENTRIES, Matrix, entry_count, row_blocks, scores
 from plakit.separability.deciding import decide_source, source_of
-from plakit.separability.source import Source
+from plakit.separability.source import RowSource
 
 # A sample holds about this many numbers, or up to the second figure if it needs them to have
 # ROWS_PER_COLUMN rows for each column.
@@ -29,7 +29,7 @@ class Plane(NamedTuple):
     coef: np.ndarray
 
 
-class Sample(NamedTuple):
+class WeightedSample(NamedTuple):
     """Raw rows in memory. A row's weight covers the rows that it stands in for."""
 
     X: Matrix
@@ -60,7 +60,7 @@ NO_ROWS = Tally(0.0, 0, np.inf, False)
 
 class Neighbourhood(NamedTuple):
     tally: Tally
-    sample: Sample
+    sample: WeightedSample
     reach: float  # the sample has every row that scores less than this, if it exceeds the blur
     slope: np.ndarray
 
@@ -78,13 +78,28 @@ def rows_in_a_sample(shape: tuple[int, int], entries: int) -> int:
     return int(min(wanted, max(1000, MOST_SAMPLE_ENTRIES / row_entries)))
 
 
-def widest_separator(rows: Source, known: Plane, effort: float) -> Plane | None:
+def widest_separator(rows: RowSource, known: Plane, effort: float) -> Plane | None:
     limit = max(1, effort) * (WIDENING_WORK + 200 * rows.survey.entries)
     found = decide_source(rows, limit, known).float_separator() if rows.count else None
     return Plane(*found) if found else None
 
 
-class SearchRows:
+class SearchData(Protocol):
+    """All that the search asks of the data, whether that is here or on a cluster."""
+
+    n_features: int
+    n_jobs: int | None
+    fits_one_sample: bool
+
+    def tally(self, plane: Plane) -> Tally: ...
+    def lightest(self) -> float: ...
+    def largest_score(self, plane: Plane) -> float: ...
+    def widest(self, plane: Plane, x0: float, effort: float) -> Plane | None: ...
+    def sample(self, rng: np.random.Generator) -> WeightedSample: ...
+    def survey(self, plane: Plane, blur: float, rng: np.random.Generator) -> Neighbourhood: ...
+
+
+class SearchRows(SearchData):
     """Labelled rows, which may be larger than memory. A row of sign 0 or weight 0 is left out."""
 
     def __init__(
@@ -139,7 +154,7 @@ class SearchRows:
             margins[~np.isfinite(margins)] = 0
             yield slice(start, stop), np.multiply(margins, self.signs[start:stop], out=margins)
 
-    def sample(self, rng: np.random.Generator) -> Sample:
+    def sample(self, rng: np.random.Generator) -> WeightedSample:
         """All the rows if they fit, and otherwise as many of one class as of the other."""
         if self.fits_one_sample:
             return self._take(np.flatnonzero(self.signs), 1.0)
@@ -195,7 +210,7 @@ class SearchRows:
         gap = np.where(right, margins, np.inf).min()
         return Tally(float(errors), len(wrong), float(gap), not margins[wrong].all())
 
-    def _take(self, rows: np.ndarray, chances: np.ndarray | float) -> Sample:
+    def _take(self, rows: np.ndarray, chances: np.ndarray | float) -> WeightedSample:
         weights = np.ones(len(rows)) if self.weights is None else self.weights[rows].astype(float)
         X = self.X if len(rows) == len(self.signs) else self.X[rows]
-        return Sample(X, self.signs[rows], weights / chances, self.fits_one_sample)
+        return WeightedSample(X, self.signs[rows], weights / chances, self.fits_one_sample)

@@ -11,7 +11,7 @@ import numpy as np
 from plakit.fewest.anneal import anneal
 from plakit.fewest.exhaustive import best_corners, is_small
 from plakit.fewest.frame import Frame
-from plakit.fewest.passes import Plane, Sample
+from plakit.fewest.passes import Plane, WeightedSample
 from plakit.fewest.record import Record
 from plakit.fewest.restarts import scout
 from plakit.fewest.smooth import convex_fit, refit, sharpen, step_work
@@ -24,7 +24,7 @@ Steps = Iterator[tuple[np.ndarray, float]]
 
 
 def on_all_rows(record: Record) -> Iterator[float]:
-    frame = Frame(record.table.sample(record.rng), record.x0 != 0)
+    frame = Frame(record.rows.sample(record.rng), record.x0 != 0)
     record.prove(frame.unavoidable)
     fewest = np.inf
     for w, share in _smooth_then_walk(record, frame):
@@ -48,7 +48,7 @@ def _smooth_then_walk(record: Record, frame: Frame) -> Steps:
         # The more columns, the less the walk can add to a smooth fit.
         smooth_share = max(0.03, d / 250) if frame.narrow else 1.0
         steps = max(smooth_share * work / step_work(frame), record.effort * min(2 * d, 300))
-        for ends, share in sharpen(frame, fitted, steps, 0.5, record.table.n_jobs):
+        for ends, share in sharpen(frame, fitted, steps, 0.5, record.rows.n_jobs):
             starts += ends if frame.narrow else []
             yield min(ends, key=frame.errors), share * smooth_share
     enough = record.enough - frame.unavoidable
@@ -58,7 +58,7 @@ def _smooth_then_walk(record: Record, frame: Frame) -> Steps:
 
 def on_samples(record: Record) -> Iterator[float]:
     """Close in: each round works on a sample of the rows near the last round's plane."""
-    plane = yield from _approach(record, record.table.sample(record.rng))
+    plane = yield from _approach(record, record.rows.sample(record.rng))
     walks = ceil(np.sqrt(record.effort))
     for turn in range(walks + 1):
         survey = record.survey(plane)
@@ -77,7 +77,7 @@ def on_samples(record: Record) -> Iterator[float]:
     record.offer(plane)
 
 
-def _approach(record: Record, sample: Sample) -> Generator[float, None, Plane]:
+def _approach(record: Record, sample: WeightedSample) -> Generator[float, None, Plane]:
     """Narrow a blurred count of all the rows, until a sample can hold every row in the blur."""
     frame = Frame(sample, record.x0 != 0)
     w = convex_fit(frame)
@@ -105,7 +105,7 @@ def _rivals(record: Record, frame: Frame, fitted: np.ndarray, work: float) -> li
 
 def _sharpest(record: Record, frame: Frame, w: np.ndarray, share: float) -> np.ndarray:
     steps = np.sqrt(record.effort) * np.clip(3 * len(w), 50, 200)
-    for ends, _ in sharpen(frame, w, steps, share, record.table.n_jobs):
+    for ends, _ in sharpen(frame, w, steps, share, record.rows.n_jobs):
         w = min(w, *ends, key=frame.errors)
     return w
 
@@ -116,4 +116,4 @@ def _walk(
     if is_small(frame):
         yield from ((w, 0.5) for w in best_corners(frame))
     elif frame.narrow:
-        yield from anneal(frame, starts, work, enough, record.rng, record.table.n_jobs)
+        yield from anneal(frame, starts, work, enough, record.rng, record.rows.n_jobs)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plakit.fewest.passes import Neighbourhood, Plane, Sample, SearchRows, Tally
+from plakit.fewest.passes import Neighbourhood, Plane, SearchData, Tally, WeightedSample
 
 
 class Standing(NamedTuple):
@@ -15,13 +15,11 @@ class Standing(NamedTuple):
 class Record:
     """What the steps of one search share. The best is one attribute, so Ctrl-C cannot tear it."""
 
-    def __init__(
-        self, table: SearchRows, start: Plane, x0: float, effort: float, seed: int
-    ) -> None:
-        self.table, self.x0, self.effort = table, x0, effort
+    def __init__(self, rows: SearchData, start: Plane, x0: float, effort: float, seed: int) -> None:
+        self.rows, self.x0, self.effort = rows, x0, effort
         self.rng = np.random.default_rng(seed)
         self.best = Standing(start, Tally(np.inf, 0, np.inf, False))
-        self.near: Sample | None = None  # the latest survey's
+        self.near: WeightedSample | None = None  # the latest survey's
         self.enough = 0.0
 
     def prove(self, lower_bound: float) -> None:
@@ -33,12 +31,12 @@ class Record:
         return self.best.tally.errors <= self.enough
 
     def offer(self, plane: Plane, tally: Tally | None = None) -> None:
-        tally = tally or self.table.tally(plane)
+        tally = tally or self.rows.tally(plane)
         if tally.errors <= self.best.tally.errors and np.isfinite(plane.coef).all():
             self.best = Standing(plane, tally)
 
     def survey(self, plane: Plane, blur: float = 0.0) -> Neighbourhood:
-        survey = self.table.survey(plane, blur, self.rng)
+        survey = self.rows.survey(plane, blur, self.rng)
         self.offer(plane, survey.tally)
         self.near = survey.sample
         return survey

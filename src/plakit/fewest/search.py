@@ -69,7 +69,7 @@ def search(record: Record, lower_bound: float) -> Found:
 
 
 def _follow_plan(record: Record) -> None:
-    plan = on_all_rows if record.table.fits_one_sample else on_samples
+    plan = on_all_rows if record.rows.fits_one_sample else on_samples
     with progress.task("Searching for fewer errors", 1.0) as advance:
         for share in plan(record):
             advance(share)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plakit.fewest.passes import Plane, Sample, SearchRows
+from plakit.fewest.passes import Plane, SearchData, SearchRows, WeightedSample
 from plakit.fewest.record import Record
 
 
@@ -20,18 +20,18 @@ def centre(record: Record) -> None:
 
 
 def _widen(record: Record) -> None:
-    if wider := record.table.widest(record.best.plane, record.x0, record.effort):
+    if wider := record.rows.widest(record.best.plane, record.x0, record.effort):
         record.offer(wider)
 
 
-def _widen_on_sample(record: Record, near: Sample) -> bool:
+def _widen_on_sample(record: Record, near: WeightedSample) -> bool:
     """The rows that fix the margin are nearly always in the sample, and one pass tells."""
     plane, tally = record.best
-    few = SearchRows(near.X, near.signs, None, record.table.n_jobs)
+    few = SearchRows(near.X, near.signs, None, record.rows.n_jobs)
     if (wider := few.widest(plane, record.x0, record.effort)) is None:
         return False
     gap = few.tally(wider).gap
-    checked = record.table.tally(wider)
+    checked = record.rows.tally(wider)
     if checked.errors > tally.errors or (checked.errors == tally.errors and checked.gap < gap):
         return False
     record.offer(wider, checked)
@@ -41,16 +41,16 @@ def _widen_on_sample(record: Record, near: Sample) -> bool:
 def _step_off_rows(record: Record) -> None:
     plane, tally = record.best
     if tally.touches:
-        for moved in _nudges(record.table, plane, tally.gap, record.x0 != 0):
-            if (checked := record.table.tally(moved)).errors < tally.errors:
+        for moved in _nudges(record.rows, plane, tally.gap, record.x0 != 0):
+            if (checked := record.rows.tally(moved)).errors < tally.errors:
                 record.offer(moved, checked)
 
 
-def _nudges(table: SearchRows, plane: Plane, gap: float, fit_intercept: bool) -> list[Plane]:
+def _nudges(rows: SearchData, plane: Plane, gap: float, fit_intercept: bool) -> list[Plane]:
     """The plane moved a little each way: rows on it take a side, and the right ones keep theirs."""
     step = gap / 2 if np.isfinite(gap) else 1.0
     if fit_intercept:
         return [Plane(plane.intercept + side * step, plane.coef) for side in (1, -1)]
-    turn = np.random.default_rng(0).standard_normal(table.n_features)
-    reach = table.largest_score(Plane(0.0, turn))
+    turn = np.random.default_rng(0).standard_normal(rows.n_features)
+    reach = rows.largest_score(Plane(0.0, turn))
     return [Plane(0.0, plane.coef + side * step / (reach or 1) * turn) for side in (1, -1)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from plakit.core.matrix import Matrix
 from plakit.separability import verifier
-from plakit.separability.decimals import Plane
+from plakit.separability.decimals import ExactPlane
 from plakit.separability.decision import Decision, Removal, Witness
 from plakit.separability.overlap import dependencies
 from plakit.support import files
@@ -37,19 +37,21 @@ def claim(verdict: Decision, positive: int, blame: Removal | None = None) -> dic
         }
     assert verdict.witness and verdict.overlap
     source, overlap = verdict.source, verdict.overlap
-    fields["witness"] = _blend(verdict.witness)
+    fields["witness"] = _combination(verdict.witness)
     if overlap.planes:
         fields["planes"] = [_vector(plane) for plane in overlap.planes]
         fields["split_off"] = overlap.split_off
     elif overlap.balance:
         same = np.array_equal(overlap.balance.rows, verdict.witness.rows)
-        fields["balance"] = fields["witness"] if same else _blend(Witness(source, overlap.balance))
+        fields["balance"] = (
+            fields["witness"] if same else _combination(Witness(source, overlap.balance))
+        )
         fields["dependencies"] = [_vector(w) for w in dependencies(source, overlap.balance)]
     if blame and blame.rest.weights is not None:
         fields["blame"] = {
             "rows": blame.rows.tolist(),
             "separator": _vector(blame.rest.weights),
-            "witnesses": [_blend(witness) for witness in blame.witnesses],
+            "witnesses": [_combination(witness) for witness in blame.witnesses],
         }
     return fields
 
@@ -86,13 +88,13 @@ def write_certificate(
     files.write_document(path, "certificate", verifier.VERSION, body)
 
 
-def _vector(weights: np.ndarray | Plane) -> dict[str, str]:
+def _vector(weights: np.ndarray | ExactPlane) -> dict[str, str]:
     if isinstance(weights, np.ndarray):
         return {str(j): repr(weight) for j, weight in enumerate(weights.tolist()) if weight}
     return {str(j): _digits(weight) for j, weight in sorted(weights.items())}
 
 
-def _blend(witness: Witness) -> dict[str, Any]:
+def _combination(witness: Witness) -> dict[str, Any]:
     return {"rows": witness.rows.tolist(), "weights": list(map(_digits, witness.whole_weights))}
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plakit.separability.decimals import Plane, meaning
+from plakit.separability.decimals import ExactPlane, meaning
 from plakit.separability.part import Part
-from plakit.separability.source import Source
+from plakit.separability.source import RowSource
 from plakit.separability.work import Budget
 
 
@@ -27,7 +27,7 @@ class Cut(NamedTuple):
         return 0.0 if self.below <= 0 <= self.above else self.above
 
 
-def find_cuts(source: Source, *, strict: bool) -> list[Cut]:
+def find_cuts(source: RowSource, *, strict: bool) -> list[Cut]:
     """Columns with a threshold that no row is on the wrong side of, nor on at all if `strict`.
 
     With no intercept the threshold must be 0.
@@ -46,7 +46,7 @@ def find_cuts(source: Source, *, strict: bool) -> list[Cut]:
     return sorted(cuts)
 
 
-def cuts_plane(cuts: list[Cut], x0: float) -> Plane:
+def cuts_plane(cuts: list[Cut], x0: float) -> ExactPlane:
     """The sum of side * (column - threshold), which no row scores below 0 on."""
     offset = sum(cut.side * meaning(cut.threshold) for cut in cuts if cut.threshold)
     constant = -offset / meaning(x0) if offset else Fraction(0)
@@ -54,7 +54,7 @@ def cuts_plane(cuts: list[Cut], x0: float) -> Plane:
     return plane | ({0: constant.numerator} if constant else {})
 
 
-def peel(source: Source, budget: Budget) -> Iterator[tuple[list[Cut], Source]]:
+def peel(source: RowSource, budget: Budget) -> Iterator[tuple[list[Cut], RowSource]]:
     """Leave out the rows that a cut puts strictly on their own side, again and again.
 
     No such row is in any witness. Each round yields its cuts, and the rows that remain.

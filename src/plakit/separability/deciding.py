@@ -12,7 +12,7 @@ from plakit.core.labels import encode_labels, require_classes, signs_for
 from plakit.core.matrix import Matrix
 from plakit.separability.decision import Decision
 from plakit.separability.part import Part
-from plakit.separability.source import LocalSource, Source
+from plakit.separability.source import LocalSource, RowSource
 from plakit.separability.work import WORK_LIMIT
 from plakit.support.errors import InputError
 
@@ -46,12 +46,12 @@ def decide(
     return decide_source(source_of(X, signs, x0), work_limit, hint)
 
 
-def source_of(X: Matrix, signs: np.ndarray, x0: float) -> Source:
+def source_of(X: Matrix, signs: np.ndarray, x0: float) -> RowSource:
     return LocalSource(Part(X, np.array(signs, np.int8), abs(float(x0))))
 
 
 def decide_source(
-    source: Source, work_limit: float, hint: tuple[float, np.ndarray] | None = None
+    source: RowSource, work_limit: float, hint: tuple[float, np.ndarray] | None = None
 ) -> Decision:
     """`decide`, wherever the rows are."""
     guess = hint and np.append(hint[0] / source.x0 if source.x0 else 0.0, hint[1])

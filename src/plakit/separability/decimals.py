@@ -10,7 +10,7 @@ EPSILON = 2.0**-52  # twice the relative error of one rounding
 TINY = 2.0**-1022  # more than the absolute error of one underflow
 
 # Whole-number weights by coordinate: 0 is x0 and j + 1 is column j. Zeros are left out.
-Plane = dict[int, int]
+ExactPlane = dict[int, int]
 
 
 def meaning(value: float) -> Fraction:
@@ -67,7 +67,7 @@ def rounded(above: int, below: int) -> float:
         return math.inf if (above > 0) == (below > 0) else -math.inf
 
 
-def plane_floats(plane: Plane, extent: np.ndarray) -> tuple[np.ndarray, int]:
+def plane_floats(plane: ExactPlane, extent: np.ndarray) -> tuple[np.ndarray, int]:
     """The plane over a divisor that keeps its scores from overflowing, and that divisor."""
     exponents = np.maximum(np.frexp(extent)[1], -1000)
     bits = max((weight.bit_length() + int(exponents[j]) for j, weight in plane.items()), default=0)
@@ -77,7 +77,7 @@ def plane_floats(plane: Plane, extent: np.ndarray) -> tuple[np.ndarray, int]:
     return w, divisor
 
 
-def as_plane(coordinates: np.ndarray, weights: list[int]) -> Plane:
+def as_plane(coordinates: np.ndarray, weights: list[int]) -> ExactPlane:
     common = math.gcd(*weights) or 1
     return {int(j): w // common for j, w in zip(coordinates, weights, strict=True) if w}
 

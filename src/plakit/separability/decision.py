@@ -10,11 +10,11 @@ import numpy as np
 
 from plakit.separability import margin
 from plakit.separability.cuts import Cut, find_cuts
-from plakit.separability.decimals import Plane, meaning, rounded
+from plakit.separability.decimals import ExactPlane, meaning, rounded
 from plakit.separability.floats import float_separator
 from plakit.separability.overlap import Overlap, find_overlap
 from plakit.separability.solver import Conflict, Separation, search, solve_weights
-from plakit.separability.source import Source
+from plakit.separability.source import RowSource
 from plakit.separability.standardised import standardised_bound
 from plakit.separability.work import WORK_LIMIT, Budget, OutOfWork
 
@@ -22,7 +22,7 @@ from plakit.separability.work import WORK_LIMIT, Budget, OutOfWork
 class Witness:
     """Rows that no hyperplane gets all right: sum(weight * sign * (x0, x)) = 0 over them."""
 
-    def __init__(self, source: Source, conflict: Conflict) -> None:
+    def __init__(self, source: RowSource, conflict: Conflict) -> None:
         self._source, self._conflict = source, conflict
         self.rows: np.ndarray = conflict.rows
 
@@ -58,7 +58,7 @@ class Decision:
     """
 
     def __init__(
-        self, source: Source, work_limit: float = WORK_LIMIT, hint: np.ndarray | None = None
+        self, source: RowSource, work_limit: float = WORK_LIMIT, hint: np.ndarray | None = None
     ) -> None:
         self.source, self.work_limit = source, work_limit
         self._found: Separation | Conflict | None = None
@@ -70,7 +70,7 @@ class Decision:
         return f"Decision(separable={self.separable})"
 
     @property
-    def weights(self) -> np.ndarray | Plane | None:
+    def weights(self) -> np.ndarray | ExactPlane | None:
         """The separator as it was proved: weights on (x0, x)."""
         return self._found.weights if isinstance(self._found, Separation) else None
 

@@ -13,13 +13,13 @@ from flint import fmpq, fmpz_mat, nmod_mat
 from plakit.separability.decimals import whole_columns
 from plakit.separability.lifting import solve, solve_cost
 from plakit.separability.nearest import NOISE, Cone
-from plakit.separability.source import Source
+from plakit.separability.source import RowSource
 from plakit.separability.work import Budget
 
 PRIME = 2_147_483_629
 
 
-class Blend(NamedTuple):
+class Combination(NamedTuple):
     """divisor * target = sum(weights * rows[members]) + residual, with the shortest residual.
 
     No row has a positive product with the residual, and the members' is 0.
@@ -38,7 +38,7 @@ class Suggestion(NamedTuple):
 
 
 def whole_rows(
-    source: Source, rows: np.ndarray, coordinates: np.ndarray, budget: Budget
+    source: RowSource, rows: np.ndarray, coordinates: np.ndarray, budget: Budget
 ) -> tuple[np.ndarray, list[int]]:
     """z of some rows as Python integers, and the denominator of each coordinate."""
     budget.make_room(len(rows), len(coordinates), cost=800)
@@ -124,9 +124,9 @@ def suggest(rows: np.ndarray, target: np.ndarray, budget: Budget) -> Suggestion:
     return Suggestion(members.tolist(), cone.residual, placed @ cone.residual)
 
 
-def nearest_blend(
+def nearest_combination(
     rows: np.ndarray, target: np.ndarray, start: Sequence[int], budget: Budget
-) -> Blend:
+) -> Combination:
     """Lawson and Hanson's method, which always ends in exact arithmetic, from a guess."""
     bits = max(bit_lengths(rows), default=0)
     aim = to_flint(target[:, None])
@@ -149,7 +149,7 @@ def nearest_blend(
     while True:
         numerators, divisor = _over_one_divisor(weights)
         if len(members) == len(target):
-            return Blend(members, numerators, divisor, [0] * len(target))
+            return Combination(members, numerators, divisor, [0] * len(target))
         residual = aim * divisor - chosen.transpose() * fmpz_mat(len(members), 1, numerators)
         gains = []
         if not residual.is_zero():
@@ -157,7 +157,9 @@ def nearest_blend(
             everything = to_flint(rows) if everything is None else everything
             gains = (everything * residual).entries()
         if max(gains, default=0) <= 0:
-            return Blend(members, numerators, divisor, [int(entry) for entry in residual.entries()])
+            return Combination(
+                members, numerators, divisor, [int(entry) for entry in residual.entries()]
+            )
         members, weights = [*members, gains.index(max(gains))], [*weights, fmpq(0)]
         while True:
             goal, chosen = least_squares(members)
@@ -174,13 +176,13 @@ def nearest_blend(
 
 def nearest_in_hull(
     rows: np.ndarray, start: Sequence[int], budget: Budget
-) -> tuple[Blend, list[int]]:
+) -> tuple[Combination, list[int]]:
     """The blend of `rows` nearest to the origin, and a vector along it: all 0 if it gets there."""
-    blend = nearest_blend(*_lifted(rows, 1), start, budget)
+    blend = nearest_combination(*_lifted(rows, 1), start, budget)
     return blend, [-entry for entry in blend.residual[:-1]]
 
 
-def separate(rows: np.ndarray, budget: Budget) -> np.ndarray | Blend:
+def separate(rows: np.ndarray, budget: Budget) -> np.ndarray | Combination:
     """A vector whose product with every row is positive, or else a blend of them that is 0."""
     white, change = whitened(rows, budget)
     guess = suggest(*_lifted(white, 1 << max(bit_lengths(white), default=0)), budget)

@@ -6,14 +6,14 @@ from contextlib import suppress
 
 import numpy as np
 
-from plakit.separability.decimals import Plane, as_plane, plane_floats
+from plakit.separability.decimals import ExactPlane, as_plane, plane_floats
 from plakit.separability.nearest import batch_size
-from plakit.separability.source import Source
+from plakit.separability.source import RowSource
 from plakit.separability.work import Budget, OutOfWork
 
 
 def float_separator(
-    source: Source, known: list[np.ndarray | Plane], budget: Budget
+    source: RowSource, known: list[np.ndarray | ExactPlane], budget: Budget
 ) -> tuple[float, np.ndarray] | None:
     """The first of the `known` separators that survives rounding, or failing that, another."""
     with np.errstate(all="ignore"), suppress(OutOfWork):
@@ -28,7 +28,7 @@ def float_separator(
 
 
 def _candidates(
-    source: Source, known: list[np.ndarray | Plane], budget: Budget
+    source: RowSource, known: list[np.ndarray | ExactPlane], budget: Budget
 ) -> Iterator[np.ndarray]:
     vectors = [w if isinstance(w, np.ndarray) else plane_floats(w, source.extent)[0] for w in known]
     for w in vectors:
@@ -43,7 +43,7 @@ def _candidates(
     yield from _sturdy(source, vectors[0], budget)
 
 
-def _sturdy(source: Source, w: np.ndarray, budget: Budget) -> Iterator[np.ndarray]:
+def _sturdy(source: RowSource, w: np.ndarray, budget: Budget) -> Iterator[np.ndarray]:
     """Seek weights, signed like w, that separate even if every product rounds the wrong way."""
     from plakit.separability import exact
 
@@ -55,7 +55,7 @@ def _sturdy(source: Source, w: np.ndarray, budget: Budget) -> Iterator[np.ndarra
         rows = np.append(rows, fresh)
         z, denominators = exact.whole_rows(source, rows, source.used, budget)
         found = exact.separate(np.vstack([z * precision - abs(z) * signs, np.diag(signs)]), budget)
-        if isinstance(found, exact.Blend):
+        if isinstance(found, exact.Combination):
             return
         plane = as_plane(source.used, (found * np.array(denominators, object)).tolist())
         yield (w := plane_floats(plane, source.extent)[0])

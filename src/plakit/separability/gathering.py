@@ -6,18 +6,18 @@ import numpy as np
 
 from plakit.core.matrix import Matrix, is_sparse
 from plakit.separability.part import Part
-from plakit.separability.source import LocalSource, Source
+from plakit.separability.source import LocalSource, RowSource
 from plakit.separability.work import DENSE_LIMIT, Budget
 
 _FIRST_ROWS = 1024
 
 
 class Gathered:
-    def __init__(self, source: Source, budget: Budget) -> None:
+    def __init__(self, source: RowSource, budget: Budget) -> None:
         self._source, self._budget = source, budget
         self.rows = np.empty(0, int)  # in rising order
 
-    def grow(self, w: np.ndarray | None) -> Source | None:
+    def grow(self, w: np.ndarray | None) -> RowSource | None:
         """Add the worst rows under w, or a sample. None if that is nothing new, or too much."""
         source, known = self._source, len(self.rows)
         self._budget.spend(2 * source.survey.entries)

@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit.separability import decimals
-from plakit.separability.decimals import EPSILON, TINY, Plane, power_of_two, score_error
+from plakit.separability.decimals import EPSILON, TINY, ExactPlane, power_of_two, score_error
 from plakit.separability.gathering import Gathered
-from plakit.separability.nearest import NOISE, Frame, approach, batch_size
+from plakit.separability.nearest import NOISE, CoordinateFrame, approach, batch_size
 from plakit.separability.part import Part
 from plakit.separability.relaxation import Relaxation, affordable_sweeps
-from plakit.separability.source import Source
+from plakit.separability.source import RowSource
 from plakit.separability.work import Budget, OutOfWork
 
 _WIDE = 1000  # columns, from which sweeps go before pivots
@@ -25,7 +25,7 @@ PRECISION = 1e-6
 
 
 class Widest(NamedTuple):
-    weights: np.ndarray | Plane  # a separator whose margin is at least `floor`
+    weights: np.ndarray | ExactPlane  # a separator whose margin is at least `floor`
     floor: float
     ceiling: float  # no separator's margin is larger
     support: np.ndarray
@@ -35,7 +35,7 @@ class Widest(NamedTuple):
         return bool(self.ceiling <= self.floor * (1 + PRECISION / 2))
 
 
-def radius(source: Source) -> float:
+def radius(source: RowSource) -> float:
     """The largest length of (x0, x), rounded up."""
     width = len(source.extent)
     scale = float(power_of_two(source.extent.max()))
@@ -44,7 +44,7 @@ def radius(source: Source) -> float:
     return math.nextafter(longest, math.inf) if longest else 0.0
 
 
-def widest(source: Source, known: np.ndarray | Plane, budget: Budget) -> Widest:
+def widest(source: RowSource, known: np.ndarray | ExactPlane, budget: Budget) -> Widest:
     """Improve on a known separator until the limits meet, or the work runs out."""
     best = Widest(known, 0.0, math.inf, np.empty(0, int))
     with np.errstate(all="ignore"), suppress(OutOfWork):
@@ -81,7 +81,7 @@ def _length(vector: np.ndarray) -> float:
     return float(np.linalg.norm(vector / scale) * (1 + (len(vector) + 4) * EPSILON) * scale + TINY)
 
 
-def _floor(source: Source, w: np.ndarray, lowest: float) -> float:
+def _floor(source: RowSource, w: np.ndarray, lowest: float) -> float:
     floor = (lowest - score_error(w, source.extent)) / _length(w) * (1 - 4 * EPSILON) - TINY
     return floor if 0 < floor < math.inf else 0.0
 
@@ -95,7 +95,7 @@ def _ceiling(z: np.ndarray, weights: np.ndarray) -> float:
     return length if length > 0 else math.inf
 
 
-def _by_sweeps(source: Source, budget: Budget) -> Iterator[Widest]:
+def _by_sweeps(source: RowSource, budget: Budget) -> Iterator[Widest]:
     """Only where pivots would be slow: sweeps close the last digits of the gap slowly."""
     if source.whole is None or len(source.used) < _WIDE:
         return
@@ -115,7 +115,9 @@ def _by_sweeps(source: Source, budget: Budget) -> Iterator[Widest]:
             yield Widest(w, floor, ceiling, support)
 
 
-def _by_gathering(source: Source, w: np.ndarray | Plane, budget: Budget) -> Iterator[Widest]:
+def _by_gathering(
+    source: RowSource, w: np.ndarray | ExactPlane, budget: Budget
+) -> Iterator[Widest]:
     """Sweeps need their rows at hand. The margin of some of the rows is a ceiling for all."""
     if len(source.used) < _WIDE:
         return
@@ -127,20 +129,20 @@ def _by_gathering(source: Source, w: np.ndarray | Plane, budget: Budget) -> Iter
             yield Widest(w, floor, ceiling, gathered.rows[support])
 
 
-def _by_pivots(source: Source, budget: Budget) -> Iterator[Widest]:
-    frame = Frame.raw(source)
+def _by_pivots(source: RowSource, budget: Budget) -> Iterator[Widest]:
+    frame = CoordinateFrame.raw(source)
     for cone, w, lowest in approach(source, frame, 1e-18, budget):
         ceiling = _ceiling(cone.rows[:, :-1], cone.weights) * frame.scale[0] + TINY
         yield Widest(w, _floor(source, w, lowest), ceiling, np.sort(cone.names))
 
 
-def _tempered(source: Source, budget: Budget) -> Iterator[Widest]:
+def _tempered(source: RowSource, budget: Budget) -> Iterator[Widest]:
     """The support rows, nearly always, when columns differ too much in scale for `_by_pivots`.
 
     Let v be the weights in the balanced frame, and w = G v. Minimising |G v|^2 + (t |v|)^2 is
     well conditioned, and much the same as minimising |w|^2 once t |v| is small beside |w|.
     """
-    balanced = Frame.balanced(source)
+    balanced = CoordinateFrame.balanced(source)
     size = len(balanced.coordinates)
     budget.make_room(2 * size, size)
     G = np.diag(1 / balanced.scale)
@@ -164,7 +166,7 @@ def _tempered(source: Source, budget: Budget) -> Iterator[Widest]:
         t = enough
 
 
-def _exactly(source: Source, rows: np.ndarray, budget: Budget) -> Widest:
+def _exactly(source: RowSource, rows: np.ndarray, budget: Budget) -> Widest:
     from plakit.separability import exact
 
     batch = batch_size(len(source.used))

@@ -11,7 +11,7 @@ import numpy as np
 
 from plakit.loops.cone import ACTIVE, Factors, pivot
 from plakit.separability.decimals import power_of_two
-from plakit.separability.source import Source
+from plakit.separability.source import RowSource
 from plakit.separability.work import DENSE_LIMIT, Budget, OutOfWork
 
 # In well-scaled coordinates, a length below this is taken for rounding error.
@@ -77,7 +77,7 @@ class Cone:
         self.names, self.rows = names[members], rows[members]
 
 
-class Frame(NamedTuple):
+class CoordinateFrame(NamedTuple):
     """The coordinates to work in: z becomes (z - sign * centre) / scale, at `coordinates`."""
 
     coordinates: np.ndarray
@@ -86,7 +86,7 @@ class Frame(NamedTuple):
     mixture: np.ndarray | None = None  # a matrix that then multiplies it
 
     @classmethod
-    def balanced(cls, source: Source) -> "Frame":
+    def balanced(cls, source: RowSource) -> "CoordinateFrame":
         """Each column near [-1, 1]. That changes margins, but not whether there is a separator."""
         low, high = source.survey.low.min(axis=0), source.survey.high.max(axis=0)
         # Only x0 can absorb a shift. Columns that reach 0 need none.
@@ -98,7 +98,7 @@ class Frame(NamedTuple):
         return cls(kept, centre[kept], power_of_two(spread[kept]))
 
     @classmethod
-    def raw(cls, source: Source) -> "Frame":
+    def raw(cls, source: RowSource) -> "CoordinateFrame":
         """The data's own geometry, shrunk or stretched as a whole."""
         ones = np.ones(len(source.used))
         return cls(source.used, 0 * ones, ones * power_of_two(source.extent.max()))
@@ -116,7 +116,7 @@ class Frame(NamedTuple):
         placed[:, :-1] = z / self.scale if self.mixture is None else z / self.scale @ self.mixture
         return placed
 
-    def weights(self, direction: np.ndarray, source: Source) -> np.ndarray:
+    def weights(self, direction: np.ndarray, source: RowSource) -> np.ndarray:
         """The weights on (x0, x) that score as `direction` does in this frame."""
         w = np.zeros(len(source.extent))
         direction = direction if self.mixture is None else self.mixture @ direction
@@ -132,7 +132,7 @@ def batch_size(width: int) -> int:
 
 
 def approach(
-    source: Source, frame: Frame, floor: float, budget: Budget
+    source: RowSource, frame: CoordinateFrame, floor: float, budget: Budget
 ) -> Iterator[tuple[Cone, np.ndarray, float]]:
     """Solve on a pool of rows, pass over the data for the worst others, and repeat while it helps.
 

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from plakit.separability.cuts import Cut, cuts_plane, peel
-from plakit.separability.decimals import Plane, as_plane, power_of_two
-from plakit.separability.nearest import NOISE, Frame, approach, batch_size
+from plakit.separability.decimals import ExactPlane, as_plane, power_of_two
+from plakit.separability.nearest import NOISE, CoordinateFrame, approach, batch_size
 from plakit.separability.part import Part
 from plakit.separability.solver import Conflict, by_pivots
-from plakit.separability.source import Source
+from plakit.separability.source import RowSource
 from plakit.separability.work import Budget, OutOfWork
 
 # Once the kind is known, the work spent on finding the last of the rows that can be split off.
@@ -24,10 +24,10 @@ FINISHING_WORK = 5e9
 
 @dataclass
 class Overlap:
-    source: Source
-    rest: Source  # the rows that are on every one of the planes
+    source: RowSource
+    rest: RowSource  # the rows that are on every one of the planes
     # Each has some rows on their own side, and none on the wrong side of those on all before it.
-    planes: list[Plane] = field(default_factory=list)
+    planes: list[ExactPlane] = field(default_factory=list)
     cuts: list[Cut] = field(default_factory=list)  # the columns that do so each by itself
     balance: Conflict | None = None  # rows that blend to 0 and span `rest`, if the work sufficed
 
@@ -45,13 +45,13 @@ class Overlap:
     def columns(self) -> list[int]:
         return sorted({j - 1 for plane in self.planes for j in plane if j})
 
-    def split_by(self, plane: Plane, budget: Budget) -> None:
+    def split_by(self, plane: ExactPlane, budget: Budget) -> None:
         self.planes.append(plane)
         self.rest = self.rest.narrowed(Part.on_plane, plane, self.rest.extent)
         budget.left = min(budget.left, FINISHING_WORK)
 
 
-def find_overlap(source: Source, conflict: Conflict, work_limit: float) -> Overlap:
+def find_overlap(source: RowSource, conflict: Conflict, work_limit: float) -> Overlap:
     if conflict.spanning:
         return Overlap(source, source, balance=conflict)
     found, budget = Overlap(source, source), Budget(work_limit)
@@ -69,11 +69,11 @@ def find_overlap(source: Source, conflict: Conflict, work_limit: float) -> Overl
                 return found
         if len(found.rest.used) > 30 and (plane := _past_few(found.rest, conflict.rows, budget)):
             found.split_by(plane, budget)
-        _split_by_blends(found, conflict.rows, budget)
+        _split_by_combinations(found, conflict.rows, budget)
     return found
 
 
-def _past_few(rest: Source, held: np.ndarray, budget: Budget) -> Plane | None:
+def _past_few(rest: RowSource, held: np.ndarray, budget: Budget) -> ExactPlane | None:
     """A plane through a few rows that splits off all the others, if floats can find one.
 
     That is the usual case with many columns and some relabelled copies, and exact arithmetic on a
@@ -96,7 +96,7 @@ def _past_few(rest: Source, held: np.ndarray, budget: Budget) -> Plane | None:
         placed = normals << (exponents - exponents.min())
         bits = np.array(exact.bit_lengths(placed.T), object)
         mixture = (placed.T / (1 << bits)).astype(np.float64)
-        frame = Frame(rest.used, np.zeros(width), scale, mixture)
+        frame = CoordinateFrame(rest.used, np.zeros(width), scale, mixture)
         *_, (cone, _, lowest) = approach(others, frame, NOISE, budget)
         if lowest > 0:
             amounts = exact.whole(cone.residual[:-1] / -cone.distance, 52) << (bits.max() - bits)
@@ -111,7 +111,7 @@ def _past_few(rest: Source, held: np.ndarray, budget: Budget) -> Plane | None:
     return None
 
 
-def _split_by_blends(found: Overlap, tied_rows: np.ndarray, budget: Budget) -> None:
+def _split_by_combinations(found: Overlap, tied_rows: np.ndarray, budget: Budget) -> None:
     """Settle a working set exactly, and add the rows that its answer does not cover."""
     from plakit.separability import exact
 
@@ -165,7 +165,7 @@ def _tied(z: np.ndarray, trust_floats: bool, budget: Budget) -> tuple[np.ndarray
         if trust_floats and guess.gains.min() < -1e-8:
             live = live[guess.gains >= -1e-8]
             continue
-        blend = exact.nearest_blend(z[live], -z[live].sum(axis=0), guess.members, budget)
+        blend = exact.nearest_combination(z[live], -z[live].sum(axis=0), guess.members, budget)
         if not any(blend.residual):
             weights = [blend.divisor] * len(live)
             for member, weight in zip(blend.members, blend.weights, strict=True):
@@ -188,7 +188,7 @@ def _splitting(z: np.ndarray, normals: np.ndarray, budget: Budget) -> np.ndarray
     return None
 
 
-def dependencies(source: Source, balance: Conflict) -> list[Plane]:
+def dependencies(source: RowSource, balance: Conflict) -> list[ExactPlane]:
     """A basis of the planes through the rows of `balance`, on the coordinates in use."""
     from plakit.separability import exact
 

@@ -14,7 +14,13 @@ from plakit.core import matrix
 from plakit.core.matrix import Matrix, entry_count, row_blocks
 from plakit.loops.rows import as_rows, read_only
 from plakit.loops.separation import keep_matching, widen_ranges
-from plakit.separability.decimals import Plane, plane_floats, rounded, score_error, whole_columns
+from plakit.separability.decimals import (
+    ExactPlane,
+    plane_floats,
+    rounded,
+    score_error,
+    whole_columns,
+)
 from plakit.support.threads import checkpoint
 
 
@@ -89,7 +95,7 @@ class Part:
         return signs
 
     def off_plane(
-        self, plane: Plane, level: int, extent: np.ndarray, sides: tuple[int, ...], count: int
+        self, plane: ExactPlane, level: int, extent: np.ndarray, sides: tuple[int, ...], count: int
     ) -> np.ndarray:
         """Up to `count` rows where the exact sign of z . plane - level is one of `sides`."""
         found = np.empty(0, int)
@@ -100,7 +106,7 @@ class Part:
                 break
         return found + self.first
 
-    def on_plane(self, plane: Plane, extent: np.ndarray) -> "Part":
+    def on_plane(self, plane: ExactPlane, extent: np.ndarray) -> "Part":
         """Only the rows where z . plane is exactly 0."""
         kept = self.signs.copy()
         for rows, signs in self._sides(plane, 0, extent):
@@ -183,7 +189,7 @@ class Part:
         return (rows >= self.first) & (rows < self.first + len(self.signs))
 
     def _sides(
-        self, plane: Plane, level: int, extent: np.ndarray
+        self, plane: ExactPlane, level: int, extent: np.ndarray
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Rows and their exact signs of z . plane - level: first all that floats can settle."""
         w, divisor = plane_floats(plane, extent)

@@ -6,7 +6,7 @@ from plakit.core.matrix import BLOCK_ENTRIES, entry_count
 from plakit.loops.rows import as_rows, read_only
 from plakit.loops.separation import relax_rows
 from plakit.separability.part import Part
-from plakit.separability.source import Source
+from plakit.separability.source import RowSource
 from plakit.separability.work import Budget
 
 MOST_SWEEPS = 8192
@@ -15,7 +15,7 @@ MOST_SWEEPS = 8192
 WINDOW = 1 << 25
 
 
-def affordable_sweeps(source: Source) -> int:
+def affordable_sweeps(source: RowSource) -> int:
     """As many as cost a fraction of what pivoting would; 0 if those are too few to help."""
     width = len(source.used)
     pivoting = min(source.count, width) ** 2 * width

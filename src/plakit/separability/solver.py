@@ -5,19 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit.separability.cuts import peel
-from plakit.separability.decimals import EPSILON, TINY, Plane, as_plane, score_error
+from plakit.separability.decimals import EPSILON, TINY, ExactPlane, as_plane, score_error
 from plakit.separability.gathering import Gathered
-from plakit.separability.nearest import NOISE, Cone, Frame, approach, batch_size
+from plakit.separability.nearest import NOISE, Cone, CoordinateFrame, approach, batch_size
 from plakit.separability.part import Part
 from plakit.separability.relaxation import Relaxation, affordable_sweeps
-from plakit.separability.source import LocalSource, Source
+from plakit.separability.source import LocalSource, RowSource
 from plakit.separability.work import DENSE_LIMIT, Budget
 
 
 class Separation(NamedTuple):
     """Weights on (x0, x) with a positive exact product with every row."""
 
-    weights: np.ndarray | Plane
+    weights: np.ndarray | ExactPlane
 
 
 class Conflict(NamedTuple):
@@ -29,7 +29,7 @@ class Conflict(NamedTuple):
     coordinates: np.ndarray | None = None  # with no weights: the equations that determine them
 
 
-def search(source: Source, budget: Budget, hint: np.ndarray | None) -> Separation | Conflict:
+def search(source: RowSource, budget: Budget, hint: np.ndarray | None) -> Separation | Conflict:
     """`hint` is weights on (x0, x) to try first."""
     budget.spend(source.survey.entries)
     if source.count == 0:
@@ -49,7 +49,7 @@ def search(source: Source, budget: Budget, hint: np.ndarray | None) -> Separatio
         return by_pivots(source, budget)
 
 
-def _by_sweeps(source: Source, budget: Budget) -> Separation | Conflict | None:
+def _by_sweeps(source: RowSource, budget: Budget) -> Separation | Conflict | None:
     """With many columns, passes over the data are cheap beside pivots, and often enough."""
     sweeps = affordable_sweeps(source)
     if source.whole is None or not sweeps:
@@ -75,7 +75,7 @@ def _by_sweeps(source: Source, budget: Budget) -> Separation | Conflict | None:
     return None
 
 
-def _by_gathering(source: Source, budget: Budget) -> Separation | Conflict | None:
+def _by_gathering(source: RowSource, budget: Budget) -> Separation | Conflict | None:
     """Sweeps need their rows at hand, so search a growing set of the worst rows."""
     gathered, w = Gathered(source, budget), None
     while affordable_sweeps(source) and (few := gathered.grow(w)):
@@ -91,7 +91,7 @@ def _by_gathering(source: Source, budget: Budget) -> Separation | Conflict | Non
 
 
 def _conflict_among(whole: Part, rows: np.ndarray, budget: Budget) -> Conflict | None:
-    few: Source = LocalSource(Part(whole.X[rows], whole.signs[rows], whole.x0))
+    few: RowSource = LocalSource(Part(whole.X[rows], whole.signs[rows], whole.x0))
     for _, rest in peel(few, budget):
         few = rest
     found = by_pivots(few, budget) if len(few.used) else None
@@ -100,8 +100,8 @@ def _conflict_among(whole: Part, rows: np.ndarray, budget: Budget) -> Conflict |
     return found._replace(rows=rows[found.rows], spanning=False)
 
 
-def by_pivots(source: Source, budget: Budget) -> Separation | Conflict:
-    frame = Frame.balanced(source)
+def by_pivots(source: RowSource, budget: Budget) -> Separation | Conflict:
+    frame = CoordinateFrame.balanced(source)
     for cone, w, lowest in approach(source, frame, NOISE, budget):  # noqa: B007
         if _clears(source, w, lowest):
             return Separation(w)
@@ -111,12 +111,12 @@ def by_pivots(source: Source, budget: Budget) -> Separation | Conflict:
     return _exactly(source, rows if len(rows) else source.sample(1), budget)
 
 
-def _clears(source: Source, w: np.ndarray, lowest: float) -> bool:
+def _clears(source: RowSource, w: np.ndarray, lowest: float) -> bool:
     """Whether the lowest float score is too high for any exact score to be 0 or less."""
     return bool(np.inf > lowest > score_error(w, source.extent))
 
 
-def _surrounds_origin(cone: Cone, frame: Frame, budget: Budget) -> bool:
+def _surrounds_origin(cone: Cone, frame: CoordinateFrame, budget: Budget) -> bool:
     """Prove, without finding them, that the rows' exact weights exist and are positive.
 
     They solve M u = (0, ..., 0, 1). If C is any matrix and |I - C M| <= a < 1/2 in the maximum
@@ -138,7 +138,7 @@ def _surrounds_origin(cone: Cone, frame: Frame, budget: Budget) -> bool:
     return bool(a < 0.5 and C[:, -1].min() > 2 * a * C[:, -1].max())
 
 
-def _exactly(source: Source, rows: np.ndarray, budget: Budget) -> Separation | Conflict:
+def _exactly(source: RowSource, rows: np.ndarray, budget: Budget) -> Separation | Conflict:
     """The same search in whole numbers. Each round adds a row that was wrong, so it ends."""
     from plakit.separability import exact
 
@@ -148,9 +148,9 @@ def _exactly(source: Source, rows: np.ndarray, budget: Budget) -> Separation | C
         coordinates = source.used[source.fetch(rows, source.used).any(axis=0)]
         z, denominators = exact.whole_rows(source, rows, coordinates, budget)
         w = exact.separate(z, budget)
-        if isinstance(w, exact.Blend):
+        if isinstance(w, exact.Combination):
             order = np.argsort(rows[w.members])
-            spanning = len(order) > len(Frame.balanced(source).coordinates)
+            spanning = len(order) > len(CoordinateFrame.balanced(source).coordinates)
             return Conflict(rows[w.members][order], [w.weights[i] for i in order], spanning)
         plane = as_plane(coordinates, (w * np.array(denominators, object)).tolist())
         budget.spend(4 * source.survey.entries)
@@ -160,7 +160,7 @@ def _exactly(source: Source, rows: np.ndarray, budget: Budget) -> Separation | C
         rows = np.concatenate([rows, wrong])
 
 
-def solve_weights(source: Source, conflict: Conflict, budget: Budget) -> list[int]:
+def solve_weights(source: RowSource, conflict: Conflict, budget: Budget) -> list[int]:
     """The exact weights, up to a common factor, of a conflict that was proved without them."""
     from plakit.separability import exact
 

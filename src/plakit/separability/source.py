@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from plakit.separability.decimals import Plane
+from plakit.separability.decimals import ExactPlane
 from plakit.separability.part import Part, Ranges, spread
 
 Answer = TypeVar("Answer")
 
 
-class Source(ABC):
+class RowSource(ABC):
     x0: float
     whole: Part | None = None  # all the rows, if this process can sweep them
 
@@ -25,7 +25,7 @@ class Source(ABC):
         """`question(part, *arguments)` for each part, in row order."""
 
     @abstractmethod
-    def narrowed(self, change: Callable[..., Part], *arguments: Any) -> "Source":
+    def narrowed(self, change: Callable[..., Part], *arguments: Any) -> "RowSource":
         """The source whose parts are `change(part, *arguments)`, which leaves some rows out."""
 
     @cached_property
@@ -78,7 +78,7 @@ class Source(ABC):
         return np.sum(self.ask(Part.signs_of, rows), axis=0)
 
     def off_plane(
-        self, plane: Plane, sides: tuple[int, ...], count: int, level: int = 0
+        self, plane: ExactPlane, sides: tuple[int, ...], count: int, level: int = 0
     ) -> np.ndarray:
         """Up to `count` rows where the exact sign of z . plane - level is one of `sides`."""
         found = self.ask(Part.off_plane, plane, level, self.extent, sides, count)
@@ -89,7 +89,7 @@ class Source(ABC):
         return float(np.max(highest)), float(np.min(lowest))
 
 
-class LocalSource(Source):
+class LocalSource(RowSource):
     """One matrix, in memory or mapped from disk."""
 
     whole: Part

@@ -70,10 +70,10 @@ def verify(certificate: dict[str, Any], X: Any, codes: np.ndarray, x0: float) ->
         for claim in certificate["claims"]:
             positive = codes == claim["positive"]
             require(type(claim["positive"]) is int and positive.any(), "no such class")
-            _check(claim, _Rows(X, np.where(positive, 1, -1).astype(np.int8), x0))
+            _check(claim, _SignedRows(X, np.where(positive, 1, -1).astype(np.int8), x0))
 
 
-def _check(claim: dict[str, Any], rows: "_Rows") -> None:
+def _check(claim: dict[str, Any], rows: "_SignedRows") -> None:
     everything = np.ones(len(rows.signs), bool)
     if claim["separable"]:
         w, margin, radius = rows.vector(claim["separator"]), claim["margin"], claim["radius"]
@@ -113,7 +113,7 @@ def _check(claim: dict[str, Any], rows: "_Rows") -> None:
         rows.indices([row for witness in blame["witnesses"] for row in rows.cancel(witness)])
 
 
-class _Rows:
+class _SignedRows:
     def __init__(self, X: Any, signs: np.ndarray, x0: float) -> None:
         self.X, self.signs, self.x0 = X, signs, x0
 
