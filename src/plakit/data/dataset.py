@@ -1,7 +1,7 @@
 """Labelled rows, ready to learn from."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -26,6 +26,8 @@ class BaseDataset(ABC):
     encoding: Encoding
     source: str
     inferred: dict[str, Any]
+    # The arguments of `read_dataset` that were not at their defaults. A certificate records them.
+    options: Mapping[str, object] = {}
 
     @property
     @abstractmethod

@@ -106,7 +106,13 @@ class Reading(ABC):
         fitted = self.fit(
             LocalTables([read_table(parts, size, several=several, limited=self.limited)])
         )
-        return Dataset.of(fitted.tables.tables[0], fitted.encoding, self.name, fitted.inferred)
+        dataset = Dataset.of(fitted.tables.tables[0], fitted.encoding, self.name, fitted.inferred)
+        dataset.options = self.arguments()
+        return dataset
+
+    def arguments(self) -> dict[str, object]:
+        """What `read_dataset` needs, beside the path, to read the files in this way again."""
+        return {}
 
     def partitions(self, size: int, map: Mapper = map) -> list[Partition]:
         """Parts of about `size` bytes, in order: files, row groups, or ranges of lines.
@@ -159,6 +165,14 @@ class Plan(Reading):
         schema, inferred = choose_schema(_with_wider_sample(first, files, len(sources)), options)
         expanded_width(len(schema.numeric) + len(schema.text), options.poly or 1)
         return cls(name, sources, options, given, first, schema, inferred)
+
+    def arguments(self) -> dict[str, object]:
+        return {
+            field.name: value
+            for group in (self.options, self.given)
+            for field in fields(group)
+            if repr(value := getattr(group, field.name)) not in (repr(field.default), "()")
+        }
 
     def fit(self, tables: Tables) -> Fitted:
         forced = self.inferred.get("forced_text", ())

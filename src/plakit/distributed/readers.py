@@ -38,7 +38,9 @@ def read_on(
     tables = _Tables(Partitions(client, parts).map(_read))
     tables.held.wait("Reading")
     encoding, _, _, inferred = plan.fit(tables)
-    return DistributedDataset.over(tables.held, encoding, plan.name, inferred)
+    dataset = DistributedDataset.over(tables.held, encoding, plan.name, inferred)
+    dataset.options = plan.arguments()
+    return dataset
 
 
 @dataclass(eq=False, repr=False)
