@@ -1,10 +1,12 @@
 """What the text of a cell means."""
 
+import math
 import re
 import unicodedata
 from typing import NamedTuple
 
 MISSING = ["", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "NULL"]
+SAFE_DIGITS = 15  # float64 tells apart all numbers of this many digits
 _MISSING = {word.lower() for word in MISSING}
 
 # Signs that word processors and East Asian keyboards put into numbers.
@@ -28,6 +30,11 @@ class Notation(NamedTuple):
         >>> Notation(",").number(" -1,5"), Notation().number("1,5"), Notation().number("1_5")
         (-1.5, None, None)
         """
+        text = self.plain(text)
+        return float(text) if text else None
+
+    def plain(self, text: str) -> str:
+        """The number as Python spells it, with all its digits; "" if it is none."""
         text = text.strip()
         if not text.isascii():
             text = text.translate(_TYPOGRAPHY).translate(_INVISIBLE)
@@ -35,12 +42,12 @@ class Notation(NamedTuple):
             text = re.sub(rf"[^\d{self.decimal}+-]", "", text)
         if self.decimal == ",":
             if "." in text or text.endswith(","):
-                return None
+                return ""
             text = text.replace(",", ".")
         try:
-            return None if "_" in text or text.lower() == "nan" else float(text)
+            return "" if "_" in text or math.isnan(float(text)) else text
         except ValueError:
-            return float(re.sub("[dD]", "e", text)) if _FORTRAN.fullmatch(text) else None
+            return re.sub("[dD]", "e", text) if _FORTRAN.fullmatch(text) else ""
 
 
 _POINT, _COMMA = Notation("."), Notation(",")

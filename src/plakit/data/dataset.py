@@ -13,6 +13,7 @@ from plakit.data.encode.classes import typed
 from plakit.data.encode.encoding import Encoding
 from plakit.data.encode.moments import Moments
 from plakit.data.fitting import LocalTables, fit_features, survey_of
+from plakit.data.rounding import rounded_columns
 from plakit.data.scratch import mapped
 from plakit.data.table import Table
 from plakit.text.notes import describe
@@ -52,6 +53,14 @@ class BaseDataset(ABC):
     @abstractmethod
     def moments(self) -> Moments:
         """Of the encoded columns."""
+
+    @property
+    @abstractmethod
+    def rounded_columns(self) -> list[str]:
+        """The titles of the feature columns in which float64 lost digits that could matter.
+
+        A proof would be about other numbers than the file's. The first use looks at the file again.
+        """
 
     def influence(self, coef: np.ndarray) -> np.ndarray:
         """How far each feature moves a score: its weight times its standard deviation.
@@ -177,6 +186,10 @@ class Dataset(BaseDataset):
     @cached_property
     def moments(self) -> Moments:
         return Moments.estimated(self.X)
+
+    @cached_property
+    def rounded_columns(self) -> list[str]:
+        return rounded_columns(LocalTables([self.table]), self.encoding.schema)
 
     def codes_of(self, rows: RowNumbers) -> np.ndarray:
         return self.codes[rows]

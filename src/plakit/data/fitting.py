@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial, reduce
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,19 +20,9 @@ from plakit.data.encode.schema import Schema
 from plakit.data.infer.roles import indexed_schema
 from plakit.data.options import Options
 from plakit.data.survey import Survey, training_rows
-from plakit.data.table import Table
+from plakit.data.table import Table, Tables
 from plakit.support.errors import InputError
 from plakit.text.phrases import quoted
-
-
-class Tables(Protocol):
-    """The partitions of one data set, in order. Each function passed can be pickled."""
-
-    def map(self, change: Callable[[Table], Table]) -> "Tables":
-        """The changed tables, left where they are."""
-
-    def gather(self, measure: Callable[[Table], Any]) -> list[Any]:
-        """A small result from each."""
 
 
 @dataclass

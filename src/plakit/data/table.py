@@ -1,10 +1,10 @@
 """A file's rows once parsed, and before anything has been learned from them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,16 @@ from plakit.data.pipeline import run_in_order, threads_for
 from plakit.data.scratch import MatrixSpool, Spool, assemble_csr, mapped, pieces
 from plakit.support import progress
 from plakit.support.errors import InputError
+
+Result = TypeVar("Result")
+
+
+class Origin(NamedTuple):
+    """Some columns of a file, or of a span of it."""
+
+    file: File
+    request: Request
+    span: Span | None = None
 
 
 @dataclass
@@ -32,6 +42,7 @@ class Table:
     indexed: bool = False  # whether column j of `numbers` stands for LIBSVM index j
     kept: np.ndarray | None = None  # which of the rows read these are, if not all
     dropped: Counter[str] = field(default_factory=Counter)  # the others, by reason
+    origins: list[Origin] = field(default_factory=list)  # for a second look at the digits
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -92,14 +103,28 @@ class Table:
         return replace(self, numbers=spool.finish(), indexed=False)
 
 
+class Tables(Protocol):
+    """The partitions of one data set, in order. Each function passed can be pickled."""
+
+    def map(self, change: Callable[[Table], Table]) -> "Tables":
+        """The changed tables, left where they are."""
+
+    def gather(self, measure: Callable[[Table], Result]) -> list[Result]:
+        """A small result from each."""
+
+
 def read_table(
     parts: Iterable[tuple[File, Request, Span | None]], size: int, *, several: bool, limited: bool
 ) -> Table:
     """Parse files of `size` bytes in all, once. If `limited`, categories and classes are capped."""
     builder = _Builder(size, several, limited)
-    jobs = (
-        (file, request, job) for file, request, span in parts for job in file.jobs(request, span)
-    )
+    origins = []
+
+    def jobs() -> Iterator[tuple[File, Request, Job]]:
+        for file, request, span in parts:
+            yield from ((file, request, job) for job in file.jobs(request, span))
+            origins.append(Origin(file.for_spellings(), request, span))
+
     with progress.task("Reading", size) as advance:
 
         def store(file: File, request: Request, block: Block, size: float) -> None:
@@ -109,8 +134,8 @@ def read_table(
         def parse(file: File, request: Request, job: Job) -> Callable[[], None]:
             return partial(store, file, request, job.parse(), job.size)
 
-        run_in_order(parse, jobs, threads_for(size))
-    return builder.finish()
+        run_in_order(parse, jobs(), threads_for(size))
+    return replace(builder.finish(), origins=origins)
 
 
 class _Builder:

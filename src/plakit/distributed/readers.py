@@ -15,6 +15,7 @@ from plakit.data import BaseDataset, Dataset, Encoding
 from plakit.data.dataset import RowNumbers
 from plakit.data.encode.moments import Moments
 from plakit.data.reading import Partition, Reading
+from plakit.data.rounding import rounded_columns
 from plakit.data.table import Table
 from plakit.distributed.partitions import Partitions
 from plakit.distributed.shards import Shard, Shards, first_rows
@@ -52,7 +53,7 @@ class DistributedDataset(BaseDataset):
     source: str
     inferred: dict[str, Any]
     outlines: Sequence["_Outline"]  # of the shards
-    tables: Partitions | None  # the rows before encoding, while there is scaling to undo
+    tables: Partitions  # the rows before encoding
 
     @classmethod
     def over(
@@ -65,11 +66,9 @@ class DistributedDataset(BaseDataset):
         blocks = tables.map(_encoded, encoding, each=[first_rows(lengths)])
         entries, totals = zip(*blocks.ask(_contents, len(encoding.classes)), strict=True)
         shards = Shards.of(blocks, lengths, encoding.features.width, sum(entries), totals)
-        kept = tables if encoding.features.scale else None
-        return cls(shards, encoding, source, inferred, [*compress(outlines, lengths)], kept)
+        return cls(shards, encoding, source, inferred, [*compress(outlines, lengths)], tables)
 
     def encoded_by(self, encoding: Encoding) -> "DistributedDataset":
-        assert self.tables
         return self.over(self.tables, encoding, self.source, self.inferred)
 
     @property
@@ -83,6 +82,10 @@ class DistributedDataset(BaseDataset):
     @cached_property
     def moments(self) -> Moments:
         return Moments.merged(self.shards.ask(_moments), self.shards.shape[1])
+
+    @cached_property
+    def rounded_columns(self) -> list[str]:
+        return rounded_columns(_Tables(self.tables), self.encoding.schema)
 
     def codes_of(self, rows: RowNumbers) -> np.ndarray:
         return self._look_up("codes", np.asarray(rows, int))

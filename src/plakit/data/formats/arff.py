@@ -70,6 +70,9 @@ class _Decoder:
 class ArffFile(GridFile):
     text: Text
 
+    def may_round(self, span: Span | None) -> bool:
+        return self.text.has_long_numbers(span)
+
     def jobs(self, request: Request, span: Span | None = None) -> Iterator[Job]:
         decoder = _Decoder(self.text)
         records, reported = decoder.records(), 0

@@ -1,7 +1,7 @@
 """What every format offers: a look at the top of the file, then blocks of rows."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,6 +60,7 @@ class Request(NamedTuple):
     numeric: Sequence[int]
     text: Sequence[int]
     label: int | None
+    verbatim: bool = False  # whether two spellings of one number in a text column must stay apart
 
     @property
     def worded(self) -> list[int]:
@@ -104,6 +105,7 @@ class File:
     notation: Notation = field(default_factory=Notation)
     declared_text: frozenset[int] = frozenset()
     declared_label: int | None = None
+    floats: frozenset[int] = frozenset()  # columns that are stored as floats, which lose nothing
     inferred: dict[str, Any] = field(default_factory=dict)
 
     unit = "line"  # what `Block.lines` counts
@@ -123,6 +125,21 @@ class File:
         `map` runs whatever must go through the whole file, and may do so on other machines.
         """
         return [None]
+
+    def may_round(self, span: Span | None) -> bool:
+        """False promises that no number has more digits than a float tells apart."""
+        return len(self.floats) < self.width
+
+    def spellings(self, columns: Collection[int], span: Span | None) -> Iterator[tuple[int, str]]:
+        """Each different cell of these columns at least once, with its column."""
+        request = Request([], sorted(columns), None, verbatim=True)
+        for job in self.jobs(request, span):
+            for column, words in zip(request.text, job.parse().words, strict=True):
+                yield from ((column, cell) for cell in words.values)
+
+    def for_spellings(self) -> "File":
+        """Without what `spellings` does not need, so that it is cheap to keep."""
+        return replace(self, sample=[])
 
     def form(self) -> dict[str, Any]:
         """What was inferred of the file's format, once it has been read."""

@@ -49,7 +49,7 @@ class BulkParser:
         # A column of a few numbers, as labels often are, parses much faster as numbers than as
         # text. These are the spellings of the numbers that the sample shows.
         self._spellings: dict[int, dict[Any, str]] = {}
-        for column in request.worded:
+        for column in [] if request.verbatim else request.worded:
             cells = reversed(dict.fromkeys(file.sample[column]))
             known = {file.notation.number(cell): cell for cell in cells}
             if all(number is not None and abs(number) < 1e15 for number in known):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit.data import limits
+from plakit.data.cells import SAFE_DIGITS
 from plakit.data.formats.base import Mapper, Span
 from plakit.data.scratch import pieces
 from plakit.data.sources import Source
@@ -96,6 +97,18 @@ class Text:
                     piece = (text.lstrip("\ufeff") if at_top else text).encode()
                 before, stored = stored, stream.raw.tell()
                 yield piece, stored - before, last
+
+    def has_long_numbers(self, span: Span | None, decimal: str = ".") -> bool:
+        """Whether any run of digits is too long for a float, or any exponent too small."""
+        for chunk in self.chunks(HEAD_BYTES, span):
+            data, codes = chunk.data, np.frombuffer(chunk.data, np.uint8)
+            in_run = (codes - ord("0") < 10) | (codes == ord(decimal))
+            for length in (1, 2, 4, SAFE_DIGITS - 7):  # each step lengthens the run by this much
+                in_run = in_run[length:] & in_run[:-length]
+            exponents = (mark + rb"-\d{3}" for mark in (b"e", b"E") if mark in data)
+            if in_run.any() or any(re.search(pattern, data) for pattern in exponents):
+                return True
+        return False
 
     def spans(self, size: int, map: Mapper) -> Sequence[Span | None]:
         """Byte ranges that start at line starts, if the file can be entered in the middle."""

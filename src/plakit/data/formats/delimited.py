@@ -111,6 +111,9 @@ class DelimitedFile(GridFile):
     def form(self) -> dict[str, Any]:
         return super().form() | {"charset": self.text.charset}
 
+    def may_round(self, span: Span | None) -> bool:
+        return self.notation.grouped or self.text.has_long_numbers(span, self.notation.decimal)
+
     def spans(self, size: int, map: Mapper) -> Sequence[Span | None]:
         return [None] if self.has_long_cells else self.text.spans(size, map)
 

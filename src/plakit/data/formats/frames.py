@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -64,6 +64,10 @@ class FrameFile(TypedFile):
     frame: pd.DataFrame
     first_row: int = 1
 
+    def for_spellings(self) -> File:
+        others = [j for j in range(self.width) if j not in self.floats]
+        return replace(self, sample=[], frame=self.frame.take(others, axis=1))
+
     def jobs(self, request: Request, span: Span | None = None) -> Iterator[Job]:
         step = 1 + BLOCK_CELLS // max(1, self.width)
         for start in range(0, len(self.frame), step):
@@ -81,6 +85,7 @@ def open_frame(source: Source, frame: pd.DataFrame, **fields: Any) -> FrameFile:
         names=[str(name).strip() for name in frame.columns] if named else None,
         width=frame.shape[1],
         sample=sample,
+        floats=frozenset(j for j, kind in enumerate(frame.dtypes) if kind in ("f4", "f8")),
         complete=len(frame) <= sample_size(frame.shape[1]),
         **fields,
     )

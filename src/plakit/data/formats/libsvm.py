@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -38,6 +38,18 @@ class LibsvmFile(File):
 
     def spans(self, size: int, map: Mapper) -> Sequence[Span | None]:
         return self.text.spans(size, map)
+
+    def may_round(self, span: Span | None) -> bool:
+        return self.text.has_long_numbers(span)
+
+    def spellings(self, columns: Collection[int], span: Span | None) -> Iterator[tuple[int, str]]:
+        for chunk in self.text.chunks(chunks.HEAD_BYTES, span):
+            lines = chunk.starting_at(self.first_line).numbered_lines()
+            bodies = (_divide(line)[1] for _, line in lines if not is_remark(line))
+            for pair in set(" ".join(bodies).split()):
+                index, _, cell = pair.partition(":")
+                if int(index) in columns:
+                    yield int(index), cell
 
     def jobs(self, request: Request, span: Span | None = None) -> Iterator[Job]:
         for chunk in self.text.chunks(chunks.CHUNK_BYTES // 4, span):

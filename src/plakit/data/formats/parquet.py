@@ -51,8 +51,9 @@ def _parquet(source: Source) -> Iterator[Any]:
         raise InputError(f"Cannot read {source.name} as Parquet: {error}") from error
 
 
-def _frame(batch: Any, positions: Sequence[int]) -> pd.DataFrame:
-    frame = batch.to_pandas(ignore_metadata=True, use_threads=False)
+def _frame(batch: Any, positions: Sequence[int], verbatim: bool = False) -> pd.DataFrame:
+    """Integers with gaps among them become floats, unless `verbatim`."""
+    frame = batch.to_pandas(ignore_metadata=True, use_threads=False, integer_object_nulls=verbatim)
     return frame.set_axis(positions, axis=1)
 
 
@@ -82,7 +83,7 @@ class ParquetFile(TypedFile):
         step = 256 + BLOCK_CELLS // len(columns)
 
         def parse(batch: Any, row: int) -> Block:
-            return self.block_of(_frame(batch, positions), row, request)
+            return self.block_of(_frame(batch, positions, request.verbatim), row, request)
 
         with _parquet(self.source) as file:
             for group in filter(lambda group: self.groups[group][0], range(start, stop)):
@@ -151,5 +152,6 @@ def open_parquet(source: Source, given: Overrides) -> ParquetFile:
             complete=not sample or len(sample[0]) == metadata.num_rows,
             notation=given.notation(),
             declared_text=frozenset(j for j, kind in enumerate(kinds) if kind.startswith("dict")),
+            floats=frozenset(j for j, kind in enumerate(kinds) if kind in ("float", "double")),
             inferred={"format": "parquet"},
         )

@@ -1,0 +1,76 @@
+"""Numbers that float64 changes."""
+
+import io
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from plakit.data.fitting import LocalTables
+from plakit.data.reading import plan_reading
+from plakit.data.rounding import rounded_columns
+
+STAMPS = [1700000000000000001 + k for k in range(4)]
+LOSSY = [
+    STAMPS,
+    [1, 2, 3, -(2**53) - 1],
+    ["0.10000000000000000001", "0.10000000000000000002", 1, 2],
+    ["0.3", "0.30000000000000001", 1, 2],
+    ["1e-400", 0, 1, 2],
+]
+HARMLESS = [
+    [2**53, 2**60, "1e23", "1.7e18"],
+    ["0.33333333333333333333", "0.33333333333333333333", "0.66666666666666666667", 1],
+    ["0.1", "0.10000000000000001", "1.000000000000000056e-01", 1],
+]
+TEXTS = {
+    "csv": ("u,t,label\n", "0.5,{},{}\n", "column 't'"),
+    "libsvm": ("", "{1} 1:0.5 7:{0}\n", "index 7"),
+    "arff": (
+        "@relation r\n@attribute t real\n@attribute c {a,b}\n@data\n",
+        "{},{}\n",
+        "column 't'",
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", TEXTS)
+@pytest.mark.parametrize("cells", LOSSY + HARMLESS)
+def test_text(read, any_parser, kind, cells):
+    top, row, title = TEXTS[kind]
+    data = read(top + "".join(map(row.format, cells, "aabb")))
+    assert data.rounded_columns == [title] * (cells in LOSSY)
+
+
+@pytest.mark.parametrize("spell", [repr, "{:.17g}".format, "{:.18e}".format, "{:.25f}".format])
+def test_printed_floats_are_floats(read, spell):
+    rng = np.random.default_rng(0)
+    values = rng.choice(rng.normal(size=500) * 10.0 ** rng.integers(-5, 30, 500), 12_000).tolist()
+    text = "".join(f"{spell(value)},{n % 2}\n" for n, value in enumerate(values))
+    assert read(text).rounded_columns == []
+    assert read(text + "0.7,0\n0.70000000000000000001,1\n").rounded_columns == ["column 1"]
+
+
+def test_decimal_commas_and_columns_left_out(read):
+    text = "t;u;label\n0,10000000000000000001;1,5;a\n0,1;2,5;b\n"
+    assert read(text).rounded_columns == ["column 't'"]
+    assert read(text, ignore="t").rounded_columns == []
+
+
+def test_typed_files(read):
+    frame = pd.DataFrame({"t": STAMPS, "f": np.array(STAMPS, float), "label": [0, 0, 1, 1]})
+    saved = io.BytesIO()
+    np.savez(saved, **frame)
+    assert read(saved.getvalue()).rounded_columns == ["column 't'"]
+    frame["d"] = [Decimal(cell) for cell in LOSSY[2]]
+    frame["g"] = pd.array([None, *STAMPS[1:]], "Int64")
+    data = read(frame.to_parquet(), missing="mean")
+    assert data.rounded_columns == ["column 't'", "column 'd'", "column 'g'"]
+
+
+def test_a_collision_across_partitions(write):
+    plan = plan_reading(write("".join(map("{},{}\n".format, LOSSY[2], "abab"))))
+    fitted = plan.fit(LocalTables([part.read() for part in plan.partitions(1)]))
+    assert len(fitted.tables.tables) == 4
+    assert rounded_columns(fitted.tables, fitted.encoding.schema) == ["column 1"]
