@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from plakit.cli import terminal
 from plakit.cli.main import pla as pla_command
 
 
@@ -22,6 +23,9 @@ def pla(tmp_path, monkeypatch):
 
     def run(*arguments, stdin=None):
         words = [str(argument) for argument in arguments]
-        return CliRunner().invoke(pla_command, words, input=stdin, catch_exceptions=False)
+        runner = CliRunner(env={"PLAKIT_TRACEBACK": "1"})
+        result = runner.invoke(pla_command, words, input=stdin, catch_exceptions=False)
+        assert result.exit_code != terminal.CRASHED, result.stderr
+        return result
 
     return run

@@ -68,6 +68,59 @@ def test_it_works_where_no_cache_can_be_written(installed):
     assert python(installed.parent, "-c", SCORE, NUMBA_CACHE_DIR="", **nowhere).stdout == "2.0\n"
 
 
+# Two compilations of one loop. It prints their results, and how many came from the cache.
+CACHED = """
+import numpy as np
+from plakit.loops.scores import largest_entry as loop
+found = [loop(np.full((2, 2), 3, kind), 0, 2) for kind in (np.float64, np.float32)]
+print(*found, len(loop._machine_code.stats.cache_hits))
+"""
+
+
+@pytest.fixture(scope="module")
+def warm_cache(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cache")
+    python(folder, "-c", CACHED, NUMBA_CACHE_DIR=str(folder))
+    return folder
+
+
+@pytest.mark.parametrize("damage", ["empty index", "half of the data", "data for other types"])
+def test_a_damaged_cache_is_compiled_again_and_heals(tmp_path, warm_cache, damage):
+    cache = shutil.copytree(warm_cache, tmp_path / "cache")
+    (index,), (first, second) = cache.rglob("*.nbi"), sorted(cache.rglob("*.nbc"))
+    if damage == "empty index":
+        index.write_bytes(b"")
+    else:
+        half = first.read_bytes()[: first.stat().st_size // 2]
+        first.write_bytes(half if damage == "half of the data" else second.read_bytes())
+    runs = [python(tmp_path, "-c", CACHED, NUMBA_CACHE_DIR=str(cache)) for _ in range(2)]
+    assert runs[0].stdout.startswith("3.0 3.0") and runs[1].stdout == "3.0 3.0 2\n"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sets a POSIX limit")
+def test_it_works_when_the_cache_has_no_room(tmp_path):
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"
+    run = python(tmp_path, "-B", "-c", limit + CACHED, NUMBA_CACHE_DIR=str(tmp_path))
+    assert (run.stdout, run.stderr) == ("3.0 3.0 0\n", "")
+
+
+EVERY_ALGORITHM = """
+import numpy as np
+from plakit.cli.main import pla
+rng = np.random.default_rng(0)
+X = rng.integers(-9, 10, (30, 2))
+np.savetxt("a.csv", np.c_[X, X.sum(axis=1) + rng.normal(0, 4, 30) > 0], "%d", ",")
+for name in ["pla", "pocket", "averaged", "kernel"]:
+    pla(["train", "a.csv", "--algorithm", name, "--max-updates", "150"], standalone_mode=False)
+pla(["train", "a.csv"], standalone_mode=False)
+"""
+
+
+def test_every_algorithm_gives_the_same_answer_with_the_jit_off(tmp_path):
+    on, off = (python(tmp_path, "-c", EVERY_ALGORITHM, NUMBA_DISABLE_JIT=flag) for flag in "01")
+    assert (off.stdout, off.stderr) == (on.stdout, on.stderr)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 @pytest.mark.parametrize("labels", ["abab", "abca"])
 def test_ctrl_c_ends_an_endless_run_and_leaves_the_model_whole(tmp_path, labels):

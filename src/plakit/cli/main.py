@@ -3,7 +3,11 @@
 import gc
 import os
 import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -16,6 +20,36 @@ from plakit.support.errors import InputError
 COMMANDS = ["demo", "train", "predict", "check", "verify", "plot", "experiment", "generate"]
 
 
+@contextmanager
+def _exit_statuses() -> Iterator[None]:
+    """Report a failure. Click and Python would give many of them status 1, which is a verdict."""
+    status = terminal.BAD_INPUT
+    try:
+        yield
+        return
+    except click.exceptions.Exit:
+        raise
+    except click.ClickException as error:
+        with terminal.tolerating_failure(sys.stderr):
+            error.show()
+    except KeyboardInterrupt:
+        terminal.warn("Interrupted.")
+        status = terminal.INTERRUPTED
+    except BrokenPipeError:
+        status = terminal.PIPE_CLOSED
+    except MemoryError:
+        terminal.warn("Error: out of memory. Use fewer rows or columns.")
+    except (InputError, OSError) as error:
+        terminal.warn(f"Error: {error}")
+    except Exception as error:
+        if os.environ.get("PLAKIT_TRACEBACK"):
+            terminal.warn(traceback.format_exc())
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        terminal.warn(f"Unexpected error: {cause}\nSet PLAKIT_TRACEBACK=1 to see where it arose.")
+        status = terminal.CRASHED
+    raise click.exceptions.Exit(status)
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return COMMANDS
@@ -23,21 +57,13 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         return import_module(f"plakit.cli.{name}").command if name in COMMANDS else None
 
+    def make_context(self, *arguments: Any, **options: Any) -> click.Context:
+        with _exit_statuses():  # --help and --version print in here
+            return super().make_context(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> None:
-        try:
-            with doors.through("command"), progress.reporting_to(terminal.listener()):
-                super().invoke(ctx)
-        except KeyboardInterrupt:
-            terminal.warn("Interrupted.")
-            ctx.exit(terminal.INTERRUPTED)
-        except BrokenPipeError:
-            raise  # Click ends quietly when a reader such as `head` has had enough
-        except MemoryError:
-            terminal.warn("Error: out of memory. Use fewer rows or columns.")
-            ctx.exit(terminal.BAD_INPUT)
-        except (InputError, OSError) as error:
-            terminal.warn(f"Error: {error}")
-            ctx.exit(terminal.BAD_INPUT)
+        with _exit_statuses(), doors.through("command"), progress.reporting_to(terminal.listener()):
+            super().invoke(ctx)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -58,14 +84,13 @@ def pla() -> None:
 
 
 def main() -> None:
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    terminal.prepare_streams()
     try:
-        pla(prog_name="pla")
+        # The reader expands a pattern such as "parts/*.csv" itself, as one argument.
+        pla(prog_name="pla", windows_expand_args=False)
     except SystemExit as ending:
-        if ending.code == terminal.INTERRUPTED:
-            # Clean-up is done, but threads may still be in compiled code or in the compiler.
-            sys.stdout.flush()
-            os._exit(terminal.INTERRUPTED)
+        status = terminal.final_status(int(ending.code or 0))
+        if status == terminal.INTERRUPTED:
+            os._exit(status)  # clean-up is done, but threads may still be compiling or computing
         gc.freeze()  # a last collection through all the libraries would only delay the exit
-        raise
+        sys.exit(status)

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from plakit.support.errors import InputError
-from plakit.support.files import Format, check_name
+from plakit.support.files import Format, check_name, check_writable
 
 
 class _Output(click.Path):
@@ -31,13 +31,13 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | None]) -> None:
-    """Refuse an output that is an input, another output, or in a folder that does not exist."""
+    """Refuse an output that is an input, another output, or impossible to write."""
     sources = [source for source in inputs if source and os.path.isfile(source)]
     seen = set()
     for output in (output for output in outputs if output is not None):
         if output in ("", "-"):
             raise InputError(f"{output!r} is not a name for an output. Give it a file name.")
-        target = Path(output).resolve()
+        target = Path(os.path.realpath(output))
         if target.exists() and any(target.samefile(source) for source in sources):
             raise InputError(f"{output} is an input of this command. Write to another file.")
         if target.is_file() and _is_standard_output(target):
@@ -46,11 +46,12 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | N
             raise InputError(f"{output} is named for two outputs. Give each its own file.")
         if not target.parent.is_dir():
             raise InputError(f"Cannot write {output}: its folder does not exist.")
+        check_writable(output)
         seen.add(target)
 
 
 def _is_standard_output(path: Path) -> bool:
     try:
         return os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
-    except OSError:  # it is no file at all
+    except OSError:  # standard output has no file descriptor, as in a notebook
         return False

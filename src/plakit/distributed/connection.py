@@ -66,7 +66,7 @@ def local_workers(n_jobs: int | None = None) -> Iterator[Client]:
     with ExitStack() as stack:
         folder = stack.enter_context(_spill_folder())
         stack.enter_context(dask.config.set(_NO_PAGES, temporary_directory=folder))
-        with _deaf_to_ctrl_c():
+        with _blocking_ctrl_c():
             cluster = LocalCluster(
                 n_workers=0,
                 threads_per_worker=1,
@@ -89,10 +89,14 @@ def local_workers(n_jobs: int | None = None) -> Iterator[Client]:
 
 @contextmanager
 def _spill_folder() -> Iterator[str]:
-    """A private folder. Another process removes it when its pipe closes, so a kill does too."""
+    """A private folder. A child process removes it when this block or this process ends."""
     folder = tempfile.mkdtemp(prefix="plakit-", dir=scratch_folder())
     command = [sys.executable, "-I", "-S", "-c", _SWEEPER, folder]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True):
+    # It must outlive Ctrl-C and a closed terminal: a session of its own, or on Windows a console.
+    flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, start_new_session=True, creationflags=flags
+    ):
         yield folder
 
 
@@ -103,8 +107,8 @@ def _silence_abandoned_waits() -> None:
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Threads started here pass Ctrl-C by, and so do the processes that they start.
+def _blocking_ctrl_c() -> Iterator[None]:
+    """Threads started here never receive Ctrl-C, nor do the processes that they start.
 
     A terminal sends it to every process, and each worker would answer with a traceback.
     """

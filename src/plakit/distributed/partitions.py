@@ -18,7 +18,7 @@ from distributed.comm import CommClosedError
 
 from plakit.support import doors, progress
 from plakit.support.errors import InputError
-from plakit.support.threads import checkpoint, on_one_thread
+from plakit.support.threads import aside, checkpoint, on_one_thread
 
 # A worker needs all of a task's partitions in memory at once, its own or a dead worker's.
 _BUNDLE_BYTES, _BUNDLE_SHARE = 1e9, 0.1
@@ -75,7 +75,9 @@ class Partitions:
             answered, self._asked = self._asked, []
             try:
                 _release(answered)
-                found = dict(zip(chain(*bundles), chain(*self.client.gather(asked)), strict=True))
+                # Dask waits 10 s at a time, and on Windows Ctrl-C cannot interrupt a wait.
+                results = aside(self.client.gather, asked)
+                found = dict(zip(chain(*bundles), chain(*results), strict=True))
             except BaseException:
                 _release(asked)
                 raise
@@ -129,7 +131,7 @@ def _bundle_count(size: int, worker: dict[str, Any]) -> int:
 
 
 def _name(function: Callable[..., Any]) -> str:
-    """That of the innermost question. The scheduler learns how long tasks take by their names."""
+    """A task's name, from the innermost function. The scheduler estimates durations by name."""
     while isinstance(function, partial):
         function = next(filter(callable, function.args), function.func)
     return "plakit_" + function.__name__.strip("_<>")
@@ -167,7 +169,10 @@ class _Task:
 
 
 class _Abandoned:
-    """Set once no client wants the running task, as after Ctrl-C."""
+    """Set once no client wants the running task, as after Ctrl-C.
+
+    Dask has no public way to ask. `test_ctrl_c_stops_an_endless_task` fails if this one changes.
+    """
 
     def __init__(self) -> None:
         worker = get_worker()

@@ -1,24 +1,26 @@
 """Finding the best of a run's weights without counting the errors of each.
 
 PLA's path does not depend on the pocket, so 64 consecutive weight vectors are scored side by side
-in float32. That gives each a lower bound on its errors, and the reading stops once none can win.
+in float32. That gives each a lower bound on its errors, and the scan of the rows stops once none
+can win.
 Only those that still could are counted exactly.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from plakit.loops.backend import lanes
 from plakit.loops.backend.jit import by_type, compiled_lean, helper_lean, inlined
+from plakit.loops.backend.lanes import Lanes
 from plakit.loops.rows import Csr, Rows, column_at, row_span, value_at
 from plakit.loops.rules import Binary, copy_into, correct, count_mistakes
 from plakit.loops.storage import prefetch_row
 
 BATCH = 64
-_ROWS_BETWEEN_LOOKS = 64
+_ROWS_BETWEEN_CHECKS = 64  # rows scored between two checks of whether any candidate can still win
 LARGEST_COST = 1 << 24  # so that those rows' costs fit in 32 bits
-_OUT = 1 << 62  # the bound of a candidate that is out of the running
+_OUT = 1 << 62  # the bound of a candidate that cannot win
 
 # Places in a pocket's `standing`. Less cost wins, and then the earlier update.
 COST, UPDATE, ERRORS, STANDING = range(4)
@@ -33,7 +35,7 @@ class Workspace(NamedTuple):
     @classmethod
     def like(cls, weights: np.ndarray, n_features: int) -> "Workspace":
         spare = np.empty((n_features + 2) * BATCH, np.float32)
-        skip = -spare.ctypes.data % 64 // 4
+        skip = -spare.ctypes.data % 64 // 4  # start the table on a 64-byte cache line
         table = spare[skip : skip + (n_features + 1) * BATCH].reshape(-1, BATCH)
         return cls(table, np.empty(BATCH, np.int64), np.empty(BATCH, np.int32), weights.copy())
 
@@ -67,16 +69,16 @@ def _fill_table(rows: Rows, rule: Binary, updated: np.ndarray, table: np.ndarray
     extent = max(rule.extent, 1.0) if rule.x0 else rule.extent
     if not (1e-15 < largest < 1e15 and 1e-15 < extent < 1e15 and d < 1 << 22):
         return np.inf  # outside float32's safe range: no row counts as surely wrong
-    return (d + 8) * 1.2e-7 * largest * extent
+    return (d + 8) * 1.2e-7 * largest * extent  # 1.2e-7 is float32's epsilon, rounded up
 
 
 @inlined
-def _weigh(rows: Rows, i: int, k: int, weights: Any, sums: Any) -> Any:
+def _weigh(rows: Rows, i: int, k: int, weights: Lanes, sums: Lanes) -> Lanes:
     return lanes.multiply_add(lanes.filled(np.float32(value_at(rows, i, k)), 64), weights, sums)
 
 
 @inlined
-def _score_one(rows: Rows, i: int, table: np.ndarray) -> Any:
+def _score_one(rows: Rows, i: int, table: np.ndarray) -> Lanes:
     sums = lanes.load(table, rows.shape[1] * BATCH, 64)
     start, stop = row_span(rows, i)
     for k in range(start, stop):
@@ -84,7 +86,7 @@ def _score_one(rows: Rows, i: int, table: np.ndarray) -> Any:
     return sums
 
 
-def _score_two_dense(rows: np.ndarray, a: int, b: int, table: np.ndarray) -> Any:
+def _score_two_dense(rows: np.ndarray, a: int, b: int, table: np.ndarray) -> tuple[Lanes, Lanes]:
     """Two rows share each load of the table."""
     first = second = lanes.load(table, rows.shape[1] * BATCH, 64)
     for k in range(rows.shape[1]):
@@ -103,7 +105,9 @@ _score_two = by_type(
 
 
 @inlined
-def _count_wrong(rule: Binary, i: int, cost: int, sums: Any, limits: Any, counts: Any) -> Any:
+def _count_wrong(
+    rule: Binary, i: int, cost: int, sums: Lanes, limits: Lanes, counts: Lanes
+) -> Lanes:
     leads = lanes.multiply(sums, lanes.filled(np.float32(rule.labels[np.uint64(i)]), 64))
     return lanes.add_where_below(counts, np.int32(cost), leads, limits)
 
@@ -121,11 +125,11 @@ def _bound_costs(
     """Add the cost of the surely wrong rows to `bounds`, until all have reached `enough`."""
     limits = lanes.filled(np.float32(-error), 64)
     n = len(suspects)
-    for start in range(0, n, _ROWS_BETWEEN_LOOKS):
+    for start in range(0, n, _ROWS_BETWEEN_CHECKS):
         counts = lanes.filled(np.int32(0), 64)
-        for place in range(start, min(n, start + _ROWS_BETWEEN_LOOKS), 2):
+        for place in range(start, min(n, start + _ROWS_BETWEEN_CHECKS), 2):
             a, b = np.int64(suspects[place]), np.int64(suspects[min(n - 1, place + 1)])
-            if place + 9 < n and n > 1024:
+            if place + 9 < n and n > 1024:  # fewer rows stay in the processor's cache
                 prefetch_row(rows, np.int64(suspects[place + 8]))
                 prefetch_row(rows, np.int64(suspects[place + 9]))
             first, second = _score_two(rows, a, b, space.table)
@@ -154,7 +158,7 @@ def challenge(
     records: np.ndarray,
     space: Workspace,
 ) -> bool:
-    """Set the weights after each of the updates that follow update `done` against the pocket.
+    """Compare the pocket with the weights after each of the updates that follow update `done`.
 
     `rule` holds the weights at `done`. `suspects` lists all rows, the likely errors first. Unless
     `records` is empty, each update that enters the pocket in its turn has its errors put there.
@@ -172,7 +176,7 @@ def challenge(
 
         made = len(batch)
         while True:
-            # The most promising first, since it may spare the others their count.
+            # The most promising first, since it may make counting the others needless.
             chosen = -1
             for lane in range(len(batch)):
                 can_win = space.bounds[lane] < standing[COST] + (number + lane < standing[UPDATE])

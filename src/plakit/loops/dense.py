@@ -1,4 +1,4 @@
-"""Work on one dense row. When compiled, a vectorised helper gives way to `simd`."""
+"""Work on one dense row. When compiled, vectorised helpers use the code in `simd`."""
 
 import numpy as np
 
@@ -26,4 +26,6 @@ def prefetch(array: np.ndarray, start: int, count: int) -> None:
 @inlined
 def reordering_error(terms: int, reach: float) -> float:
     """How far two orders of a sum can differ, if its terms' sizes add up to `reach` at most."""
+    # Each order is off by at most about terms * 2**-53 * reach; this is twice their sum. The last
+    # term covers underflow.
     return (terms + 4) * 4.5e-16 * reach + 1e-300

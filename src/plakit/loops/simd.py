@@ -22,7 +22,7 @@ def dense_estimate(rows: np.ndarray, i: int, w: np.ndarray, coming: int | None) 
         short = lanes.widened(lanes.load_first(rows, row, 4, d))
         return lanes.total(lanes.multiply(short, lanes.load(w, 0, 4)))
 
-    last = (d - 1) & -8
+    last = (d - 1) & -8  # where the last group of up to 8 columns starts
     if coming is not None:
         lanes.prefetch(ahead + last * size)
         lanes.prefetch(ahead + (last + 8) * size - 1)

@@ -1,8 +1,8 @@
-"""A heated walk from corner to corner of the cells that the rows cut weight space into.
+"""Simulated annealing over the corners of the cells that the rows cut weight space into.
 
 Row i is right when its slack, row . w - lift[i], is at least 0. The lifts are tiny and unequal, so
-no more rows meet at a corner than must, and a row that is tight there is strictly right. A step
-lets one tight row go and slides along the line that the others allow, to where another is tight.
+no corner is degenerate, and a tight row (one with slack 0) is strictly right. A step releases one
+tight row and moves along the line on which the others stay tight, until another becomes tight.
 
 As in the simplex method, a tableau makes the step cheap. It covers only a band of rows near the
 boundary: tableau[c, i] is how fast the slack of band row i changes along line c. One weight is held
@@ -16,9 +16,9 @@ import numpy as np
 
 from plakit.loops.backend.jit import compiled_lean, helper_lean, inlined, reordering
 
-LANES = 16  # a step weighs about LANES * ln(LANES) crossings, the nearest ones
+LANES = 16  # a step considers the nearest LANES * ln(LANES) or so rows that change sides
 MOST_CROSSINGS = 128
-SHADE = 1.001
+ENLARGEMENT = 1.001  # of the weights, so that rounding does not turn a tight row wrong
 
 # Places in Walker.state.
 ERRORS, FEWEST, RADIUS = range(3)
@@ -58,7 +58,7 @@ def scratch_for(n: int, d: int, band: int) -> Scratch:
 
 @inlined
 def sweep_size(n: int, d: int, band: int) -> tuple[int, int]:
-    """The steps of a sweep, enough to repay the counts of all the rows around it, and its work."""
+    """A sweep's steps and work. It is long enough to outweigh the full counts that follow it."""
     step_work = (band + d) * (d + 10) + 2500
     steps = max(10 * d, 60, 6 * n * d // step_work)
     return steps, steps * step_work + 3 * n * (d + 4)
@@ -66,6 +66,7 @@ def sweep_size(n: int, d: int, band: int) -> tuple[int, int]:
 
 @inlined
 def _uniform(seed: np.ndarray) -> float:
+    """The next number in [0, 1) from Knuth's 64-bit linear congruential generator."""
     seed[0] = seed[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64(seed[0] >> np.uint64(11)) * 2.0**-53
 
@@ -105,13 +106,12 @@ def _largest(values: np.ndarray, first: int, size: int) -> int:
 def _count(
     columns: np.ndarray, weights: np.ndarray, lifts: np.ndarray, w: np.ndarray, slacks: np.ndarray
 ) -> float:
-    """The errors of w among all the rows, whose slacks it leaves behind."""
+    """The errors of w among all the rows, whose slacks it writes to `slacks`."""
     n = len(slacks)
     for i in range(n):
         slacks[i] = -lifts[i]
     for c in range(len(w)):
-        # A shade more than w, so that rounding does not turn a tight row wrong.
-        _add_multiple(slacks, SHADE * w[c], columns[c], n)
+        _add_multiple(slacks, ENLARGEMENT * w[c], columns[c], n)
     return _sum_below(weights, slacks, 0.0, n)
 
 
@@ -140,7 +140,7 @@ def _fill_band(
         for i in range(size):
             target[i] = source[chosen[i]]
         for i in range(d):
-            target[size + i] = SHADE * walker.w[i] if c == fixed else 1.0 * (i == c)
+            target[size + i] = ENLARGEMENT * walker.w[i] if c == fixed else 1.0 * (i == c)
     for i in range(size):
         scratch.band_weights[i] = weights[chosen[i]]
     return size
@@ -150,7 +150,7 @@ def _fill_band(
 def _nearest_crossings(scratch: Scratch, slopes: np.ndarray, slacks: np.ndarray, size: int) -> int:
     """List the band rows that change sides soonest along a line, either way, without a sort.
 
-    The rows are dealt into lanes, and the lane whose nearest row is farthest sets the reach.
+    Row i joins group i % LANES. Each group has a nearest row; the farthest of those is the limit.
     """
     nearness, lanes, found = scratch.line, scratch.lanes, scratch.crossing_rows
     length = abs(slopes[_largest(slopes, size, len(scratch.tableau))])
@@ -180,9 +180,14 @@ def _nearest_crossings(scratch: Scratch, slopes: np.ndarray, slacks: np.ndarray,
 
 @inlined
 def _draw_crossing(
-    scratch: Scratch, slopes: np.ndarray, slacks: np.ndarray, count: int, heat: float, draw: float
+    scratch: Scratch,
+    slopes: np.ndarray,
+    slacks: np.ndarray,
+    count: int,
+    temperature: float,
+    draw: float,
 ) -> tuple[int, float]:
-    """A row to make tight, with odds exp(-errors / heat), and the change in errors. -1 if none."""
+    """A row to make tight (or -1), with odds exp(-errors / temperature); the change in errors."""
     places, changes, levels = scratch.crossings[0], scratch.crossings[1], scratch.crossings[2]
     here = 0.0
     for k in range(count):
@@ -193,14 +198,14 @@ def _draw_crossing(
     lowest = np.inf
     for k in range(count):
         level = _sum_below(changes, places, places[k], count) + min(changes[k], 0.0)
-        levels[k] = level if places[k] != 0 else np.inf  # the row just let go is no move
+        levels[k] = level if places[k] != 0 else np.inf  # the row just released is no move
         lowest = min(lowest, levels[k])
     if lowest == np.inf:
         return -1, 0.0
     odds, total = places, 0.0
     for k in range(count):
         # (1 + x / 16) ** -16 is near enough to exp(-x), and it vectorises.
-        odds[k] = (1.0 / (1.0 + (levels[k] - lowest) / (16 * heat))) ** 16
+        odds[k] = (1.0 / (1.0 + (levels[k] - lowest) / (16 * temperature))) ** 16
     for k in range(count):
         total += odds[k]
         odds[k] = total
@@ -228,7 +233,7 @@ def _pivot(scratch: Scratch, along: int, row: int, size: int) -> None:
 
 @helper_lean
 def _sweep(
-    walker: Walker, scratch: Scratch, size: int, fixed: int, steps: int, heat: float
+    walker: Walker, scratch: Scratch, size: int, fixed: int, steps: int, temperature: float
 ) -> tuple[float, float]:
     """Walk within the band. Returns the change in errors at the end, and at the best corner."""
     d = len(walker.w)
@@ -240,7 +245,9 @@ def _sweep(
         along += along >= fixed
         slopes = scratch.tableau[along]
         count = _nearest_crossings(scratch, slopes, slacks, size)
-        row, gain = _draw_crossing(scratch, slopes, slacks, count, heat, _uniform(walker.seed))
+        row, gain = _draw_crossing(
+            scratch, slopes, slacks, count, temperature, _uniform(walker.seed)
+        )
         if row < 0:
             continue
         _pivot(scratch, along, row, size + d)
@@ -261,15 +268,15 @@ def walk(
     lifts: np.ndarray,
     walker: Walker,
     scratch: Scratch,
-    heat: float,
-    cooled: float,
+    temperature: float,
+    final_temperature: float,
     work: float,
     enough: float,
 ) -> float:
-    """Sweep, cooling from `heat` to `cooled`, until the work is done or the errors are `enough`.
+    """Sweep, cooling steadily, until the work is done or the errors are `enough`.
 
-    Every sweep is checked against all the rows. One that did harm outside its band is likely to
-    be undone, and widens the next band. Returns the work done.
+    Every sweep is checked against all the rows. One that added errors outside its band is
+    likely to be undone, which widens the next band. Returns the work done.
     """
     d, n = columns.shape
     w, state, trials = walker.w, walker.state, scratch.trials
@@ -285,7 +292,7 @@ def walk(
             state[ERRORS] = _count(columns, weights, lifts, w, scratch.slacks)
         size = _fill_band(columns, weights, walker, scratch, fixed)
         steps, cost = sweep_size(n, d, size)
-        now = heat * (cooled / heat) ** (done / work)
+        now = temperature * (final_temperature / temperature) ** (done / work)
         change, least = _sweep(walker, scratch, size, fixed, steps, now)
         done += cost
 

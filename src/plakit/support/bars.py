@@ -3,13 +3,12 @@
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
 
-from plakit.support import progress
+from plakit.support import progress, threads
 
-_DELAY = 0.5  # seconds
+_DELAY = 0.5  # seconds; a bar for quicker work would only flicker
 
 
 @dataclass(eq=False)
@@ -42,13 +41,14 @@ class Bars(progress.Listener):
             yield task.advance
         finally:
             over.set()
-            painter.join()
+            threads.join(painter)
             self._busy.release()
 
     def note(self, message: str) -> None:
         if message not in self._said:
             self._said.add(message)
-            print(message, file=sys.stderr)
+            with suppress(OSError):  # a terminal that has gone must not stop the work
+                print(message, file=sys.stderr)
 
 
 def _paint(task: _Task, over: threading.Event) -> None:
@@ -58,7 +58,7 @@ def _paint(task: _Task, over: threading.Event) -> None:
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
     title = TextColumn("{task.description}", markup=False)
-    columns: list[Any] = [title, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()]
+    columns = title, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     console = Console(stderr=True)
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         shown = bar.add_task("".join(filter(str.isprintable, task.title)), total=task.total)

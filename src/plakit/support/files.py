@@ -1,12 +1,15 @@
 """Writing files whole or not at all, and the versioned JSON that models and certificates use."""
 
+import errno
 import json
 import os
 import re
 import secrets
 import shutil
+import signal
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, TextIO
 
@@ -24,7 +27,12 @@ _PROMISING = re.compile(
     r"|pdf|docx?|odt|rtf|pptx?|png|svg|gif|jpe?g|webp|eps|mp4"  # documents and pictures
     r"|gz|bz2|xz|zst|zip|tar|tgz|7z)"  # archives
 )
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+# A number, or signs with nothing to calculate, such as the labels + and +/-.
+_NO_FORMULA = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?|[-+/@ ]+|=")
+# By default these end the process at once, and no `finally` block runs.
+_FATAL_SIGNALS = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP", "SIGQUIT")]
+
+_drafts: set[Path] = set()
 
 
 def check_name(path: PathLike, form: Format) -> None:
@@ -36,26 +44,68 @@ def check_name(path: PathLike, form: Format) -> None:
         )
 
 
+def check_writable(path: PathLike) -> None:
+    """Raise now the error that `replacing` would raise later."""
+    if not _is_stream(path):
+        with _draft_for(path) as (draft, _):
+            draft.write_bytes(b"\n")  # a full disk may still take an empty file
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a draft to write; it takes the place of `path` only if the block succeeds."""
-    if os.path.exists(path) and not os.path.isfile(path):
-        yield Path(path)  # a pipe or device, which must be written to and not replaced
+    if _is_stream(path):
+        yield Path(path)
         return
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{secrets.token_hex(6)}{target.suffix}")
-    try:
-        draft.touch(exist_ok=False)
-        if target.exists():
-            shutil.copymode(target, draft)
+    with _draft_for(path) as (draft, target):
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         draft.replace(target)
+
+
+def _is_stream(path: PathLike) -> bool:
+    """Whether it is a pipe or device, which must be written to and not replaced."""
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
+@contextmanager
+def _draft_for(path: PathLike) -> Iterator[tuple[Path, Path]]:
+    """A hidden file that is gone after the block, and the real file beside it that `path` names."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{secrets.token_hex(6)}{target.suffix}")
+    # A program's own handlers stay. Python lets only the main thread set one.
+    on_main = threading.current_thread() is threading.main_thread()
+    unhandled = [s for s in _FATAL_SIGNALS if on_main and signal.getsignal(s) == signal.SIG_DFL]
+    try:
+        for number in unhandled:
+            signal.signal(number, _remove_drafts_and_die)
+        _drafts.add(draft)
+        draft.touch(exist_ok=False)
+        if target.exists():
+            if not os.access(target, os.W_OK):
+                raise OSError(errno.EACCES, "it is read-only")
+            shutil.copymode(target, draft)
+        yield draft, target
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
-        draft.unlink(missing_ok=True)
+        _remove(draft)
+        for number in unhandled:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _remove(draft: Path) -> None:
+    with suppress(OSError):  # it was renamed, or could never be made
+        draft.unlink()
+    _drafts.discard(draft)
+
+
+def _remove_drafts_and_die(number: int, _: object) -> None:
+    for draft in list(_drafts):
+        _remove(draft)
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
 
 
 @contextmanager
@@ -111,6 +161,6 @@ def read_document(path: PathLike, kind: str, newest: int) -> Iterator[dict[str, 
 
 
 def spreadsheet_text(text: str) -> str:
-    """Mark text that a spreadsheet would run as a formula. Numbers stay as they are."""
-    risky = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    """Mark text that a spreadsheet would run as a formula."""
+    risky = text.lstrip().startswith(("=", "+", "-", "@")) and not _NO_FORMULA.fullmatch(text)
     return f"'{text}" if risky else text

@@ -1,4 +1,4 @@
-"""How long work reports on itself. Silent unless a command or `verbose` installs a listener."""
+"""Progress reports from long work. Silent unless a command or `verbose` installs a listener."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext

@@ -6,14 +6,19 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Protocol, TypeVar
 
 from plakit.support.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
+
+class Flag(Protocol):
+    def is_set(self) -> bool: ...
+
+
+_stop: ContextVar[Flag | None] = ContextVar("stop", default=None)
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -34,14 +39,14 @@ def on_worker() -> bool:
 
 
 def checkpoint() -> None:
-    """Call between compiled slices: it passes the main thread's Ctrl-C on to a worker."""
+    """Call now and then in long work: on a worker it raises the main thread's Ctrl-C."""
     stop = _stop.get()
     if stop is not None and stop.is_set():
         raise KeyboardInterrupt
 
 
 @contextmanager
-def on_one_thread(stop: Any) -> Iterator[None]:
+def on_one_thread(stop: Flag) -> Iterator[None]:
     """For a task that is one of many: it starts no threads, and ends once `stop.is_set()`."""
     token = _stop.set(stop)
     try:
@@ -66,8 +71,14 @@ def aside(work: Callable[[Item], Result], item: Item) -> Result:
     return _on_threads(work, [item], 1)[0]
 
 
+def join(thread: threading.Thread) -> None:
+    """Wait in short steps, since on Windows Ctrl-C cannot interrupt a wait."""
+    while thread.is_alive():
+        thread.join(0.1)
+
+
 def _on_threads(work: Callable[[Item], Result], queue: list[Item], count: int) -> list[Result]:
-    results: list[Any] = [None] * len(queue)
+    results: dict[int, Result] = {}
     failures: list[BaseException] = []
     places = iter(range(len(queue)))
     stop = threading.Event()
@@ -91,9 +102,9 @@ def _on_threads(work: Callable[[Item], Result], queue: list[Item], count: int) -
         for worker in workers:
             worker.start()
         for worker in workers:
-            worker.join()
+            join(worker)
     finally:
         stop.set()
     if failures:
         raise failures[0]
-    return results
+    return [results[place] for place in range(len(queue))]

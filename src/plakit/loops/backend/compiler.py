@@ -1,7 +1,7 @@
 """The bridge from `jit` to Numba."""
 
 import hashlib
-from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
@@ -10,25 +10,29 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import event, types
+from numba.core.caching import FunctionCache
 from numba.extending import overload, register_jitable
 
 from plakit.loops import simd
+from plakit.loops.backend.jit import AnyFunction, Options
 from plakit.support import progress
 from plakit.support.threads import aside
 
-# Division follows NumPy, so loops hold no hidden checks for zero. Unless told otherwise a helper
-# would inherit its caller's fastmath, and an exact sum must stay exact whoever calls it.
-_COMMON: dict[str, Any] = {"error_model": "numpy", "fastmath": False}
+# Division by zero gives inf as in NumPy, which saves a check. fastmath is stated because a helper
+# would otherwise inherit its caller's, and an exact sum must stay exact whoever calls it.
+_COMMON: Options = {"error_model": "numpy", "fastmath": False}
+
+DISABLED = bool(numba.config.DISABLE_JIT)  # type: ignore[attr-defined]
 
 
-def register(function: Callable[..., Any], options: dict[str, Any]) -> None:
+def register(function: AnyFunction, options: Options) -> None:
     register_jitable(**(_COMMON | options))(function)
 
 
 def register_by_type(
-    function: Callable[..., Any], bodies: dict[type, Callable[..., Any]], options: dict[str, Any]
+    function: AnyFunction, bodies: dict[type, AnyFunction], options: Options
 ) -> None:
-    def choose(*arguments: Any) -> Callable[..., Any]:
+    def choose(*arguments: Any) -> AnyFunction:
         first = arguments[0]
         kind = np.ndarray if isinstance(first, types.Array) else first.instance_class
         return bodies.get(kind) or bodies[object]
@@ -36,18 +40,16 @@ def register_by_type(
     _overload(function, choose, options)
 
 
-def register_vectorised(function: Callable[..., Any], options: dict[str, Any]) -> None:
+def register_vectorised(function: AnyFunction, options: Options) -> None:
     _overload(function, lambda *_: getattr(simd, function.__name__), options)
 
 
-def _overload(
-    function: Callable[..., Any], choose: Callable[..., Any], options: dict[str, Any]
-) -> None:
+def _overload(function: AnyFunction, choose: AnyFunction, options: Options) -> None:
     jit_options: Any = _COMMON | options
     overload(function, jit_options=jit_options, strict=False)(choose)
 
 
-def cached(function: Any, options: dict[str, Any]) -> Callable[..., Any]:
+def cached(function: AnyFunction, options: Options) -> AnyFunction:
     """Compile lazily, with a disk cache keyed on every file in `loops/`.
 
     Numba's own key covers only the function's file, so a changed helper would leave stale code.
@@ -55,14 +57,30 @@ def cached(function: Any, options: dict[str, Any]) -> Callable[..., Any]:
     """
     renamed = FunctionType(function.__code__, function.__globals__, argdefs=function.__defaults__)
     renamed.__qualname__ = f"{function.__name__}_{_source_digest()}"
-    jit: Any = numba.njit
-    try:
-        dispatcher = jit(cache=True, nogil=True, **(_COMMON | options))(renamed)
-    except RuntimeError:  # neither the package nor the user's cache folder is writable
-        dispatcher = jit(nogil=True, **(_COMMON | options))(renamed)
+    dispatcher: Any = numba.njit(nogil=True, **(_COMMON | options))(renamed)
+    with suppress(RuntimeError):  # neither the package nor the user's cache folder is writable
+        dispatcher._cache = _OptionalCache(renamed)
     # LLVM calls back into Python through ctypes, which would swallow a KeyboardInterrupt.
     dispatcher.compile = partial(aside, dispatcher.compile)
     return dispatcher
+
+
+class _OptionalCache(FunctionCache):
+    """Numba's disk cache, except that a damaged or unwritable file only costs a compilation."""
+
+    def load_overload(self, argument_types: tuple[types.Type, ...], context: object) -> object:
+        try:
+            loaded = super().load_overload(argument_types, context)
+        except Exception:  # unpickling a damaged file can raise almost anything
+            with suppress(OSError):
+                self.flush()  # empties the index, so that the next save succeeds
+            return None
+        # After a failed save, the index can point to an old file with code for other types.
+        return loaded if loaded and loaded.signature.args == argument_types else None
+
+    def save_overload(self, argument_types: tuple[types.Type, ...], result: object) -> None:
+        with suppress(Exception):  # it reads the index too, which may be damaged and read-only
+            super().save_overload(argument_types, result)
 
 
 @cache
@@ -72,10 +90,10 @@ def _source_digest() -> str:
 
 
 class _CompileNotice(event.Listener):
-    def on_start(self, _: Any) -> None:
+    def on_start(self, _: event.Event) -> None:
         progress.note("Compiling for this machine. Later runs start at once.")
 
-    def on_end(self, _: Any) -> None:
+    def on_end(self, _: event.Event) -> None:
         pass
 
 
