@@ -41,7 +41,7 @@ def test_the_one_column_that_can_be_the_label(read):
 
 
 def test_several_candidates_or_none(read):
-    with pytest.raises(InputError, match=r"candidates are column 'a' and column 'b'.*--label"):
+    with pytest.raises(InputError, match=r"candidates are column 'a' and column 'b'.*label="):
         read(table(a=BINARY, b=OTHER, c=REAL[0]))
     with pytest.raises(InputError, match="Nor does any other"):
         read(table(a=REAL[0], b=REAL[1]))
@@ -67,9 +67,9 @@ def test_columns_by_name_position_and_range(read):
     assert read(text, label=3, ignore=["a,5"]).feature_names == ["b", "d"]
     assert read(text, features=["b", 1]).feature_names == ["a", "b"]
     assert read(text, ignore="e").label_name == "d"
-    with pytest.raises(InputError, match=r"--label: there is no column 'f'. Give one of 'a', "):
+    with pytest.raises(InputError, match=r"label=: there is no column 'f'. Give one of 'a', "):
         read(text, label="f")
-    with pytest.raises(InputError, match="is the label, so it cannot be in --ignore"):
+    with pytest.raises(InputError, match="is the label, so it cannot be in ignore="):
         read(text, label="d", ignore="d")
 
 
@@ -148,7 +148,7 @@ def test_many_categories_make_a_sparse_matrix(read):
 )
 def test_free_text_and_dates_are_refused(read, cells):
     text = table(a=REAL[0], note=cells, label=BINARY)
-    with pytest.raises(InputError, match=r"column 'note'.*--ignore 2"):
+    with pytest.raises(InputError, match=r"column 'note'.*ignore=2"):
         read(text)
     assert read(text, ignore=2).feature_names == ["a"]
 
@@ -158,7 +158,7 @@ GAPS = "a,b,label\n1,2,x\n\n3,,y\n?,4,x\nNA,nan,y\n5,9,y\n"
 
 @pytest.mark.usefixtures("any_parser")
 def test_missing_values(read):
-    with pytest.raises(InputError, match=r"line 4, column 'b'.*first of 4.*drop or --missing mean"):
+    with pytest.raises(InputError, match=r"line 4, column 'b'.*first of 4.*or missing='mean'"):
         read(GAPS)
     dropped = read(GAPS, missing="drop")
     assert (dropped.X.tolist(), dropped.lines.tolist()) == ([[1, 2], [5, 9]], [2, 7])

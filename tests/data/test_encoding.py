@@ -77,10 +77,10 @@ def test_the_boundary_in_the_users_units(read, text, scale, x0):
 
 def test_too_many_products_are_refused_before_reading(read):
     rows = "".join("1.5," * 100 + f"{label}\n" for label in (0, 1))
-    with pytest.raises(InputError, match="--poly 9 would turn 100 features into 4,263,421,511,270"):
+    with pytest.raises(InputError, match="poly=9 would turn 100 features into 4,263,421,511,270"):
         read(rows + "a broken row\n", poly=9)
     with pytest.raises(InputError, match="past the limit"):
-        read("1 1:1\n0 90000000:1\n", poly=9)
+        read("1 1:1\n0 60000:1\n", poly=9)
 
 
 @either_storage

@@ -82,7 +82,7 @@ def test_partitions_add_up_to_the_whole(source, options):
     assert np.concatenate([part.codes for part in parts]).tolist() == whole.codes.tolist()
     places = [part.where(row) for part in parts for row in range(len(part.lines))]
     assert places == [whole.where(row) for row in range(fitted.rows)]
-    assert fitted.inferred == whole.inferred
+    assert fitted.inferred == whole.findings
 
 
 def test_the_first_fault_is_the_one_reported(read, monkeypatch):

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, cast
 
 import click
 from click import Option
+
+from plakit.support.file_formats import FORMATS
 
 Command = Callable[..., Any]
 
@@ -22,8 +24,9 @@ def option_group(argument: str, **options: Option) -> Callable[[Command], Comman
             }
             return command(*arguments, **given)
 
-        earlier = getattr(command, "__click_params__", [])
-        gathered.__click_params__ = [*earlier, *reversed(options.values())]  # type: ignore[attr-defined]
+        # `click.option` builds its option by calling `cls`. Ours are built already.
+        for option in reversed(options.values()):
+            click.option(cls=cast(type[Option], lambda _, built=option: built))(gathered)
         return gathered
 
     return decorate
@@ -32,7 +35,7 @@ def option_group(argument: str, **options: Option) -> Callable[[Command], Comman
 _FORMAT = {
     "format": Option(
         ["--format"],
-        type=click.Choice(["text", "libsvm", "arff", "xlsx", "parquet", "npz"]),
+        type=click.Choice(FORMATS),
         help="The kind of file, if it was misjudged.",
     ),
     "delimiter": Option(

@@ -184,7 +184,8 @@ def _read_spread(
     settings: Settings,
     cluster: dict[str, Any],
 ) -> "Dataset":
-    from plakit.data.reading import plan_like, plan_reading
+    from plakit.data.planning import plan_like
+    from plakit.data.reading import plan_reading
     from plakit.distributed.training import check_settings
 
     check_settings(settings.algorithm, settings.parameters())

@@ -4,19 +4,23 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from plakit.core.matrix import Matrix
 from plakit.data.encode.classes import typed
-from plakit.data.encode.encoding import Encoding
 from plakit.data.encode.moments import Moments
+from plakit.data.findings import Findings
 from plakit.data.fitting import LocalTables, fit_features, survey_of
 from plakit.data.rounding import rounded_columns
 from plakit.data.scratch import mapped
 from plakit.data.table import Table
 from plakit.text.notes import describe
+
+if TYPE_CHECKING:
+    from plakit.data.encoding import Encoding
 
 RowNumbers = np.ndarray | list[int]
 
@@ -24,9 +28,9 @@ RowNumbers = np.ndarray | list[int]
 class BaseDataset(ABC):
     """What is known of a dataset wherever its rows are: here, or on a cluster."""
 
-    encoding: Encoding
+    encoding: "Encoding"
     source: str
-    inferred: dict[str, Any]
+    findings: Findings
     # The arguments of `read_dataset` that were not at their defaults. A certificate records them.
     options: Mapping[str, object] = {}
 
@@ -71,7 +75,7 @@ class BaseDataset(ABC):
             return (np.abs(coef) * self.moments.deviation)[..., : self.n_features]
 
     @abstractmethod
-    def encoded_by(self, encoding: Encoding) -> "BaseDataset":
+    def encoded_by(self, encoding: "Encoding") -> "BaseDataset":
         """The same rows under another encoding of the same columns."""
 
     def __repr__(self) -> str:
@@ -101,9 +105,14 @@ class BaseDataset(ABC):
         """The constant that the learner must give every row; 0 for none."""
         return self.encoding.features.learner_x0
 
+    @property
+    def inferred(self) -> dict[str, Any]:
+        """The findings, as a dict."""
+        return dict(vars(self.findings))
+
     def describe(self) -> list[str]:
         """What was read, inferred and left out, in a line or two."""
-        return describe(self.source, self.n_rows, self.encoding, self.inferred)
+        return describe(self.source, self.n_rows, self.encoding, self.findings)
 
     def where(self, row: int) -> str:
         place, files = f"{self.unit} {self.lines_of([row])[0]}", self.files_of([row])
@@ -116,23 +125,24 @@ class Dataset(BaseDataset):
 
     X: Matrix  # finite
     codes: Any  # each row's place in `classes`, -1 if it has none; None if no row has a label
-    encoding: Encoding
+    encoding: "Encoding"
     table: Table  # the same rows before encoding
     source: str
-    inferred: dict[str, Any] = field(default_factory=dict)
+    findings: Findings = field(default_factory=Findings)
 
     @classmethod
     def of(
-        cls, table: Table, encoding: Encoding, source: str, inferred: dict[str, Any]
+        cls, table: Table, encoding: "Encoding", source: str, inferred: Findings | dict[str, Any]
     ) -> "Dataset":
+        findings = inferred if isinstance(inferred, Findings) else Findings(**inferred)
         labels, codes = encoding.labels, None
         if not all(map(labels.is_absent, table.spellings)) or not len(table):
             places = np.array([labels.code(spelling) for spelling in table.spellings], np.int32)
             codes = mapped(table.labels, places.take, np.int32)
-        return cls(encoding.features.matrix(table), codes, encoding, table, source, inferred)
+        return cls(encoding.features.matrix(table), codes, encoding, table, source, findings)
 
-    def encoded_by(self, encoding: Encoding) -> "Dataset":
-        return Dataset.of(self.table, encoding, self.source, self.inferred)
+    def encoded_by(self, encoding: "Encoding") -> "Dataset":
+        return Dataset.of(self.table, encoding, self.source, self.findings)
 
     @cached_property
     def y(self) -> Any:
@@ -163,7 +173,7 @@ class Dataset(BaseDataset):
     @property
     def can_be_scored(self) -> bool:
         """Whether it has labels, and they are not placeholders or another coding of the classes."""
-        return self.codes is not None and not self.inferred.get("recoded_labels")
+        return self.codes is not None and not self.findings.recoded_labels
 
     @property
     def lines(self) -> np.ndarray:
@@ -201,15 +211,17 @@ class Dataset(BaseDataset):
         table = self.table
         return None if table.file_of is None else [table.files[k] for k in table.file_of[rows]]
 
-    def split(self, train_rows: Any, test_rows: Any) -> tuple["Dataset", "Dataset"]:
+    def split(self, train_rows: ArrayLike, test_rows: ArrayLike) -> tuple["Dataset", "Dataset"]:
         """Two parts, encoded with the categories, means and scales of the first alone."""
         train, test = (
             replace(self.table.take(np.asarray(rows)), kept=None)
             for rows in (train_rows, test_rows)
         )
-        tables = LocalTables([train])
-        encoding = fit_features(self.encoding, tables, survey_of(tables, self.encoding.schema))
+        tables, schema, missing = LocalTables([train]), self.encoding.schema, self.encoding.missing
+        survey = survey_of(tables, schema)
+        features = fit_features(self.encoding.features, schema, missing, tables, survey)
+        encoding = replace(self.encoding, features=features)
         return (
-            Dataset.of(train, encoding, self.source, self.inferred),
-            Dataset.of(test, encoding, self.source, self.inferred),
+            Dataset.of(train, encoding, self.source, self.findings),
+            Dataset.of(test, encoding, self.source, self.findings),
         )

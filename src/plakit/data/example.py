@@ -4,9 +4,9 @@ They come from a public study note on Hsuan-Tien Lin's course Machine Learning F
 """
 
 from plakit.data.dataset import Dataset
-from plakit.data.formats.base import Overrides
-from plakit.data.options import Options
-from plakit.data.reading import Plan
+from plakit.data.findings import Findings
+from plakit.data.options import Options, Overrides
+from plakit.data.reading import TrainingPlan
 from plakit.data.sources import Source
 
 _POINTS = {
@@ -18,6 +18,6 @@ _POINTS = {
 def load_example() -> Dataset:
     text = "".join(f"{point},{y}\n" for y, points in _POINTS.items() for point in points.split())
     source = Source("the 18-point example", len(text), piped=text.encode())
-    dataset = Plan.of(source.name, [source], Options(), Overrides()).read()
-    dataset.inferred = {}  # there is no file to tell of
+    dataset = TrainingPlan.of(source.name, [source], Options(), Overrides()).read()
+    dataset.findings = Findings()  # there is no file to tell of
     return dataset

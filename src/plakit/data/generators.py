@@ -10,9 +10,8 @@ True
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from plakit.text.phrases import listed
 
 Points = tuple[np.ndarray, np.ndarray]  # X, and y as +1 or -1
 Hyperplane = tuple[float, np.ndarray]  # intercept, coefficients
+Seed = int | Sequence[int] | np.random.SeedSequence | np.random.Generator | None
 Draw = Callable[[int, np.random.Generator], Points]
 
 
@@ -47,7 +47,7 @@ class Sample:
 
 
 def generate(
-    kind: str, rows: int = 100, *, noise: float = 0.0, seed: Any = 0, **shape: Any
+    kind: str, rows: int = 100, *, noise: float = 0.0, seed: Seed = 0, **shape: float | None
 ) -> Sample:
     """Draw a problem of one of `KINDS`, then `rows` points of it.
 
@@ -56,20 +56,20 @@ def generate(
     """
     if kind not in KINDS:
         raise InputError(f"There is no generator {kind!r}. Choose from {listed(KINDS)}.")
-    shape = {name: value for name, value in shape.items() if value is not None}
-    for name, value in shape.items():
+    given = {name: value for name, value in shape.items() if value is not None}
+    for name, value in given.items():
         if name not in _SETTINGS[kind]:
             takes = listed([*_SETTINGS[kind], "rows", "noise"])
             raise InputError(f"The {kind} generator has no {name}. It takes {takes}.")
         _require(math.isfinite(value), f"{name} must be a finite number")
     _require(rows >= 1, "rows must be at least 1")
-    entries = rows * shape.get("features", 2)
+    entries = rows * given.get("features", 2)
     _require(
         entries <= limits.GENERATED, f"rows times features must be at most {limits.GENERATED:,}"
     )
     _require(0 <= noise <= 1, "noise must be a share from 0 to 1")
     rng = np.random.default_rng(seed)
-    target, draw = KINDS[kind](rng, **shape)
+    target, draw = KINDS[kind](rng, **given)
     X, y = draw(rows, rng)
     return Sample(X, _flipped(y, noise, rng), target, noise, draw, rng)
 

@@ -1,71 +1,50 @@
-"""Prepares blocks on several threads and stores them in the order of the file."""
+"""Prepares blocks on several threads, and hands them over in the order of the file."""
 
-import threading
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import Any, NoReturn
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
+from typing import TypeVar
 
 from plakit.support.errors import InputError
 from plakit.support.memory import fits_in_memory
-from plakit.support.threads import checkpoint, map_threads, thread_count
+from plakit.support.threads import checkpoint, thread_count
 
-Finish = Callable[[], None]
+Result = TypeVar("Result")
 
-_THREADED_BYTES = 1 << 20
-_MOST_THREADS = 8  # they take turns to read and to store, so more would only wait
+_THREADED_BYTES = 1 << 20  # less is a single block
+_MOST_THREADS = 8  # one thread reads and stores for all of them, so more would only wait
 _THREAD_BYTES = 20 << 20  # about a quarter of what one needs for its blocks
 
 
-def threads_for(size: int) -> int:
-    """How many threads should share work on `size` bytes."""
+def in_order(jobs: Iterable[Callable[[], Result]], size: int) -> Iterator[Result]:
+    """The results of short jobs, on `size` bytes in all. The error raised is the earliest."""
     threads = min(thread_count(None), _MOST_THREADS) if size > _THREADED_BYTES else 1
     while threads > 1 and not fits_in_memory(threads * _THREAD_BYTES, briefly=True):
         threads -= 1
-    return threads
-
-
-def run_in_order(start: Callable[..., Finish], items: Iterator[Any], threads: int) -> None:
-    """`start(*item)()` for each item: the first calls at once, the second ones in order.
-
-    Errors keep that order too, so the one reported is the first in the file.
-    """
-    taking, finishing = threading.Lock(), threading.Lock()
-    room = threading.Semaphore(threads + 2)  # bounds what waits in memory behind a slow item
-    ready: dict[int, Finish] = {}
-    taken = finished = 0
-
-    def start_next() -> bool:
-        nonlocal taken
-        while not room.acquire(timeout=0.05):
+    if threads == 1:
+        for job in jobs:
             checkpoint()
-        try:
-            with taking:
-                ticket, taken = taken, taken + 1
-                item = next(items, None)
-            ready[ticket] = start(*item) if item else lambda: None
-        except InputError as error:
-            ready[ticket], item = partial(_raise, error), None
-        return bool(item)
-
-    def finish_ready() -> None:
-        """One thread finishes whatever is due, and the others go on without waiting for it."""
-        nonlocal finished
-        while finished in ready and finishing.acquire(blocking=False):
-            while finish := ready.pop(finished, None):
-                finish()
-                finished += 1
-                room.release()
-            finishing.release()
-
-    def work(_: int) -> None:
-        more = True
-        while more:
-            checkpoint()
-            more = start_next()
-            finish_ready()
-
-    map_threads(work, range(threads), threads)
+            yield job()
+        return
+    pool, waiting = ThreadPoolExecutor(threads), deque[Future[Result]]()
+    try:
+        for future in _submitted(pool, jobs):
+            waiting.append(future)
+            if len(waiting) > threads + 1:  # enough to keep all busy, and no more in memory
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
-def _raise(error: Exception) -> NoReturn:
-    raise error
+def _submitted(
+    pool: ThreadPoolExecutor, jobs: Iterable[Callable[[], Result]]
+) -> Iterator[Future[Result]]:
+    try:
+        yield from (pool.submit(copy_context().run, job) for job in jobs)
+    except InputError as error:  # in fetching a job; one that is running may find an earlier fault
+        failed = Future[Result]()
+        failed.set_exception(error)
+        yield failed

@@ -13,7 +13,7 @@ import numpy as np
 
 from plakit.core.matrix import entry_count, is_sparse
 from plakit.data.cells import SAFE_DIGITS
-from plakit.data.encode.schema import Schema
+from plakit.data.infer.schema import Schema
 from plakit.data.table import Table, Tables
 
 _EXACT_INTEGERS = 2**53

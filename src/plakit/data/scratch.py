@@ -11,18 +11,17 @@ import shutil
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from plakit.core.matrix import Matrix, is_sparse
+from plakit.core.matrix import Matrix, Sparse, is_sparse
 from plakit.support.errors import InputError
-from plakit.support.memory import (
-    fits_in_memory,
-)
+from plakit.support.memory import fits_in_memory
 from plakit.support.threads import checkpoint
 
 _PIECE = 1 << 20  # entries copied at a time
@@ -64,7 +63,7 @@ class ScratchFile:
             self.file: IO[bytes] = tempfile.TemporaryFile(dir=self.folder, buffering=0)  # noqa: SIM115
         weakref.finalize(self, self.file.close)
 
-    def write(self, data: Any) -> None:
+    def write(self, data: bytes | memoryview) -> None:
         # Plain writes: on a full disk, one through a memory map would kill the process.
         left = memoryview(data)
         with self._disk_errors():
@@ -86,7 +85,7 @@ class ScratchFile:
 class Spool:
     """An array that is built by appending rows."""
 
-    def __init__(self, dtype: Any, row_shape: tuple[int, ...] = (), rows: int = 0) -> None:
+    def __init__(self, dtype: DTypeLike, row_shape: tuple[int, ...] = (), rows: int = 0) -> None:
         """`rows` is the final length, if that is known."""
         self._buffer = np.empty((0, *row_shape), dtype)
         self._row_bytes = self._buffer.itemsize * math.prod(row_shape)
@@ -98,6 +97,7 @@ class Spool:
         """`done` is the share of the whole that is in after this, as far as the caller knows."""
         end = self.length + len(rows)
         if not self._scratch and end > len(self._buffer):
+            # A twentieth to spare, since lines vary in length, usually saves growing again.
             expected = int(1.05 * end / max(done, 1e-6)) if done < 1 else end
             self._grow(max(expected, self.length + self.length // 8), certain=end)
         if self._scratch:
@@ -130,7 +130,7 @@ class Spool:
         step = max(1, _PIECE * 8 // max(1, self._row_bytes))
         for start, stop in pieces(len(rows), step):
             piece = np.ascontiguousarray(rows[start:stop], self._buffer.dtype)
-            self._scratch.write(piece.reshape(-1).view(np.uint8))
+            self._scratch.write(piece.reshape(-1).view(np.uint8).data)
 
 
 class MatrixSpool:
@@ -162,13 +162,13 @@ class MatrixSpool:
         return assemble_csr(*parts, width=self._width)
 
 
-def as_sparse(block: Matrix) -> Matrix:
+def as_sparse(block: Matrix) -> Sparse:
     from scipy.sparse import csr_array
 
     return block if is_sparse(block) else csr_array(block)
 
 
-def assemble_csr(*parts: np.ndarray, width: int) -> Matrix:
+def assemble_csr(*parts: np.ndarray, width: int) -> Sparse:
     """A CSR matrix over (values, indices, row ends), sorted within rows, with no copy in memory."""
     from scipy.sparse import csr_array
 
@@ -183,7 +183,9 @@ def assemble_csr(*parts: np.ndarray, width: int) -> Matrix:
     return X
 
 
-def mapped(array: np.ndarray, convert: Any, dtype: Any) -> np.ndarray:
+def mapped(
+    array: np.ndarray, convert: Callable[[np.ndarray], np.ndarray], dtype: DTypeLike
+) -> np.ndarray:
     """`convert(array)` for a vector of any length, a piece at a time."""
     spool = Spool(dtype, rows=len(array))
     for start, stop in pieces(len(array)):

@@ -20,7 +20,7 @@ from plakit.support import memory
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
 
-_LINE_REST = 1 << 20
+_LINE_REST = 1 << 20  # read at most this far past a block, to finish its last line
 _COMPRESSIONS = {
     "gzip": re.compile(rb"\x1f\x8b"),
     "bz2": re.compile(rb"BZh\d(1AY&SY|\x17rE8P)"),
@@ -38,7 +38,7 @@ class Source:
     name: str  # as messages show it
     size: int
     path: str | None = None
-    piped: Any = None  # a pipe can be read only once, so its bytes are kept
+    piped: bytes | mmap.mmap = b""  # a pipe can be read only once, so its bytes are kept
 
     @contextmanager
     def open(self) -> Iterator["Stream"]:
@@ -81,7 +81,7 @@ class Stream:
 class _View(io.RawIOBase):
     """A file over bytes or a memory map, with a position of its own and no copy."""
 
-    def __init__(self, content: Any) -> None:
+    def __init__(self, content: bytes | mmap.mmap) -> None:
         self._content, self._position = content, 0
 
     def readable(self) -> bool:
@@ -119,7 +119,7 @@ def list_files(path: PathLike) -> list[str]:
     return sorted(filter(os.path.isfile, found), key=_natural_order)
 
 
-def _natural_order(name: str) -> tuple[list[Any], str]:
+def _natural_order(name: str) -> tuple[list[int | str], str]:
     parts = re.split(r"(\d+)", name)
     return [int(part) if odd % 2 else part for odd, part in enumerate(parts)], name
 
@@ -142,11 +142,12 @@ def find_sources(path: PathLike) -> list[Source]:
 
 
 def _drained(name: str, pipe: IO[bytes]) -> Source:
-    content: Any = pipe.read(memory.ALWAYS_FITS + 1)
-    if len(content) > memory.ALWAYS_FITS:
-        kept = scratch.ScratchFile()
-        while content:
-            kept.write(content)
-            content = pipe.read(1 << 20)
-        content = mmap.mmap(kept.file.fileno(), 0, access=mmap.ACCESS_READ)
-    return Source(name, len(content), piped=content)
+    content = pipe.read(memory.ALWAYS_FITS + 1)
+    if len(content) <= memory.ALWAYS_FITS:
+        return Source(name, len(content), piped=content)
+    kept = scratch.ScratchFile()
+    while content:
+        kept.write(content)
+        content = pipe.read(1 << 20)
+    stored = mmap.mmap(kept.file.fileno(), 0, access=mmap.ACCESS_READ)
+    return Source(name, len(stored), piped=stored)

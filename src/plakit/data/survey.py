@@ -10,7 +10,7 @@ import numpy as np
 from plakit.core.matrix import is_sparse, row_blocks
 from plakit.data.cells import any_number, is_missing, label_key
 from plakit.data.encode.classes import is_absent
-from plakit.data.encode.schema import Schema
+from plakit.data.infer.schema import Schema
 from plakit.data.scratch import pieces
 from plakit.data.table import Table
 
@@ -103,6 +103,7 @@ class Survey:
         labels = tally(table.labels, table.spellings)
         words = [word for word in labels if any_number(word) is None]
         name = "" if schema.label is None else schema.name(schema.label)
+        # Finding a label's first row takes a pass, so only the first few are located.
         odd = words[:1] + [w for w in words if is_missing(w) or " #" in w or w.strip() == name][:50]
         firsts = {int(np.argmax(table.labels == table.spellings.index(word))): word for word in odd}
         return cls(

@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from plakit.core.matrix import Matrix, is_sparse, row_blocks
 from plakit.data import limits
 from plakit.data.formats.base import Block, File, Job, Request, Span, Words
-from plakit.data.pipeline import run_in_order, threads_for
-from plakit.data.scratch import MatrixSpool, Spool, assemble_csr, mapped, pieces
+from plakit.data.pipeline import in_order
+from plakit.data.scratch import MatrixSpool, Spool, as_sparse, assemble_csr, mapped, pieces
 from plakit.support import progress
+from plakit.support.doors import option
 from plakit.support.errors import InputError
 
 Result = TypeVar("Result")
@@ -29,7 +30,7 @@ class Origin(NamedTuple):
 
 @dataclass
 class Table:
-    numbers: Matrix  # the numeric columns; NaN where a value is missing
+    numbers: Matrix  # the numeric columns, NaN where missing; for LIBSVM, at first one an index
     categories: np.ndarray  # for each text column, a place in its vocabulary
     vocabularies: list[list[str]]
     labels: np.ndarray  # places in `spellings`
@@ -39,7 +40,6 @@ class Table:
     file_of: np.ndarray | None = None  # places in `files`, if there are several
     unit: str = "line"
     has_gaps: bool = False  # False promises that `numbers` holds no NaN
-    indexed: bool = False  # whether column j of `numbers` stands for LIBSVM index j
     kept: np.ndarray | None = None  # which of the rows read these are, if not all
     dropped: Counter[str] = field(default_factory=Counter)  # the others, by reason
     origins: list[Origin] = field(default_factory=list)  # for a second look at the digits
@@ -57,21 +57,23 @@ class Table:
         count = int(rows.sum()) if rows.dtype == bool else len(rows)
         step = next(row_blocks(self.numbers), (0, 1))[1]
 
-        def copied(array: Any, spool: Any) -> Any:
+        def blocks() -> Iterator[np.ndarray]:
             for start, stop in pieces(len(rows), step):
                 chosen = rows[start:stop]
-                spool.append(
-                    array[start + np.flatnonzero(chosen) if rows.dtype == bool else chosen]
-                )
-            return spool.finish()
+                yield start + np.flatnonzero(chosen) if rows.dtype == bool else chosen
 
         def column(array: np.ndarray) -> np.ndarray:
-            return copied(array, Spool(array.dtype, array.shape[1:], count))
+            spool = Spool(array.dtype, array.shape[1:], count)
+            for block in blocks():
+                spool.append(array[block])
+            return spool.finish()
 
         numbers = MatrixSpool(self.numbers.shape[1], is_sparse(self.numbers), count)
+        for block in blocks():
+            numbers.append(self.numbers[block])
         return replace(
             self,
-            numbers=copied(self.numbers, numbers),
+            numbers=numbers.finish(),
             categories=column(self.categories),
             labels=column(self.labels),
             lines=column(self.lines),
@@ -80,16 +82,23 @@ class Table:
 
     def index_range(self) -> tuple[int, int]:
         """The first LIBSVM index, 0 or 1, and the last."""
-        return int(self.numbers.indices.min(initial=1)), self.numbers.shape[1] - 1
+        return int(as_sparse(self.numbers).indices.min(initial=1)), self.numbers.shape[1] - 1
+
+    def indices_in_use(self) -> np.ndarray:
+        indices = as_sparse(self.numbers).indices
+        occurs = np.zeros(self.numbers.shape[1], bool)  # only the pages written to take memory
+        for start, stop in pieces(len(indices)):
+            occurs[indices[start:stop]] = True
+        return np.flatnonzero(occurs)
 
     def with_indices(self, wanted: Sequence[int]) -> "Table":
         """LIBSVM rows with a column for each wanted index, in order. Other indices are dropped."""
-        X, (first, last) = self.numbers, self.index_range()
+        X, (first, last) = as_sparse(self.numbers), self.index_range()
         if isinstance(wanted, range) and wanted.start <= first and last < wanted.stop:
             shift = wanted.start
             indices = mapped(X.indices, lambda piece: piece - shift, X.indices.dtype)
             numbers = assemble_csr(X.data, indices, X.indptr, width=len(wanted))
-            return replace(self, numbers=numbers, indexed=False)
+            return replace(self, numbers=numbers)
         known = (
             np.arange(wanted.start, wanted.stop) if isinstance(wanted, range) else np.array(wanted)
         )
@@ -100,7 +109,7 @@ class Table:
             used = known[columns] == block.indices
             ends = np.concatenate([[0], np.cumsum(used)])[block.indptr]
             spool.append(assemble_csr(block.data[used], columns[used], ends, width=len(known)))
-        return replace(self, numbers=spool.finish(), indexed=False)
+        return replace(self, numbers=spool.finish())
 
 
 class Tables(Protocol):
@@ -113,28 +122,24 @@ class Tables(Protocol):
         """A small result from each."""
 
 
-def read_table(
-    parts: Iterable[tuple[File, Request, Span | None]], size: int, *, several: bool, limited: bool
-) -> Table:
+def read_table(parts: Iterable[Origin], size: int, *, several: bool, limited: bool) -> Table:
     """Parse files of `size` bytes in all, once. If `limited`, categories and classes are capped."""
-    builder = _Builder(size, several, limited)
-    origins = []
+    builder, origins = _Builder(size, several, limited), []
 
-    def jobs() -> Iterator[tuple[File, Request, Job]]:
-        for file, request, span in parts:
-            yield from ((file, request, job) for job in file.jobs(request, span))
-            origins.append(Origin(file.for_spellings(), request, span))
+    def parse(part: Origin, job: Job) -> tuple[Origin, Block, float]:
+        return part, job.parse(), job.size
+
+    def jobs() -> Iterator[Callable[[], tuple[Origin, Block, float]]]:
+        for part in parts:
+            yield from (
+                partial(parse, part, job) for job in part.file.jobs(part.request, part.span)
+            )
+            origins.append(part._replace(file=part.file.for_spellings()))
 
     with progress.task("Reading", size) as advance:
-
-        def store(file: File, request: Request, block: Block, size: float) -> None:
-            builder.add(file, request, block, size)
-            advance(size)
-
-        def parse(file: File, request: Request, job: Job) -> Callable[[], None]:
-            return partial(store, file, request, job.parse(), job.size)
-
-        run_in_order(parse, jobs(), threads_for(size))
+        for part, block, amount in in_order(jobs(), size):
+            builder.add(part.file, part.request, block, amount)
+            advance(amount)
     return replace(builder.finish(), origins=origins)
 
 
@@ -166,7 +171,7 @@ class _Builder:
             if self._limited and len(known) > limits.CATEGORIES:
                 problem = (
                     f"more than {limits.CATEGORIES:,} different values are too many to one-hot "
-                    f"encode. Leave the column out with --ignore {column + 1}."
+                    f"encode. Leave the column out with {option('ignore', column + 1)}."
                 )
                 raise file.fault(
                     block.lines[np.argmax(categories[place] >= limits.CATEGORIES)], problem, column
@@ -176,7 +181,7 @@ class _Builder:
         if self._limited and len(self._spellings) > limits.CLASSES:
             problem = (
                 f"more than {limits.CLASSES:,} different values are too many for classes. "
-                "Name the label column with --label."
+                f"Name the label column with {option('label')}."
             )
             raise file.fault(
                 block.lines[np.argmax(labels >= limits.CLASSES)], problem, request.label
@@ -204,7 +209,6 @@ class _Builder:
             file_of=self._file_of.finish() if self._file_of else None,
             unit=self._first.unit,
             has_gaps=self._has_gaps,
-            indexed=self._first.indexed,
         )
 
 

@@ -14,7 +14,8 @@ from plakit.core.matrix import entry_count
 from plakit.data import BaseDataset, Dataset, Encoding
 from plakit.data.dataset import RowNumbers
 from plakit.data.encode.moments import Moments
-from plakit.data.reading import Partition, Reading
+from plakit.data.findings import Findings
+from plakit.data.planning import Partition, Reading
 from plakit.data.rounding import rounded_columns
 from plakit.data.table import Table
 from plakit.distributed.partitions import Partitions
@@ -36,7 +37,7 @@ def read_on(
     total = sum(source.size for source in plan.sources)
     size = partition_bytes or min(max(total // _USUAL_COUNT + 1, _SMALLEST), _LARGEST)
     parts = plan.partitions(size, lambda measure, spans: Partitions(client, spans).ask(measure))
-    tables = _Tables(Partitions(client, parts).map(_read))
+    tables = _WorkerTables(Partitions(client, parts).map(_read))
     tables.held.wait("Reading")
     encoding, _, _, inferred = plan.fit(tables)
     dataset = DistributedDataset.over(tables.held, encoding, plan.name, inferred)
@@ -51,13 +52,13 @@ class DistributedDataset(BaseDataset):
     shards: Shards
     encoding: Encoding
     source: str
-    inferred: dict[str, Any]
+    findings: Findings
     outlines: Sequence["_Outline"]  # of the shards
     tables: Partitions  # the rows before encoding
 
     @classmethod
     def over(
-        cls, tables: Partitions, encoding: Encoding, source: str, inferred: dict[str, Any]
+        cls, tables: Partitions, encoding: Encoding, source: str, inferred: Findings
     ) -> "DistributedDataset":
         outlines: list[_Outline] = tables.ask(_outline)
         lengths = [outline.length for outline in outlines]
@@ -69,7 +70,7 @@ class DistributedDataset(BaseDataset):
         return cls(shards, encoding, source, inferred, [*compress(outlines, lengths)], tables)
 
     def encoded_by(self, encoding: Encoding) -> "DistributedDataset":
-        return self.over(self.tables, encoding, self.source, self.inferred)
+        return self.over(self.tables, encoding, self.source, self.findings)
 
     @property
     def n_rows(self) -> int:
@@ -85,7 +86,7 @@ class DistributedDataset(BaseDataset):
 
     @cached_property
     def rounded_columns(self) -> list[str]:
-        return rounded_columns(_Tables(self.tables), self.encoding.schema)
+        return rounded_columns(_WorkerTables(self.tables), self.encoding.schema)
 
     def codes_of(self, rows: RowNumbers) -> np.ndarray:
         return self._look_up("codes", np.asarray(rows, int))
@@ -94,7 +95,7 @@ class DistributedDataset(BaseDataset):
         return self._look_up("lines", np.asarray(rows, int))
 
     def files_of(self, rows: RowNumbers) -> list[str] | None:
-        if self.inferred["files"] == 1:
+        if self.findings.files == 1:
             return None
         return [self.outlines[k].file for k in self.shards.block_of(rows)]
 
@@ -110,10 +111,10 @@ class _Outline(NamedTuple):
 
 
 @dataclass
-class _Tables:
+class _WorkerTables:
     held: Partitions
 
-    def map(self, change: Callable[[Table], Table]) -> "_Tables":
+    def map(self, change: Callable[[Table], Table]) -> "_WorkerTables":
         self.held = self.held.map(change)  # in place, which frees the old ones
         return self
 

@@ -1,49 +1,44 @@
 """Says in a line or two what was read, what was inferred and what was left out."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from plakit.support.doors import option
 from plakit.text.phrases import counted, listed, quoted
 
 if TYPE_CHECKING:
     from plakit.data import Encoding
+    from plakit.data.findings import Findings
 
 _FORMATS = {"libsvm": "LIBSVM", "arff": "ARFF", "parquet": "Parquet", "npz": "NumPy"}
-_WHY_LEFT_OUT = {
-    "counter": ", which only counts the rows (--features brings it back)",
-    "empty": " (empty)",
-    "ignored": "",
-    "unlisted": " (not in --features)",
-}
 
 
-def describe(source: str, rows: int, encoding: "Encoding", inferred: dict[str, Any]) -> list[str]:
+def describe(source: str, rows: int, encoding: "Encoding", found: "Findings") -> list[str]:
     size = f"{counted(rows, 'row')} and {counted(encoding.features.count, 'feature')}"
-    form = ", ".join(_form(inferred))
+    form = ", ".join(_form(found))
     first = f"Read {size} from {source}{f' ({form})' if form else ''}."
-    if "label_chosen" in inferred:
-        first += " " + _label(encoding, inferred["label_chosen"])
-    notes = " ".join([*_omissions(inferred), *_transforms(encoding, inferred)])
-    return [first, notes] if notes else [first]
+    notes = [*_omissions(found), *_changes(found)]
+    if found.label_chosen:  # a later file's columns were described when the training file was read
+        first += " " + _label(encoding, found.label_chosen)
+        notes += _transforms(encoding, found)
+    return [first, " ".join(notes)] if notes else [first]
 
 
-def _form(inferred: dict[str, Any]) -> Iterator[str]:
-    if inferred.get("files", 1) > 1:
-        yield counted(inferred["files"], "file")
-    kind = inferred.get("format")
-    if kind in _FORMATS:
-        yield _FORMATS[kind]
-    if kind == "xlsx":
-        yield f"sheet {quoted(inferred['sheet'])}"
-    if kind == "text":
-        delimiter = inferred["delimiter"]
+def _form(found: "Findings") -> Iterator[str]:
+    if found.files > 1:
+        yield counted(found.files, "file")
+    if found.format in _FORMATS:
+        yield _FORMATS[found.format]
+    if found.format == "xlsx":
+        yield f"sheet {quoted(found.sheet)}"
+    if delimiter := found.delimiter:
         yield f"{delimiter if delimiter.isalpha() else repr(delimiter)}-separated"
-    if inferred.get("decimal") == ",":
+    if found.decimal == ",":
         yield "decimal commas"
-    if kind in ("text", "xlsx"):
-        yield "header" if inferred["header"] else "no header"
-    if inferred.get("charset") not in (None, "utf-8", "UTF-8-SIG"):
-        yield inferred["charset"]
+    if found.format in ("text", "xlsx"):
+        yield "header" if found.header else "no header"
+    if found.charset and found.charset.lower() not in ("utf-8", "utf-8-sig"):
+        yield found.charset
 
 
 def _label(encoding: "Encoding", reason: str) -> str:
@@ -58,43 +53,51 @@ def _label(encoding: "Encoding", reason: str) -> str:
     return f"The label is {schema.title(schema.label)}{remark}: {classes}."
 
 
-def _omissions(inferred: dict[str, Any]) -> Iterator[str]:
-    if other := inferred.get("other_label"):
-        yield f"If the label is column {other}, which has two values, pass --label {other}."
-    for column, doubt in inferred.get("suspects", {}).items():
-        yield f"Column {column} {doubt}; if it is no feature, pass --ignore {column}."
-    if skipped := inferred.get("skipped_lines"):
+def _omissions(found: "Findings") -> Iterator[str]:
+    if other := found.other_label:
+        choice = option("label", other)
+        yield f"If the label is column {other}, which has two values, pass {choice}."
+    for column, doubt in found.suspects.items():
+        yield f"Column {column} {doubt}; if it is no feature, pass {option('ignore', column)}."
+    if skipped := found.skipped_lines:
         yield f"Skipped line{'s' * (len(skipped) > 1)} {listed(skipped)} above the data."
-    for reason, words in _WHY_LEFT_OUT.items():
-        if titles := [
-            title for title, why in inferred.get("left_out", {}).items() if why == reason
-        ]:
+    reasons = {
+        "counter": f", which only counts the rows ({option('features')} brings it back)",
+        "empty": " (empty)",
+        "ignored": "",
+        "unlisted": f" (not in {option('features')})",
+    }
+    for reason, words in reasons.items():
+        if titles := [title for title, why in found.left_out.items() if why == reason]:
             yield f"Left out {_columns(titles)}{words}."
-    dropped = inferred.get("dropped", {})
-    if "classes" in dropped:
-        yield f"Left out {counted(dropped['classes'], 'row')} of other classes."
-    if "missing" in dropped:
-        yield f"Left out {counted(dropped['missing'], 'row')} with missing values."
-    if others := inferred.get("other_sheets"):
-        yield f"--sheet reads {listed(map(quoted, others))} instead."
+    for reason, words in [("classes", "of other classes"), ("missing", "with missing values")]:
+        if reason in found.dropped:
+            yield f"Left out {counted(found.dropped[reason], 'row')} {words}."
+    if others := found.other_sheets:
+        yield f"{option('sheet')} reads {listed(map(quoted, others))} instead."
 
 
-def _transforms(encoding: "Encoding", inferred: dict[str, Any]) -> Iterator[str]:
-    for spellings in inferred.get("merged_labels", [])[:3]:
+def _changes(found: "Findings") -> Iterator[str]:
+    for spellings in found.merged_labels[:3]:
         yield f"Took {listed(map(quoted, spellings))} as one class."
-    if filled := inferred.get("filled"):
-        yield f"Filled {counted(filled, 'missing value')} with the column's mean."
-    if unseen := inferred.get("unseen"):
+    if found.filled:
+        yield f"Filled {counted(found.filled, 'missing value')} with the column's mean."
+    if unseen := found.unseen:
         values = counted(sum(unseen.values()), "value")
         yield f"Gave no weight to {values} of {_columns(list(unseen))} that training never saw."
-    if strange := inferred.get("strange_labels"):
+    if unused := found.unused_entries:
+        yield f"Gave no weight to {counted(unused, 'value')} at indices that the model lacks."
+    if strange := found.strange_labels:
         rows = counted(sum(strange.values()), "row has", "rows have")
         yield f"{rows} a label that training never saw: {listed(map(quoted, strange), 3)}."
-    if "label_chosen" not in inferred:
-        return  # the rest was said when the training file was read
-    features = encoding.features
-    if titles := inferred.get("categorical"):
-        yield f"One-hot encoded {_columns(titles)}."
+
+
+def _transforms(encoding: "Encoding", found: "Findings") -> Iterator[str]:
+    features, schema = encoding.features, encoding.schema
+    if schema.first_index is not None and len(schema.numeric) < schema.width:
+        yield f"Kept {len(schema.numeric):,} of the {schema.width:,} indices up to the largest."
+    if found.categorical:
+        yield f"One-hot encoded {_columns(found.categorical)}."
     if features.poly > 1:
         yield f"Added products up to degree {features.poly}."
     if features.scale == "standard":

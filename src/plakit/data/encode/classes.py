@@ -8,6 +8,7 @@ import numpy as np
 
 from plakit.data.cells import any_number, is_missing, label_key
 from plakit.data.options import Options
+from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.text.phrases import listed, quoted
 
@@ -77,11 +78,11 @@ def choose_labels(counts: Mapping[str, int], every: Sequence[str], options: Opti
     known = {label_key(label): label for label in classes}
     for name in options.named_classes:
         if label_key(name) not in known:
-            option = "--classes" if name in options.chosen_classes else "--positive"
+            argument = "classes" if name in options.chosen_classes else "positive"
             labels = group_spellings(label for label in every if not is_missing(label))
-            choices = classes if option == "--positive" else labels
+            choices = classes if argument == "positive" else labels
             raise InputError(
-                f"{option}: no usable row has the label {quoted(name)}. "
+                f"{option(argument)}: no usable row has the label {quoted(name)}. "
                 f"The labels are {listed(map(quoted, choices), 12)}."
             )
     only = classes if options.chosen_classes else []
@@ -93,7 +94,7 @@ def choose_labels(counts: Mapping[str, int], every: Sequence[str], options: Opti
 
 
 def stray_word(counts: Mapping[str, int]) -> str | None:
-    """A rare word among numeric labels, which is a typing mistake and not a class."""
+    """A word among numeric labels, in at most one row of 200: a typing mistake, not a class."""
     words = [spelling for spelling in counts if any_number(spelling) is None]
     strays, rows = sum(counts[word] for word in words), sum(counts.values())
     numeric_classes = {label_key(spelling) for spelling in counts if spelling not in words}

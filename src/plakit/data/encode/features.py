@@ -5,20 +5,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import combinations_with_replacement, groupby
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from plakit.core.matrix import Matrix, entry_count, is_sparse
 from plakit.data import limits
 from plakit.data.cells import category_key, is_missing, label_key
-from plakit.data.pipeline import run_in_order, threads_for
+from plakit.data.options import Scale
+from plakit.data.pipeline import in_order
 from plakit.data.scratch import MatrixSpool, as_sparse, assemble_csr, pieces
 from plakit.data.table import Table
 from plakit.support import progress
+from plakit.support.doors import option
 from plakit.support.errors import InputError
 
-_BLOCK_ENTRIES = 1 << 19
+_BLOCK_ENTRIES = 1 << 19  # 4 MB, since each step below makes a copy
+Intercept = TypeVar("Intercept", float, np.ndarray)  # of one hyperplane, or of several
 _VECTORS = ("means", "centre", "spread")
 
 
@@ -27,8 +30,9 @@ def expanded_width(columns: int, degree: int) -> int:
     if degree > 1 and width > limits.EXPANDED_COLUMNS:
         size = f"{width:,}" if width < 10**15 else f"about 10^{len(str(width)) - 1}"
         raise InputError(
-            f"--poly {degree} would turn {columns:,} features into {size}, past the limit of "
-            f"{limits.EXPANDED_COLUMNS:,}. Lower the degree, or use --algorithm kernel."
+            f"{option('poly', degree)} would turn {columns:,} features into {size}, past the "
+            f"limit of {limits.EXPANDED_COLUMNS:,}. Lower the degree, or use "
+            f"{option('algorithm', 'kernel')}."
         )
     return width
 
@@ -41,7 +45,7 @@ class Features:
     categories: list[list[str]] = field(default_factory=list)  # "" stands for missing
     means: np.ndarray | None = None  # to fill gaps with
     poly: int = 1
-    scale: str | float | None = None
+    scale: Scale | None = None
     centre: np.ndarray | None = None
     spread: np.ndarray | None = None
     x0: float = 1.0  # as the user gave it
@@ -68,41 +72,36 @@ class Features:
     def matrix(self, table: Table) -> Matrix:
         if not (self.categories or self.poly > 1 or self.scale or table.has_gaps):
             return table.numbers
-        spool = MatrixSpool(self.width, self.sparse, len(table))
+        spool, done = MatrixSpool(self.width, self.sparse, len(table)), 0
         with progress.task("Preparing", len(table)) as advance:
-
-            def store(block: Matrix, stop: int) -> None:
-                spool.append(block, stop / len(table))
+            for block in in_order(self.blocks(table), 8 * len(table) * self.width):
+                done += block.shape[0]
+                spool.append(block, done / len(table))
                 advance(block.shape[0])
-
-            def encode(make: Callable[[], Matrix], stop: int) -> Callable[[], None]:
-                return partial(store, make(), stop)
-
-            run_in_order(encode, self.blocks(table), threads_for(8 * len(table) * self.width))
         return spool.finish()
 
-    def blocks(self, table: Table) -> Iterator[tuple[Callable[[], Matrix], int]]:
-        """For each run of rows, a function that encodes it, and where it stops."""
+    def blocks(self, table: Table) -> Iterator[Callable[[], Matrix]]:
+        """For each run of rows, a function that encodes it."""
         places = [self.places(k, words) for k, words in enumerate(table.vocabularies)]
         per_row = self.width
         if self.sparse:
             filled = entry_count(table.numbers) // max(1, len(table)) + len(places)
             per_row = min(per_row, math.comb(filled + self.poly, self.poly))
         for start, stop in pieces(len(table), 1 + _BLOCK_ENTRIES // per_row):
-            yield partial(self._block, table, places, start, stop), stop
+            yield partial(self._block, table, places, start, stop)
 
     def _block(self, table: Table, places: list[np.ndarray], start: int, stop: int) -> Matrix:
         hot = [known[table.categories[start:stop, k]] for k, known in enumerate(places)]
         with np.errstate(all="ignore"):
             block = self._one_hot(self._filled(table.numbers[start:stop]), hot)
             block = self._scaled(self._expanded(block))
-        finite = np.isfinite(block.data if self.sparse else block)
+        finite = np.isfinite(_values(block))
         if finite.all():
             return block
-        ends = block.indptr if self.sparse else np.arange(len(block)) * block.shape[1]
+        ends = block.indptr if is_sparse(block) else np.arange(len(block)) * block.shape[1]
         row = start + int(np.searchsorted(ends, finite.argmin(), "right")) - 1
         raise InputError(
-            f"{table.place(row)}: a value overflows under --poly or --scale. "
+            f"{table.place(row)}: a value overflows under {option('poly')} or {option('scale')}. "
             "Use smaller numbers, or a lower degree."
         )
 
@@ -133,7 +132,7 @@ class Features:
             return numbers
         columns = np.column_stack(hot)
         seen = columns >= 0
-        if self.sparse:
+        if is_sparse(numbers):
             ends = np.concatenate([[0], np.cumsum(seen.sum(axis=1))])
             ones = np.ones(ends[-1]), columns[seen] - self.numeric, ends
             return _beside(numbers, assemble_csr(*ones, width=self.base_width - self.numeric))
@@ -145,7 +144,7 @@ class Features:
     def _expanded(self, block: Matrix) -> Matrix:
         if self.poly == 1:
             return block
-        if self.sparse:
+        if is_sparse(block):
             from sklearn.preprocessing import PolynomialFeatures
 
             expanded = PolynomialFeatures(self.poly, include_bias=False).fit_transform(block)
@@ -164,20 +163,17 @@ class Features:
 
     def _scaled(self, block: Matrix) -> Matrix:
         if self.scale == "unit":
-            constant = np.full((block.shape[0], 1), self.x0)
-            return _unit_rows(
-                _beside(block, constant) if self.sparse else np.hstack([block, constant])
-            )
-        values = block.data if self.sparse else block
+            return _unit_rows(_beside(block, np.full((block.shape[0], 1), self.x0)))
+        values = _values(block)
         if isinstance(self.scale, float):
             values *= self.scale
         if self.centre is not None:
             values -= self.centre
         if self.spread is not None:
-            values /= self.spread[block.indices] if self.sparse else self.spread
+            values /= self.spread[block.indices] if is_sparse(block) else self.spread
         return block
 
-    def unscaled(self, intercept: Any, coef: np.ndarray) -> tuple[Any, np.ndarray]:
+    def unscaled(self, intercept: Intercept, coef: np.ndarray) -> tuple[Intercept, np.ndarray]:
         """The same hyperplane, or one for each row of `coef`, over the columns before scaling."""
         if self.scale == "unit":
             return intercept + coef[..., -1] * self.x0, coef[..., :-1]
@@ -260,7 +256,13 @@ class Names(Sequence[str]):
         return [*map(self._name, places)] if isinstance(places, range) else self._name(places)
 
 
+def _values(block: Matrix) -> np.ndarray:
+    return block.data if is_sparse(block) else block
+
+
 def _beside(left: Matrix, right: Matrix) -> Matrix:
+    if not is_sparse(left):
+        return np.hstack([left, np.asarray(right)])
     from scipy.sparse import hstack
 
     return hstack([left, as_sparse(right)], format="csr")

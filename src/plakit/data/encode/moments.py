@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plakit.core.matrix import BLOCK_ENTRIES, Matrix, is_sparse, row_blocks
+from plakit.core.matrix import BLOCK_ENTRIES, Matrix, Sparse, is_sparse, row_blocks
 
 
 class Moments(NamedTuple):
@@ -57,7 +57,7 @@ def _of_dense(block: np.ndarray) -> Moments:
     return Moments(rows, origin + shift, np.square(offsets, out=offsets).sum(axis=0))
 
 
-def _of_sparse(block: Matrix) -> Moments:
+def _of_sparse(block: Sparse) -> Moments:
     height, width = block.shape
     gaps = np.isnan(block.data)
     columns, values = block.indices[~gaps], block.data[~gaps]

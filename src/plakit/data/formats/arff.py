@@ -6,15 +6,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any
 
 import arff
 
+from plakit.data.findings import Findings
 from plakit.data.formats import chunks
 from plakit.data.formats.base import BLOCK_CELLS, Job, Request, Span, sample_size
 from plakit.data.formats.chunks import Text
 from plakit.data.formats.dialect import Record
-from plakit.data.formats.grid import GridFile, Layout, grid_fields
+from plakit.data.formats.grid import GridFile, Layout
 from plakit.support.errors import InputError
 
 # liac-arff cuts the fraction off an INTEGER, knows no DATE, and does not name a bad number.
@@ -32,7 +32,7 @@ class _Decoder:
         self.size_read = 0
         with self._errors():
             document = arff.load(self._lines(), return_type=arff.DENSE_GEN)
-        self.attributes: list[tuple[str, Any]] = document["attributes"]
+        self.attributes: list[tuple[str, str | list[str]]] = document["attributes"]
         self._rows = document["data"]
 
     def _lines(self) -> Iterator[str]:
@@ -92,6 +92,6 @@ def open_arff(text: Text) -> ArffFile:
         text=text,
         complete=len(body) < wanted,
         declared_text=frozenset(nominal),
-        inferred={"format": "arff"},
-        **grid_fields(Layout(names, len(names), body, [])),
+        findings=Findings(format="arff"),
+        **Layout(names, len(names), body, []).fields(),
     )

@@ -2,21 +2,23 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from plakit.core.matrix import Matrix
 from plakit.data.cells import Notation, any_number, is_grouped, is_missing
+from plakit.data.findings import Findings
 from plakit.data.sources import Source
+from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.text.phrases import quoted
 
 # Columns are judged on this many rows, or on fewer if the table is wide.
 SAMPLE_ROWS = 1000
-BLOCK_CELLS = 1 << 19
+BLOCK_CELLS = 1 << 19  # 4 MB of floats: a library call's fixed cost no longer shows
 
-Mapper = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]  # as the built-in map
+Mapper = Callable[[Callable[["Span"], int], list["Span"]], Iterable[int]]  # as the built-in map
 
 
 class Span(NamedTuple):
@@ -29,29 +31,8 @@ class Span(NamedTuple):
 
 
 def sample_size(width: int) -> int:
+    """About 100,000 cells, which Python judges in a few hundredths of a second."""
     return min(SAMPLE_ROWS, max(40, 100_000 // max(1, width)))
-
-
-@dataclass(frozen=True)
-class Overrides:
-    """What the user says about a file. None leaves it to be inferred."""
-
-    format: str | None = None
-    delimiter: str | None = None
-    decimal: str | None = None
-    header: bool | None = None
-    skip: int | None = None
-    charset: str | None = None
-    sheet: str | int | None = None
-
-    def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
-        if self.skip is not None and self.skip < 0:
-            raise InputError(f"Cannot skip {self.skip} lines.")
-
-    def notation(self, inferred: str = ".") -> Notation:
-        return Notation(self.decimal or inferred, grouped=self.decimal is not None)
 
 
 class Request(NamedTuple):
@@ -63,7 +44,7 @@ class Request(NamedTuple):
     verbatim: bool = False  # whether two spellings of one number in a text column must stay apart
 
     @property
-    def worded(self) -> list[int]:
+    def as_text(self) -> list[int]:
         return [*self.text] if self.label is None else [*self.text, self.label]
 
 
@@ -82,7 +63,7 @@ class Words(NamedTuple):
 class Block(NamedTuple):
     lines: np.ndarray
     numbers: Matrix  # NaN where a value is missing, and otherwise finite
-    words: list[Words]  # for `Request.worded`
+    words: list[Words]  # for `Request.as_text`
     has_gaps: bool
 
 
@@ -106,7 +87,7 @@ class File:
     declared_text: frozenset[int] = frozenset()
     declared_label: int | None = None
     floats: frozenset[int] = frozenset()  # columns that are stored as floats, which lose nothing
-    inferred: dict[str, Any] = field(default_factory=dict)
+    findings: Findings = field(default_factory=Findings)
 
     unit = "line"  # what `Block.lines` counts
     indexed = False  # whether rows name their features by index, as LIBSVM does
@@ -141,9 +122,10 @@ class File:
         """Without what `spellings` does not need, so that it is cheap to keep."""
         return replace(self, sample=[])
 
-    def form(self) -> dict[str, Any]:
-        """What was inferred of the file's format, once it has been read."""
-        return self.inferred | {"header": self.names is not None}
+    @property
+    def charset(self) -> str | None:
+        """Final once the file has been read, since its top may be plain ASCII."""
+        return None
 
     def title(self, column: int) -> str:
         """A column as messages name it."""
@@ -165,29 +147,33 @@ class File:
             raise self.fault(lines[row], problem, request.numeric[place])
         return Block(lines, numbers, words, not finite)
 
-    def numbers_of(self, cells: Sequence[str], lines: Sequence[int], column: int) -> Any:
+    def numbers_of(self, cells: Sequence[str], lines: Sequence[int], column: int) -> list[float]:
         """A column of text as numbers, NaN where missing."""
         if self.notation.decimal == "." and "_" not in "".join(cells):
             try:
                 return list(map(float, cells))
             except ValueError:
                 pass
-        known = {cell: self.notation.number(cell) for cell in dict.fromkeys(cells)}
-        for cell, number in known.items():
-            if number is None:
-                if not is_missing(cell):
-                    raise self.not_a_number(cell, lines[cells.index(cell)], column)
-                known[cell] = np.nan
+        known = {}
+        for cell in dict.fromkeys(cells):
+            number = self.notation.number(cell)
+            if number is None and not is_missing(cell):
+                raise self.not_a_number(cell, lines[cells.index(cell)], column)
+            known[cell] = np.nan if number is None else number
         return [known[cell] for cell in cells]
 
     def not_a_number(self, cell: str, line: int, column: int) -> InputError:
         if is_grouped(cell):
-            way_out = "If it has a thousands separator, name the decimal mark with --decimal."
+            way_out = (
+                f"If it has a thousands separator, name the decimal mark with {option('decimal')}."
+            )
         elif any_number(cell) is not None:
-            way_out = f"The decimal mark is {self.notation.decimal!r}; --decimal changes it."
+            way_out = (
+                f"The decimal mark is {self.notation.decimal!r}; {option('decimal')} changes it."
+            )
         else:
             way_out = (
-                f"Correct it. In training, --ignore {column + 1} leaves the column out, "
-                f"and --categorical {column + 1} reads it as text."
+                f"Correct it. In training, {option('ignore', column + 1)} leaves the column out, "
+                f"and {option('categorical', column + 1)} reads it as text."
             )
         return self.fault(line, f"{quoted(cell)} is not a number. {way_out}", column)

@@ -14,6 +14,7 @@ import pandas as pd
 
 from plakit.data.cells import MISSING
 from plakit.data.formats.base import Block, Request, Words
+from plakit.data.formats.chunks import has_long_digits
 from plakit.data.formats.dialect import COMMENT_MARKS, SPACES, split_line
 
 if TYPE_CHECKING:
@@ -21,9 +22,16 @@ if TYPE_CHECKING:
 
 _MISSING = sorted({spelling for word in MISSING for spelling in (word, word.lower())})
 _PLUS = re.compile(rb"\+(?<![eE]\+)(?!1\s)")  # not of an exponent, nor of the label +1
+_ROUNDS_CORRECTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 
 
 def parse_csv(data: bytes, **options: Any) -> pd.DataFrame | None:
+    # An older pandas is exact only for a short number with no exponent, which it computes by one
+    # division of exact values. Its other parser is always exact, at a third of the speed.
+    if not _ROUNDS_CORRECTLY and (
+        b"e" in data or b"E" in data or has_long_digits(data, options.get("decimal", "."))
+    ):
+        options["float_precision"] = "round_trip"
     try:
         return pd.read_csv(_Undecoded(data), header=None, low_memory=False, **options)
     except (ValueError, OverflowError) as error:
@@ -48,17 +56,17 @@ class BulkParser:
         self._file, self._request = file, request
         # A column of a few numbers, as labels often are, parses much faster as numbers than as
         # text. These are the spellings of the numbers that the sample shows.
-        self._spellings: dict[int, dict[Any, str]] = {}
-        for column in [] if request.verbatim else request.worded:
+        self._spellings: dict[int, dict[float | None, str]] = {}
+        for column in [] if request.verbatim else request.as_text:
             cells = reversed(dict.fromkeys(file.sample[column]))
             known = {file.notation.number(cell): cell for cell in cells}
             if all(number is not None and abs(number) < 1e15 for number in known):
                 self._spellings[column] = known
-        self._as_text = [column for column in request.worded if column not in self._spellings]
+        self._as_text = [column for column in request.as_text if column not in self._spellings]
         self._as_numbers = [*request.numeric, *self._spellings]
         self._expects_gaps = False  # looking for them costs time, so it starts with the first
-        # glibc returns freed memory to the system, to be faulted in again for every chunk,
-        # until it has seen a block this large come and go.
+        # Freeing a large block raises glibc's threshold for returning memory to the system.
+        # Otherwise every chunk would pay for fresh pages.
         np.empty(30 << 20, np.uint8)
 
     def parse(self, data: bytes, lines: np.ndarray) -> Block | None:
@@ -73,7 +81,7 @@ class BulkParser:
             if frame is None or not self._holds_numbers(frame):
                 return None
             self._expects_gaps = True
-        words = [self._words(frame[column], column, data) for column in self._request.worded]
+        words = [self._words(frame[column], column, data) for column in self._request.as_text]
         block = self._file.block(lines, self._numbers(frame), words, self._request)
         return None if _has_blank_rows(block) else block
 
@@ -154,7 +162,7 @@ def _has_blank_rows(block: Block) -> bool:
     """A row of bare separators is no row."""
     if block.numbers.shape[1] and not block.has_gaps:
         return False
-    blank = np.isnan(block.numbers).all(axis=1)
+    blank = np.isnan(np.asarray(block.numbers)).all(axis=1)
     for codes, values in block.words:
         blank &= np.array([not value.strip() for value in values])[codes]
     return bool(blank.any())

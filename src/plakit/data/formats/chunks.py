@@ -15,10 +15,11 @@ from plakit.data.cells import SAFE_DIGITS
 from plakit.data.formats.base import Mapper, Span
 from plakit.data.scratch import pieces
 from plakit.data.sources import Source
+from plakit.support.doors import option
 from plakit.support.errors import InputError
 
-CHUNK_BYTES = 8 << 20  # at most
-HEAD_BYTES = 1 << 18
+CHUNK_BYTES = 8 << 20  # at most; each thread holds several copies of its chunk
+HEAD_BYTES = 1 << 18  # enough for the sample of most tables
 
 # Python's csv module, misused on Windows, ends lines with CR CR LF.
 _LINE_END = re.compile(rb"\r\r?\n|\r")
@@ -73,7 +74,7 @@ class Text:
             before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
             raise InputError(
                 f"{self.source.name}, line {line + (rest + before).count(10)}: this is not "
-                f"{self.charset} text. Name the file's encoding with --encoding."
+                f"{self.charset} text. Name the file's encoding with {option('charset')}."
             ) from error
 
     def _pieces(self, size: int, span: Span | None) -> Iterator[tuple[bytes, int, bool]]:
@@ -100,13 +101,9 @@ class Text:
 
     def has_long_numbers(self, span: Span | None, decimal: str = ".") -> bool:
         """Whether any run of digits is too long for a float, or any exponent too small."""
-        for chunk in self.chunks(HEAD_BYTES, span):
-            data, codes = chunk.data, np.frombuffer(chunk.data, np.uint8)
-            in_run = (codes - ord("0") < 10) | (codes == ord(decimal))
-            for length in (1, 2, 4, SAFE_DIGITS - 7):  # each step lengthens the run by this much
-                in_run = in_run[length:] & in_run[:-length]
+        for data, *_ in self.chunks(HEAD_BYTES, span):
             exponents = (mark + rb"-\d{3}" for mark in (b"e", b"E") if mark in data)
-            if in_run.any() or any(re.search(pattern, data) for pattern in exponents):
+            if has_long_digits(data, decimal) or any(re.search(one, data) for one in exponents):
                 return True
         return False
 
@@ -127,6 +124,15 @@ class Text:
         # Errors must name lines, and counting them is many times as fast as parsing them.
         firsts = accumulate(map(partial(_lines_in, self.source), spans[:-1]), initial=1)
         return [span._replace(first_line=line) for span, line in zip(spans, firsts, strict=True)]
+
+
+def has_long_digits(data: bytes, decimal: str) -> bool:
+    """Whether more than SAFE_DIGITS digits and decimal marks stand in a row."""
+    codes = np.frombuffer(data, np.uint8)
+    in_run = (codes - ord("0") < 10) | (codes == ord(decimal))
+    for length in (1, 2, 4, SAFE_DIGITS - 7):  # each step asks for a run this much longer
+        in_run = in_run[length:] & in_run[:-length]
+    return bool(in_run.any())
 
 
 def _lines_in(source: Source, span: Span) -> int:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from plakit.data.findings import Findings
 from plakit.data.formats.base import (
     BLOCK_CELLS,
     Block,
@@ -38,7 +39,7 @@ class TypedFile(File):
             cells = ((_texts(wanted[column]), column) for column in request.numeric)
             numbers = np.array([self.numbers_of(c, lines.tolist(), j) for c, j in cells]).T
         words = []
-        for column in request.worded:
+        for column in request.as_text:
             series = frame[column]
             codes, values = pd.factorize(
                 series if series.dtype != object else np.array(_texts(series), object),
@@ -116,7 +117,7 @@ def open_numpy(source: Source) -> FrameFile:
         labels = parts[1].ravel()
         frame[frame.shape[1]] = labels.astype(str) if labels.dtype.kind == "S" else labels
         return open_frame(
-            source, frame, declared_label=frame.shape[1] - 1, inferred={"format": "npz"}
+            source, frame, declared_label=frame.shape[1] - 1, findings=Findings(format="npz")
         )
     if len(parts) == 1 and (parts[0].ndim == 2 or parts[0].dtype.names):
         frame = pd.DataFrame(_plain(parts[0]), copy=False)
@@ -125,7 +126,7 @@ def open_numpy(source: Source) -> FrameFile:
     else:
         held = listed(f"{name} {array.shape}" for name, array in arrays.items())
         raise InputError(f"{source.name} holds {held}. Save a matrix X and its labels y.")
-    return open_frame(source, frame, inferred={"format": "npz"})
+    return open_frame(source, frame, findings=Findings(format="npz"))
 
 
 def _plain(array: np.ndarray) -> np.ndarray:

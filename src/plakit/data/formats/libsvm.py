@@ -10,6 +10,7 @@ import numpy as np
 
 from plakit.data import limits
 from plakit.data.cells import Notation, is_missing
+from plakit.data.findings import Findings
 from plakit.data.formats import chunks
 from plakit.data.formats.base import Block, File, Job, Mapper, Request, Span, Words
 from plakit.data.formats.chunks import Chunk, Text
@@ -113,7 +114,7 @@ def open_libsvm(text: Text, head: list[tuple[int, str]], whole: bool) -> LibsvmF
         sample=[labels],
         complete=whole,
         declared_label=0,
-        inferred={"format": "libsvm"},
+        findings=Findings(format="libsvm"),
     )
 
 

@@ -9,17 +9,10 @@ from typing import Any
 
 import pandas as pd
 
-from plakit.data.formats.base import (
-    BLOCK_CELLS,
-    Block,
-    Job,
-    Mapper,
-    Overrides,
-    Request,
-    Span,
-    sample_size,
-)
+from plakit.data.findings import Findings
+from plakit.data.formats.base import BLOCK_CELLS, Block, Job, Mapper, Request, Span, sample_size
 from plakit.data.formats.frames import TypedFile, sample_of
+from plakit.data.options import Overrides
 from plakit.data.scratch import ScratchFile
 from plakit.data.sources import Source
 from plakit.support.errors import InputError
@@ -78,7 +71,7 @@ class ParquetFile(TypedFile):
         start, stop = span[:2] if span else (0, len(self.groups))
         row = 1 + self._rows(0, start)
         row_bytes = (span or self.source).size / self._rows(start, stop)
-        positions = sorted({*request.numeric, *request.worded})
+        positions = sorted({*request.numeric, *request.as_text})
         columns = [self.fields[position] for position in positions]
         step = 256 + BLOCK_CELLS // len(columns)
 
@@ -153,5 +146,5 @@ def open_parquet(source: Source, given: Overrides) -> ParquetFile:
             notation=given.notation(),
             declared_text=frozenset(j for j, kind in enumerate(kinds) if kind.startswith("dict")),
             floats=frozenset(j for j, kind in enumerate(kinds) if kind in ("float", "double")),
-            inferred={"format": "parquet"},
+            findings=Findings(format="parquet"),
         )

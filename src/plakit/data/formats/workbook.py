@@ -1,25 +1,24 @@
 """A sheet of an Excel or OpenDocument workbook, by python-calamine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from plakit.data.formats.base import BLOCK_CELLS, Job, Overrides, Request, Span, sample_size
+from plakit.data.formats.base import BLOCK_CELLS, Job, Request, Span
 from plakit.data.formats.dialect import Record
-from plakit.data.formats.grid import GridFile, Recogniser, find_layout, grid_fields
+from plakit.data.formats.grid import GridFile
 from plakit.data.sources import Source
 from plakit.support.errors import InputError
 from plakit.text.phrases import listed
 
-Rows = list[tuple[int, list[Any]]]  # row numbers, and cells as the library gives them
+SheetRows = list[tuple[int, Sequence[object]]]  # row numbers, and cells as the library gives them
 
 
 @dataclass(kw_only=True)
 class WorkbookFile(GridFile):
-    rows: Rows
+    rows: SheetRows
 
     unit = "row"
 
@@ -29,33 +28,25 @@ class WorkbookFile(GridFile):
         for start in range(0, len(rows), step):
             batch = rows[start : start + step]
             size = self.source.size * len(batch) / len(rows)
-            yield Job(partial(self.block_of, _records(batch, self.notation.decimal), request), size)
+            yield Job(
+                partial(self.block_of, as_records(batch, self.notation.decimal), request), size
+            )
 
 
-def open_workbook(source: Source, given: Overrides, known: Recogniser | None) -> WorkbookFile:
+def read_sheet(source: Source, wanted: str | int | None) -> tuple[str, SheetRows, list[str]]:
+    """The name and the rows of one sheet, and the names of the others that might have been read."""
     try:
         with source.open() as stream:
             book = CalamineWorkbook.from_filelike(stream.file)
-        sheet, rows, others = _choose_sheet(book, source.name, given.sheet)
+        return _choose_sheet(book, source.name, wanted)
     except CalamineError as error:
         raise InputError(f"Cannot read {source.name} as a workbook: {error}.") from error
-    rows = [row for row in rows if row[0] > (given.skip or 0)]
-    notation = given.notation()
-    wanted = sample_size(len(rows[0][1]) if rows else 0)
-    complete = len(rows) <= wanted
-    head = _records(rows[:wanted], notation.decimal)
-    return WorkbookFile(
-        source=source,
-        rows=rows,
-        complete=complete,
-        notation=notation,
-        inferred={"format": "xlsx", "sheet": sheet, "other_sheets": others},
-        **grid_fields(find_layout(head, complete, source.name, given, known)),
-    )
 
 
-def _choose_sheet(book: Any, name: str, wanted: str | int | None) -> tuple[str, Rows, list[str]]:
-    """The sheet asked for, or else the first visible one that holds a table; and the others."""
+def _choose_sheet(
+    book: CalamineWorkbook, name: str, wanted: str | int | None
+) -> tuple[str, SheetRows, list[str]]:
+    """The sheet asked for, or else the first visible one that holds a table."""
     names: list[str] = book.sheet_names
     if wanted is not None:
         choices = {str(place + 1): sheet for place, sheet in enumerate(names)}
@@ -65,7 +56,7 @@ def _choose_sheet(book: Any, name: str, wanted: str | int | None) -> tuple[str, 
             raise InputError(f"{name} has no sheet {wanted!r}. It has {listed(map(repr, names))}.")
         return sheet, _rows(book, sheet), []
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    fallback: tuple[str, Rows] = ("", [])
+    fallback: tuple[str, SheetRows] = ("", [])
     for sheet in visible:
         rows = _rows(book, sheet)
         if sum(len(cells) - cells.count("") > 1 for _, cells in rows[:100]) > 1:
@@ -76,16 +67,16 @@ def _choose_sheet(book: Any, name: str, wanted: str | int | None) -> tuple[str, 
     return sheet, rows, [other for other in visible if other != sheet]
 
 
-def _rows(book: Any, name: str) -> Rows:
+def _rows(book: CalamineWorkbook, name: str) -> SheetRows:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     numbered = enumerate(sheet.to_python(), (sheet.start or (0, 0))[0] + 1)
     return [(row, cells) for row, cells in numbered if any(str(cell).strip() for cell in cells)]
 
 
-def _records(rows: Rows, decimal: str) -> list[Record]:
+def as_records(rows: SheetRows, decimal: str) -> list[Record]:
     """Cells as text, so that a sheet follows the same rules as a text file."""
 
-    def text(cell: Any) -> str:
+    def text(cell: object) -> str:
         if isinstance(cell, float):
             return repr(cell).removesuffix(".0").replace(".", decimal)
         return str(cell)

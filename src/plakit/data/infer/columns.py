@@ -5,13 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from numbers import Integral
+from typing import Literal
 
 from plakit.data.cells import Notation, is_missing, label_key
+from plakit.data.options import ColumnSpec
+from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.text.phrases import listed, quoted
 
-ColumnSpec = str | int | Iterable[str | int]
+ValueKind = Literal["words", "whole", "fractions"]
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
@@ -69,7 +71,7 @@ class Column:
             return False
         if (levels > 10 or not self._has_whole_numbers) and levels > len(set(words)):
             return True  # measurements, however often a word such as None stands in
-        # A few levels of which one is a word, as in 2, 3, 4, more, are no typing mistake.
+        # Rare words are typing mistakes. Common ones, as in 2, 3, 4, more, make it categories.
         return len(words) < max(4, len(self.present) / 10) and 2 * len(words) <= len(self.present)
 
     @cached_property
@@ -96,11 +98,9 @@ class Column:
         count, rows = len(self.classes), len(self.present)
         if self.is_dates or not rows:
             return False
-        if count <= 2 or self.declared_text:
-            return True
-        if not self.is_discrete:
-            return count <= min(10, rows / 5)
-        return count <= rows / 2 and (not self.is_numeric or count <= max(20, rows / 10))
+        kind: ValueKind = "whole" if self.is_discrete else "fractions"
+        kind = kind if self.is_numeric else "words"
+        return self.declared_text or count <= most_classes(rows, kind, guessing=True)
 
     @property
     def might_be_label(self) -> bool:
@@ -109,7 +109,7 @@ class Column:
 
     @property
     def looks_like_ids(self) -> bool:
-        """Long whole numbers that hardly recur."""
+        """Whole numbers, mostly of six digits or more, of which nine in ten are different."""
         if len(self.cells) < 20 or not all(cell.strip().isdecimal() for cell in self.cells):
             return False
         long = sum(len(cell.strip()) > 5 for cell in self.cells)
@@ -117,6 +117,7 @@ class Column:
 
     def counts_rows(self, name: str | None) -> bool:
         """Whether this leading column is a row number. `name` is None if there is no header."""
+        # Fewer than ten numbers in sequence are common in hand-made exercises.
         if len(self.cells) < 10 or len(self.numbers) < len(self.cells) or not self.is_discrete:
             return False
         values = self.numbers
@@ -125,7 +126,7 @@ class Column:
         steps = [later - earlier for earlier, later in pairwise(values) if later != values[0]]
         if 2 * len(steps) > len(values) and set(steps) == {1} and span >= 10:
             return True
-        # Some rows may have been deleted since they were numbered.
+        # Up to a sixth of the rows may have been deleted since they were numbered.
         rises = all(later > earlier for earlier, later in pairwise(values))
         is_named = name is not None and name.lower() in COUNTER_NAMES
         if rises and (is_named or (values[0] in (0, 1) and span <= 1.2 * len(values))):
@@ -147,35 +148,49 @@ def display_names(names: Sequence[str]) -> list[str]:
     return list(result)
 
 
+def most_classes(rows: int, kind: ValueKind, *, guessing: bool) -> float:
+    """Past this many different values, labels are measurements or names, and not classes.
+
+    To be taken for the label on a guess, a column's values must recur: twice each for words, and
+    more often for numbers, since ages and prices recur too. A column that is already the label is
+    refused only when there is no doubt.
+    """
+    if not guessing:
+        return 20 if kind == "fractions" else max(20, rows / 2)
+    most = {"words": rows, "whole": max(20, rows / 10), "fractions": min(10, rows / 5)}
+    return max(2, min(rows / 2, most[kind]))
+
+
 def find_columns(
-    spec: ColumnSpec | None, option: str, names: Sequence[str], width: int, first: int = 1
-) -> list[int]:
+    spec: ColumnSpec | None, argument: str, names: Sequence[str], width: int, first: int = 1
+) -> list[range]:
     """The columns meant by names, positions and ranges such as 4-6, counted from 0.
 
     Positions start at `first`. A name wins over the position that it resembles.
     """
-    items = [] if spec is None else [spec] if isinstance(spec, str | Integral) else spec
+    if spec is None:
+        return []
+    items = [spec] if isinstance(spec, str) or not isinstance(spec, Iterable) else spec
     places = {label_key(name): place for place, name in reversed(list(enumerate(names)))}
     exact = {name: place for place, name in enumerate(names)}
 
-    def find(word: str, by_name: bool) -> Sequence[int]:
+    def find(word: str, by_name: bool) -> list[range]:
         word = word.strip()
         if by_name and (place := exact.get(word, places.get(label_key(word)))) is not None:
-            return [place]
+            return [range(place, place + 1)]
         if "," in word:
-            return [place for part in word.split(",") if part for place in find(part, True)]
+            return [run for part in word.split(",") if part for run in find(part, True)]
         if word in ("-1", "last"):
-            return [width - 1]
+            return [range(width - 1, width)]
         pattern = r"(\d{1,9})(?:-(\d{1,9}))?"
         if span := re.fullmatch(pattern if names else f"x?{pattern}", word):
             start, stop = int(span[1]) - first, int(span[2] or span[1]) - first + 1
             if 0 <= start < stop <= width:
-                return range(start, stop)
+                return [range(start, stop)]
         choices = f"one of {listed(map(quoted, names), 12)}, or " if names else ""
         raise InputError(
-            f"{option}: there is no column {quoted(word)}. "
+            f"{option(argument)}: there is no column {quoted(word)}. "
             f"Give {choices}a position from {first} to {width - 1 + first}."
         )
 
-    found = (find(str(item), isinstance(item, str)) for item in items)  # type: ignore[union-attr]
-    return sorted({place for places in found for place in places})
+    return [run for item in items for run in find(str(item), isinstance(item, str))]

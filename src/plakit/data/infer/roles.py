@@ -1,18 +1,28 @@
 """Which column of a training file is the label, which are features, and which are left out."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import chain
 
-from plakit.data.encode.schema import Schema
+import numpy as np
+
+from plakit.data.findings import Findings, LabelReason, LeftOutReason
 from plakit.data.formats.base import SAMPLE_ROWS, File
-from plakit.data.formats.grid import LABEL_NAMES
 from plakit.data.infer.columns import COUNTER_NAMES, Column, display_names, find_columns
+from plakit.data.infer.header import LABEL_NAMES
+from plakit.data.infer.schema import Schema
 from plakit.data.options import Options
+from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.text.phrases import listed, quoted
 
+# LIBSVM indices that never occur lose their columns if there are more than MANY_INDICES and under
+# a quarter occur. Fewer columns cost under a megabyte, and users expect index j in column j.
+MANY_INDICES = 1 << 16
+_SHARE_IN_USE = 0.25
 
-def choose_schema(file: File, options: Options) -> tuple[Schema, dict[str, Any]]:
+
+def choose_schema(file: File, options: Options) -> tuple[Schema, Findings]:
     """The roles, judged on the file's sample, and what was inferred on the way."""
     names = display_names(file.names) if file.names else []
     columns = [
@@ -20,35 +30,38 @@ def choose_schema(file: File, options: Options) -> tuple[Schema, dict[str, Any]]
         for position, cells in enumerate(file.sample)
     ]
     label, ignored, features, categorical = (
-        find_columns(getattr(options, option), f"--{option}", names, file.width)
-        for option in ("label", "ignore", "features", "categorical")
+        sorted(set(chain(*find_columns(getattr(options, name), name, names, file.width))))
+        for name in ("label", "ignore", "features", "categorical")
     )
     if len(label) > 1:
-        raise InputError("--label takes one column. Leave the others out with --ignore.")
+        raise InputError(
+            f"{option('label')} takes one column. Leave the others out with {option('ignore')}."
+        )
     if file.width < 2:
         raise InputError(
             f"{file.source.name} has one column, and a label and a feature are needed. "
-            "If it has more, name what parts them with --delimiter."
+            f"If it has more, name what parts them with {option('delimiter')}."
         )
     if label and label[0] in {*ignored, *features}:
-        option = "--ignore" if label[0] in ignored else "--features"
-        raise InputError(f"{file.title(label[0])} is the label, so it cannot be in {option} too.")
+        other = option("ignore" if label[0] in ignored else "features")
+        raise InputError(f"{file.title(label[0])} is the label, so it cannot be in {other} too.")
 
-    left_out = dict.fromkeys(ignored, "ignored")
+    left_out: dict[int, LeftOutReason] = dict.fromkeys(ignored, "ignored")
     if file.complete:
-        left_out = {j: "empty" for j, column in enumerate(columns) if column.is_empty} | left_out
+        left_out |= {j: "empty" for j, c in enumerate(columns) if c.is_empty and j not in ignored}
     free = sorted(set(range(file.width)) - {*left_out, *features})
+    reason: LabelReason
     at, reason = (label[0], "given") if label else _choose_label(file, columns, free)
     left_out.pop(at, None)
     used = [j for j in features or range(file.width) if j != at and j not in left_out]
-    leads = used[:1] == [min({0, 1} - {at})] and not features
-    while leads and len(used) > 1 and used[0] not in categorical:
+    is_in_front = used[:1] == [min({0, 1} - {at})] and not features
+    while is_in_front and len(used) > 1 and used[0] not in categorical:
         name = file.names[used[0]] if file.names else None
         # pandas may write its own index in front of another. Only a name shows the second.
         if not columns[used[0]].counts_rows(name):
             break
         left_out[used.pop(0)] = "counter"
-        leads = file.names is not None and file.names[used[0]].lower() in COUNTER_NAMES
+        is_in_front = file.names is not None and file.names[used[0]].lower() in COUNTER_NAMES
     if features:
         left_out |= {j: "unlisted" for j in free if j != at}
     if not used:
@@ -60,8 +73,9 @@ def choose_schema(file: File, options: Options) -> tuple[Schema, dict[str, Any]]
             raise InputError(
                 f"{file.source.name}, {file.title(j)}: dates or times such as "
                 f"{quoted(columns[j].present[0])} are not features. Leave the column out with "
-                f"--ignore {j + 1}, or turn them into numbers."
+                f"{option('ignore', j + 1)}, or turn them into numbers."
             )
+    # Where the next column has many more values, a later file shows which of the two it lacks.
     neighbour = columns[at - 1 if at == file.width - 1 else at + 1]
     schema = Schema(
         width=file.width,
@@ -71,18 +85,18 @@ def choose_schema(file: File, options: Options) -> tuple[Schema, dict[str, Any]]
         label=at,
         label_stands_out=len(set(neighbour.cells[:200])) > 2 * len(columns[at].classes) + 1,
     )
-    inferred = {
-        "label": at + 1,
-        "label_chosen": reason,
-        "left_out": {schema.title(j): why for j, why in sorted(left_out.items())},
-        "categorical": [schema.title(j) for j in text],
-        "forced_text": sorted({*categorical, *file.declared_text}),
-    }
-    if reason == "last" and len(columns[at].classes) > 2 and len(columns[0].classes) == 2:
-        inferred["other_label"] = 1  # files that put the label first are common
-    if not features:
-        inferred["suspects"] = _suspects(columns, at, schema.numeric)
-    return schema, inferred
+    # Files that put the label first are common.
+    first_fits = reason == "last" and len(columns[at].classes) > 2 == len(columns[0].classes)
+    return schema, replace(
+        file.findings,
+        label=at + 1,
+        label_chosen=reason,
+        other_label=1 if first_fits else None,
+        left_out={schema.title(j): why for j, why in sorted(left_out.items())},
+        suspects={} if features else _suspects(columns, at, schema.numeric),
+        categorical=[schema.title(j) for j in text],
+        forced_text=sorted({*categorical, *file.declared_text}),
+    )
 
 
 def _suspects(columns: list[Column], label: int, numeric: Sequence[int]) -> dict[int, str]:
@@ -92,15 +106,19 @@ def _suspects(columns: list[Column], label: int, numeric: Sequence[int]) -> dict
         found[1] = "looks like ids"
     classes = columns[label].classes
     # Beside fractions, a last feature with just the label's values stands out.
-    twin = len(numeric) > 1 and numeric[-1] == label - 1 and columns[label - 1].classes == classes
-    if twin and len(columns[label].cells) >= 20 and not columns[numeric[-2]].is_discrete:
+    is_copy = (
+        len(numeric) > 1 and numeric[-1] == label - 1 and columns[label - 1].classes == classes
+    )
+    if is_copy and len(columns[label].cells) >= 20 and not columns[numeric[-2]].is_discrete:
         found[label] = "has the same values as the label"
     return found
 
 
-def _choose_label(file: File, columns: list[Column], free: list[int]) -> tuple[int, str]:
+def _choose_label(file: File, columns: list[Column], free: list[int]) -> tuple[int, LabelReason]:
     if not free:
-        raise InputError(f"{file.source.name} has no column left for the label. Pass --label.")
+        raise InputError(
+            f"{file.source.name} has no column left for the label. Pass {option('label')}."
+        )
     if file.declared_label in free:
         return file.declared_label, "declared"
     names = {j: file.names[j].lower() for j in free} if file.names else {}
@@ -110,8 +128,8 @@ def _choose_label(file: File, columns: list[Column], free: list[int]) -> tuple[i
         """Whether a column with a label's name is one. A short sample cannot refute that."""
         column = columns[j]
         is_short = not file.complete and len(column.cells) < SAMPLE_ROWS and column.is_discrete
-        has_benefit = names[j] != "y" or j == last
-        return column.can_be_label or (has_benefit and (column.might_be_label or is_short))
+        is_trusted = names[j] != "y" or j == last
+        return column.can_be_label or (is_trusted and (column.might_be_label or is_short))
 
     # y comes second, for it is often a coordinate.
     for wanted in (LABEL_NAMES[:-1], LABEL_NAMES[-1:]):
@@ -123,8 +141,8 @@ def _choose_label(file: File, columns: list[Column], free: list[int]) -> tuple[i
             raise _undecided(file, "more than one column could be the label", named)
         if named:
             return named[0], "named"
-    refuted = next((j for j, name in names.items() if name in LABEL_NAMES[:-1]), last)
-    if refuted == last and columns[last].can_be_label:
+    likeliest = next((j for j, name in names.items() if name in LABEL_NAMES[:-1]), last)
+    if likeliest == last and columns[last].can_be_label:
         return last, "last"
 
     candidates = [j for j in free if columns[j].can_be_label]
@@ -138,8 +156,8 @@ def _choose_label(file: File, columns: list[Column], free: list[int]) -> tuple[i
         return last, "last"
     if len(candidates) == 1:
         return candidates[0], "only"
-    examples = listed(map(quoted, list(dict.fromkeys(columns[refuted].present))[:3])) or "nothing"
-    problem = f"{file.title(refuted)} does not look like classes (it holds {examples})"
+    examples = listed(map(quoted, list(dict.fromkeys(columns[likeliest].present))[:3])) or "nothing"
+    problem = f"{file.title(likeliest)} does not look like classes (it holds {examples})"
     raise _undecided(file, problem, candidates)
 
 
@@ -147,21 +165,39 @@ def _undecided(file: File, problem: str, candidates: Sequence[int]) -> InputErro
     choices = listed((file.title(j) for j in candidates), 12)
     others = f"The candidates are {choices}." if candidates else "Nor does any other."
     return InputError(
-        f"{file.source.name}: {problem}. {others} Name the label column with --label."
+        f"{file.source.name}: {problem}. {others} Name the label column with {option('label')}."
     )
 
 
-def indexed_schema(first: int, last: int, options: Options) -> Schema:
-    """The features of LIBSVM files, whose indices run from `first` to `last`."""
-    every = range(first, last + 1)
-    ignored, features = (
-        find_columns(getattr(options, option), f"--{option}", [], len(every), first)
-        for option in ("ignore", "features")
+def indexed_schema(
+    first: int, last: int, options: Options, in_use: Callable[[], np.ndarray] | None
+) -> Schema:
+    """The features of LIBSVM files, whose indices run from `first` to `last`.
+
+    `in_use` finds the indices that occur. Without it, all get a column, however few occur.
+    """
+    width = last + 1 - first
+    ignored, chosen = (
+        find_columns(getattr(options, name), name, [], width, first)
+        for name in ("ignore", "features")
     )
-    chosen = (
-        sorted(set(features or range(len(every))) - set(ignored)) if ignored or features else None
-    )
-    numeric = every if chosen is None else [every[place] for place in chosen]
+    chosen = chosen or [range(width)]
+    count = sum(map(len, chosen))
+    places = in_use() - first if in_use and count > MANY_INDICES else None
+    numeric: Sequence[int]
+    if places is not None and len(places) < _SHARE_IN_USE * count:
+        numeric = (first + places[_within(places, chosen) & ~_within(places, ignored)]).tolist()
+    elif ignored or count != width or len(chosen) > 1:
+        numeric = sorted(first + place for place in set(chain(*chosen)) - set(chain(*ignored)))
+    else:
+        numeric = range(first, last + 1)
     if not numeric:
         raise InputError("The data has no feature to learn from.")
-    return Schema(width=len(every), numeric=numeric, first_index=first)
+    return Schema(width=width, numeric=numeric, first_index=first)
+
+
+def _within(places: np.ndarray, runs: list[range]) -> np.ndarray:
+    found = np.zeros(len(places), bool)
+    for run in runs:
+        found[np.searchsorted(places, run.start) : np.searchsorted(places, run.stop)] = True
+    return found

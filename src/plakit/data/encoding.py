@@ -2,24 +2,25 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from plakit.core.matrix import Matrix, as_matrix, is_sparse, row_blocks
+from plakit.data.dataset import Dataset
 from plakit.data.encode.classes import Labels, typed
-from plakit.data.encode.features import Features, Names
-from plakit.data.encode.schema import Schema
-from plakit.data.formats.base import File
-from plakit.data.scratch import assemble_csr
+from plakit.data.encode.features import Features, Intercept, Names
+from plakit.data.infer.schema import Schema
+from plakit.data.options import Missing
+from plakit.data.planning import plan_like
+from plakit.data.scratch import as_sparse, assemble_csr
 from plakit.data.sources import Source
 from plakit.data.survey import Gaps, usable_rows
-from plakit.data.table import Table, read_table
+from plakit.data.table import Origin, Table, read_table
+from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
-
-if TYPE_CHECKING:
-    from plakit.data.dataset import Dataset
 
 _IN_MEMORY = "X"  # what messages call rows that were passed from Python
 
@@ -29,11 +30,11 @@ class Encoding:
     schema: Schema
     labels: Labels
     features: Features
-    missing: str | None = None
+    missing: Missing | None = None
 
     @classmethod
     def identity(
-        cls, n_features: int, names: Iterable[Any] | None = None, classes: Iterable[Any] = ()
+        cls, n_features: int, names: Iterable[object] | None = None, classes: Iterable[object] = ()
     ) -> "Encoding":
         """For a model fitted on numbers as they are."""
         names = None if names is None else [str(name) for name in names]
@@ -71,29 +72,30 @@ class Encoding:
         text = [schema.name(column) for column in schema.text]
         return self.features.names(lambda place: schema.name(schema.numeric[place]), text)
 
-    def boundary(self, intercept: Any, coef: Any) -> tuple[Any, np.ndarray, Sequence[str]]:
+    def boundary(
+        self, intercept: Intercept, coef: ArrayLike
+    ) -> tuple[Intercept, np.ndarray, Sequence[str]]:
         """A hyperplane of the encoded matrix in the user's own units, and its columns' names."""
         intercept, coef = self.features.unscaled(intercept, np.asarray(coef, np.float64))
         names = Names(coef.shape[-1], self._names().__getitem__)
         return intercept, coef, _listed_if_few(names)
 
-    def read(self, path: PathLike, **overrides: Any) -> "Dataset":
+    def read(self, path: PathLike, **overrides: Any) -> Dataset:
         """A test or prediction file, which may lack the label. Overrides are `read_dataset`'s."""
-        from plakit.data.reading import read_like
-
-        return read_like(self, path, overrides)
+        return plan_like(self, path, overrides).read()
 
     def usable(self, table: Table) -> Table:
         """The rows of another file that training would have kept. Its columns must be ours."""
         absent = [self.labels.is_absent(spelling) for spelling in table.spellings]
         table = usable_rows(table, self.labels.only, self.missing == "drop", absent, False)
-        self._refuse_gaps(table, "Fill it in, or train with --missing drop or --missing mean.")
+        self._refuse_gaps(table, "drop", "mean")
         return table
 
-    def _refuse_gaps(self, table: Table, way_out: str) -> None:
+    def _refuse_gaps(self, table: Table, *ways_out: Missing) -> None:
         gaps = Gaps.of(table, self.schema)
         if gaps.total and self.missing != "mean":
-            raise InputError(gaps.message(way_out))
+            choices = " or ".join(option("missing", way) for way in ways_out)
+            raise InputError(gaps.message(f"Fill it in, or train with {choices}."))
 
     def transform(self, raw_rows: Any) -> Matrix:
         """Encode an array, list, data frame or sparse matrix: one row out for each row in.
@@ -101,7 +103,7 @@ class Encoding:
         The columns are those of the training file, with or without the label and those left out.
         """
         table = self._table_of(raw_rows)
-        self._refuse_gaps(table, "Fill it in, or train with --missing mean.")
+        self._refuse_gaps(table, "mean")
         return self.features.matrix(table)
 
     def _table_of(self, rows: Any) -> Table:
@@ -114,7 +116,8 @@ class Encoding:
         if not hasattr(rows, "columns"):
             if rows.ndim != 2 or (rows.dtype.kind not in "OUS" and not schema.text):
                 rows = as_matrix(rows)
-                if rows.shape[1] == len(schema.numeric) or is_sparse(rows):
+                has_every_index = schema.first_index is not None and rows.shape[1] == schema.width
+                if rows.shape[1] == len(schema.numeric) or is_sparse(rows) or has_every_index:
                     return self._table_of_numbers(rows)
             if is_sparse(rows):
                 raise InputError("This model reads text columns, which a sparse matrix lacks.")
@@ -125,11 +128,11 @@ class Encoding:
         frame = pd.DataFrame(rows)
         if not len(frame):
             raise InputError(f"{_IN_MEMORY} has no rows.")
-        file: File = open_frame(Source(_IN_MEMORY, 0), frame, first_row=0)
+        file = open_frame(Source(_IN_MEMORY, 0), frame, first_row=0)
         if schema.label is None and not (schema.names and file.names):
             self._require_width(file.width)
         request = schema.match(file, self.labels.is_class)._replace(label=None)
-        return read_table([(file, request, None)], 0, several=False, limited=False)
+        return read_table([Origin(file, request)], 0, several=False, limited=False)
 
     def _table_of_numbers(self, X: Matrix) -> Table:
         rows, has_gaps = X.shape[0], False
@@ -138,7 +141,12 @@ class Encoding:
             if not np.isfinite(values).all():
                 has_gaps = True
                 if np.isinf(values).any():
-                    row = start + (abs(X[start:stop]) == np.inf).nonzero()[0][0]
+                    block = as_sparse(X[start:stop])
+                    row = (
+                        start
+                        + np.searchsorted(block.indptr, np.isinf(block.data).argmax(), "right")
+                        - 1
+                    )
                     raise InputError(f"{_IN_MEMORY} holds infinity in row {row}. Correct it.")
         none = np.broadcast_to(np.int32(0), rows)
         table = Table(
@@ -150,6 +158,7 @@ class Encoding:
             self._require_width(X.shape[1])
             return table
         # As in a LIBSVM file, there may be more or fewer indices than in training.
+        X = as_sparse(X)
         shifted = assemble_csr(X.data, X.indices + first, X.indptr, width=X.shape[1] + first)
         return replace(table, numbers=shifted).with_indices(self.schema.numeric)
 
@@ -190,4 +199,5 @@ class Encoding:
 
 
 def _listed_if_few(names: Names) -> Sequence[str]:
+    """A list is friendlier, but millions of names would fill the memory and the model file."""
     return list(names) if len(names) <= 10_000 else names

@@ -8,8 +8,9 @@ from typing import Any
 from plakit.data import limits
 from plakit.data.cells import any_number, label_key
 from plakit.data.formats.base import File, Request
-from plakit.data.formats.grid import LABEL_NAMES
 from plakit.data.infer.columns import display_names
+from plakit.data.infer.header import LABEL_NAMES
+from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.text.phrases import counted, listed, quoted
 
@@ -82,7 +83,7 @@ class Schema:
             raise InputError(
                 f"{file.source.name} has no column {listed(absent)}; it has "
                 f"{listed(map(quoted, names))}. Add or rename it, or go by position with "
-                f"--no-header --skip {getattr(file, 'first_line', 2) - 1}."
+                f"{option('header', False)} {option('skip', getattr(file, 'first_line', 2) - 1)}."
             )
         label = None if self.label is None else find(self.label)
         if label is None:

@@ -1,0 +1,154 @@
+"""Settles a file's format and layout from its top. Its name plays no part."""
+
+import re
+from dataclasses import replace
+from itertools import islice
+from typing import IO
+
+from plakit.data.findings import Findings
+from plakit.data.formats import chunks
+from plakit.data.formats.base import SAMPLE_ROWS, File, sample_size
+from plakit.data.formats.chunks import Text
+from plakit.data.formats.delimited import DelimitedFile
+from plakit.data.formats.dialect import (
+    DELIMITERS,
+    is_remark,
+    split_line,
+    split_records,
+    usual_width,
+)
+from plakit.data.formats.libsvm import looks_like_libsvm, open_libsvm
+from plakit.data.infer.delimiter import infer_decimal, infer_delimiter, named_delimiter
+from plakit.data.infer.header import Recogniser, find_layout, with_commented_header
+from plakit.data.options import Overrides
+from plakit.data.sources import Source
+from plakit.support.errors import InputError
+
+
+def open_file(source: Source, given: Overrides, known: Recogniser | None = None) -> File:
+    """`known` recognises a header seen before."""
+    file = _open(source, given, known)
+    file.findings = replace(file.findings, header=file.names is not None)
+    return file
+
+
+def _open(source: Source, given: Overrides, known: Recogniser | None) -> File:
+    with source.open() as stream:
+        kind = given.format or _binary_format(stream.file, source.name)
+    if kind == "xlsx":
+        return _open_workbook(source, given, known)
+    if kind == "parquet":
+        from plakit.data.formats.parquet import open_parquet
+
+        return open_parquet(source, given)
+    if kind == "npz":
+        from plakit.data.formats.frames import open_numpy
+
+        return open_numpy(source)
+
+    text = Text(source, given.charset)
+    head, whole = _head(text, given.skip or 0)
+    content = [line for _, line in head if not is_remark(line)]
+    if kind == "arff" or (
+        not kind and content and content[0].lstrip().lower().startswith("@relation")
+    ):
+        from plakit.data.formats.arff import open_arff
+
+        return open_arff(text)
+    if not kind and re.match(r'\s*\[?\s*\{\s*"', "".join(line[:80] for line in content[:3])):
+        raise InputError(f"{source.name} is JSON, which is not read as data. Save it as CSV.")
+    if kind == "libsvm" or (not kind and not given.delimiter and looks_like_libsvm(content)):
+        return open_libsvm(text, head, whole)
+    return _open_delimited(text, head, whole, given, known)
+
+
+def _open_delimited(
+    text: Text, head: list[tuple[int, str]], whole: bool, given: Overrides, known: Recogniser | None
+) -> File:
+    name = text.source.name
+    content = [line for _, line in head if not is_remark(line)]
+    content = content or [line for _, line in head if line.strip()] or [","]
+    delimiter = named_delimiter(given.delimiter) if given.delimiter else infer_delimiter(content)
+    width = usual_width(split_line(line, delimiter) for line in content[-9:])
+    wanted = sample_size(width)
+    records = list(islice(split_records(head, delimiter, width, name), wanted + 1))
+    complete = whole and len(records) <= wanted
+    layout = find_layout(records, complete, name, given, known)
+    if given.header is not False:
+        layout = with_commented_header(layout, head, delimiter)
+    decimal = given.decimal or infer_decimal(layout.body, delimiter, name)
+    return DelimitedFile(
+        source=text.source,
+        text=text,
+        delimiter=delimiter,
+        complete=complete,
+        notation=given.notation(decimal),
+        row_bytes=1 + len(content[-1]),
+        has_long_cells=any(line.count('"') % 2 for line in content),
+        findings=Findings(
+            format="text",
+            delimiter=DELIMITERS.get(delimiter, delimiter),
+            decimal=decimal,
+            skipped_lines=layout.skipped,
+        ),
+        **layout.fields(),
+    )
+
+
+def _open_workbook(source: Source, given: Overrides, known: Recogniser | None) -> File:
+    from plakit.data.formats.workbook import WorkbookFile, as_records, read_sheet
+
+    sheet, rows, others = read_sheet(source, given.sheet)
+    rows = [row for row in rows if row[0] > (given.skip or 0)]
+    notation = given.notation()
+    wanted = sample_size(len(rows[0][1]) if rows else 0)
+    complete = len(rows) <= wanted
+    head = as_records(rows[:wanted], notation.decimal)
+    layout = find_layout(head, complete, source.name, given, known)
+    found = Findings(format="xlsx", sheet=sheet, other_sheets=others, skipped_lines=layout.skipped)
+    return WorkbookFile(
+        source=source,
+        rows=rows,
+        complete=complete,
+        notation=notation,
+        findings=found,
+        **layout.fields(),
+    )
+
+
+def _binary_format(file: IO[bytes], name: str) -> str | None:
+    magic = file.read(8)
+    if magic.startswith(b"PAR1") and not magic[4:].decode("latin-1").isprintable():
+        return "parquet"
+    if magic.startswith(b"\x93NUMPY"):
+        return "npz"
+    if magic.startswith(b"\xd0\xcf\x11\xe0"):
+        return "xlsx"  # the older .xls, which the same library reads
+    if not magic.startswith(b"PK\x03\x04"):
+        return None
+    import zipfile
+
+    try:
+        members = zipfile.ZipFile(file).namelist()
+    except zipfile.BadZipFile:
+        raise InputError(f"Cannot read {name}: it is damaged or cut short.") from None
+    if all(member.endswith(".npy") for member in members):
+        return "npz"
+    if {"[Content_Types].xml", "content.xml"} & set(members):
+        return "xlsx"
+    raise InputError(f"{name} is a zip archive. Unpack it, and name the file or folder inside.")
+
+
+def _head(text: Text, skip: int) -> tuple[list[tuple[int, str]], bool]:
+    """Enough numbered lines to judge the file by, and whether they are all that it has."""
+    head: list[tuple[int, str]] = []
+    rows = size = 0
+    for chunk in text.chunks(chunks.HEAD_BYTES):
+        # Of a very wide table, `sample_size` takes only 40 rows.
+        if rows > SAMPLE_ROWS or (rows > 40 and size > 4 * chunks.HEAD_BYTES):
+            return head, False
+        lines = list(chunk.starting_at(skip + 1).numbered_lines())
+        found = sum(not is_remark(line) for _, line in lines)
+        head = head + lines if rows or found else lines
+        rows, size = rows + found, size + len(chunk.data)
+    return head, True

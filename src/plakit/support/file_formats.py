@@ -1,0 +1,6 @@
+"""The names of the data formats, where the command line can list them without loading NumPy."""
+
+from typing import Literal, get_args
+
+Format = Literal["text", "libsvm", "arff", "xlsx", "parquet", "npz"]
+FORMATS: tuple[Format, ...] = get_args(Format)
