@@ -90,4 +90,5 @@ def assert_verifies(verdict):
     if not codes.any():  # a claim has to name a class that is there
         part = replace(part, signs=-part.signs)
         verdict, codes = Decision(LocalSource(part)), 1 - codes
-    verifier.verify(certify(part.X, codes, part.x0, [claim(verdict, 1)]), part.X, codes, part.x0)
+    certificate = certify(LocalSource.labelled(part.X, codes, part.x0), [claim(verdict, 1)], {})
+    verifier.verify(certificate, part.X, codes, part.x0)

@@ -6,8 +6,7 @@ from fewest_reference import brute_force, flipped_data, grid_data, margins_of, n
 from scipy import sparse
 
 from plakit.core.matrix import as_matrix
-from plakit.fewest import exhaustive, fewest_errors, plans
-from plakit.fewest import passes as table
+from plakit.fewest import exhaustive, fewest_errors, passes, plans
 from plakit.separability import decide
 from plakit.support import progress
 
@@ -29,8 +28,8 @@ def either_method(request, monkeypatch):
 @pytest.fixture
 def small_samples(monkeypatch):
     """Make a few thousand rows too many for one sample, and for one block."""
-    monkeypatch.setattr(table, "SAMPLE_ENTRIES", 2500 * 16)
-    monkeypatch.setattr(table, "BLOCK_ENTRIES", 5000)
+    monkeypatch.setattr(passes, "SAMPLE_ENTRIES", 2500 * 16)
+    monkeypatch.setattr(passes, "BLOCK_ENTRIES", 5000)
 
 
 @pytest.mark.parametrize("fit_intercept", [True, False])
@@ -132,9 +131,9 @@ def test_a_valley_far_from_the_convex_fit_is_found(monkeypatch):
     X = 3 * rng.standard_normal((12, 3))[cluster]
     X += rng.standard_normal((3000, 3)) * rng.uniform(0.3, 1.5, 12)[cluster, None]
     signs = np.where(cluster % 2, 1, -1).astype(np.int8)
-    scouted = errors_of(X, signs)
-    monkeypatch.setattr(plans, "scout", lambda *arguments: [])
-    assert scouted < errors_of(X, signs) - 20
+    restarted = errors_of(X, signs)
+    monkeypatch.setattr(plans, "random_restarts", lambda *arguments: [])
+    assert restarted < errors_of(X, signs) - 20
 
 
 def test_never_worse_than_the_start():

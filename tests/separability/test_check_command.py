@@ -42,12 +42,12 @@ def test_json(check):
     assert fields["witness_lines"] == [2, 3, 4, 5]
 
 
-def test_a_witness_is_told_as_a_blend(check):
+def test_a_witness_is_told_as_a_convex_combination(check):
     result = check(XOR)
     assert result.exit_code == 1
     assert (
-        '(0.5, 0.5), is a blend of these "on" rows: 1/2 of line 3 and 1/2 of line 4'
-        in result.stdout
+        '(0.5, 0.5), is a convex combination (a weighted mean) of these "on" rows: '
+        "1/2 of line 3 and 1/2 of line 4" in result.stdout
     )
     assert "--poly" in result.stdout
     assert "pla train --algorithm kernel" in result.stdout

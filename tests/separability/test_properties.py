@@ -169,8 +169,8 @@ def test_wide_sparse_separable(documents):
 def test_wide_sparse_with_one_conflict(documents, sources):
     X, y = documents
     rows = np.flatnonzero(y)[:sources]
-    blend = sparse.csr_array(X[rows].sum(axis=0)[None] / sources)
-    verdict = check_separability(sparse.vstack([X, blend]), np.append(y, 0), work_limit=2e9)
+    mean = sparse.csr_array(X[rows].sum(axis=0)[None] / sources)
+    verdict = check_separability(sparse.vstack([X, mean]), np.append(y, 0), work_limit=2e9)
     assert verdict.witness.rows.tolist() == [*rows, len(y)]
     assert verdict.kind == "quasi-complete"
     assert_verifies(verdict)

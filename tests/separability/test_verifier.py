@@ -9,6 +9,7 @@ from scipy import sparse
 from plakit import check_separability
 from plakit.learn.blame import find_blame
 from plakit.separability.certificate import certify, claim
+from plakit.separability.source import LocalSource
 from plakit.separability.verifier import Rejected, digest, verify
 
 LINE = np.array([[1.0], [2], [3], [4]])
@@ -26,7 +27,7 @@ def true_claim(kind):
 
 
 def check(X, codes, stated, x0=1.0):
-    verify(certify(X, codes, x0, [stated]), X, codes, x0)
+    verify(certify(LocalSource.labelled(X, codes, x0), [stated], {}), X, codes, x0)
 
 
 def twins(weights=("1", "1"), rows=(1, 2)):
@@ -96,7 +97,7 @@ def test_a_separator_that_is_right_only_in_binary():
 
 def test_any_edit_breaks_the_seal():
     X, codes = DATA["complete"]
-    certificate = certify(X, codes, 1.0, [true_claim("complete")])
+    certificate = certify(LocalSource.labelled(X, codes, 1.0), [true_claim("complete")], {})
     edited = copy.deepcopy(certificate)
     edited["claims"][0]["margin"] /= 2  # still true
     with pytest.raises(Rejected, match="changed"):

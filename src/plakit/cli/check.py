@@ -17,10 +17,9 @@ from plakit.cli.outputs import (
 from plakit.support import progress
 
 if TYPE_CHECKING:
-    from plakit.data import Dataset
-    from plakit.learn.blame import Blame
-    from plakit.separability import Decision, Verdicts
-    from plakit.separability.certificate import Digest
+    import numpy as np
+
+    from plakit.workflows.verdict import Verdict
 
 
 @click.command("check")
@@ -71,7 +70,10 @@ def command(
       pla check data.csv --certificate proof.json
       pla check parts/ --cluster tcp://scheduler:8786
     """
-    from plakit.separability import WORK_LIMIT
+    from plakit.data.reading import plan_reading
+    from plakit.separability.work import WORK_LIMIT
+    from plakit.text.verdicts import unused_scale
+    from plakit.workflows.checking import check_dataset
 
     if not blame and (effort or seed is not None):
         raise click.UsageError("--effort and --seed steer the search of --blame. Add --blame.")
@@ -79,125 +81,77 @@ def command(
         raise click.UsageError("--effort and --work-limit take positive numbers.")
     check_outputs([certificate, report_file], input_files(path))
     check_cluster(cluster, {"--blame": blame, "--report": report_file})
-    dataset, verdicts, digest = _checked(path, data, cluster, work_limit or WORK_LIMIT)
-    if "scale" in data and not dataset.encoding.features.scale:
-        terminal.warn(f"--scale {data.pop('scale')} cannot change the verdict, and was left out.")
-    blames = _blames(dataset, verdicts, effort or 1.0, seed or 0) if blame else {}
-
+    plan = plan_reading(path, **data)
+    dataset = read_on_cluster(plan, cluster) if cluster else plan.read()
+    verdict = check_dataset(dataset, work_limit or WORK_LIMIT)
+    for each in verdict.values():
+        if blame and each.separable is False:
+            each.blame(effort or 1, seed or 0)
     with progress.task("Working out the details"):
-        report = (_fields if as_json else _text)(dataset, verdicts, blames)
-    if isinstance(report, str):
-        terminal.say(report)
-    else:
-        terminal.tell_reading(dataset, as_json)
-        terminal.say_json(report)
-    if certificate:
-        _write(certificate, dataset, data, verdicts, blames, digest)
-    if report_file:
-        from plakit.visual.report import write_check_report
+        result = _fields(verdict) if as_json else str(verdict)
 
-        write_check_report(report_file, dataset, verdicts, blames)
-        terminal.warn(f"Wrote {report_file}.")
-    status = {True: 0, False: terminal.NEGATIVE, None: terminal.UNDECIDED}[verdicts.separable]
+    # Files come first, so that a closed standard output cannot lose them.
+    notes = _write(verdict, certificate, report_file)
+    if isinstance(result, str):
+        terminal.say(result)
+    else:
+        terminal.tell_reading(verdict.dataset, as_json)
+        terminal.say_json(result)
+        notes += unused_scale(verdict.dataset)
+    for note in notes:
+        terminal.warn(note)
+    status = {True: 0, False: terminal.NEGATIVE, None: terminal.UNDECIDED}[verdict.separable]
     click.get_current_context().exit(status)
 
 
-def _checked(
-    path: str, data: dict[str, Any], cluster: dict[str, Any], work_limit: float
-) -> tuple["Dataset", "Verdicts", "Digest"]:
-    from plakit.data.reading import plan_reading, read_dataset
-    from plakit.separability import verifier
-    from plakit.separability.datasets import check_dataset
+def _write(verdict: "Verdict", certificate: str | None, report_file: str | None) -> list[str]:
+    """Returns a note on each file."""
+    notes = []
+    if certificate and all(each.separable is None for each in verdict.values()):
+        notes += [f"Nothing was proved, so {certificate} was not written."]
+    elif certificate:
+        verdict.save(certificate)
+        notes += [f"Wrote {certificate}."]
+    if report_file:
+        from plakit.data import Dataset
+        from plakit.visual.report import write_check_report
 
-    if not cluster:
-        return *check_dataset(read_dataset(path, **data), work_limit), verifier.digest
-    dataset = read_on_cluster(plan_reading(path, **data), cluster)
-
-    from plakit.distributed.cluster_source import decide_class, digest
-
-    return *check_dataset(dataset, work_limit, decide_class), digest
-
-
-def _blames(
-    dataset: "Dataset", verdicts: "Verdicts", effort: float, seed: int
-) -> dict[int, "Blame"]:
-    from plakit.core.labels import signs_for
-    from plakit.learn.blame import find_blame
-
-    return {
-        code: find_blame(
-            dataset.X, signs_for(dataset.codes, code), dataset.x0, effort=effort, seed=seed
-        )
-        for code, verdict in verdicts.items()
-        if verdict.separable is False
-    }
+        assert isinstance(verdict.dataset, Dataset)
+        verdicts = {each.code: each for each in verdict.values()}
+        blames = {code: each.blamed for code, each in verdicts.items() if each.blamed}
+        write_check_report(report_file, verdict.dataset, verdicts, blames)
+        notes += [f"Wrote {report_file}."]
+    return notes
 
 
-def _write(
-    path: str,
-    dataset: "Dataset",
-    options: dict[str, Any],
-    verdicts: "Verdicts",
-    blames: dict[int, "Blame"],
-    digest: "Digest",
-) -> None:
-    from plakit.separability.certificate import claim, write_certificate
-
-    decided = [code for code, verdict in verdicts.items() if verdict.separable is not None]
-    if not decided:
-        terminal.warn(f"Nothing was proved, so {path} was not written.")
-        return
-    with progress.task("Writing the certificate"):
-        claims = [claim(verdicts[code], code, blames.get(code)) for code in decided]
-        write_certificate(path, dataset, options, claims, digest)
-    terminal.warn(f"Wrote {path}.")
-
-
-def _text(dataset: "Dataset", verdicts: "Verdicts", blames: dict[int, "Blame"]) -> str:
-    from plakit.text.verdicts import explain, explain_blame
-
-    lines = [*dataset.describe()]
-    for code, verdict in verdicts.items():
-        heading = [f'"{dataset.classes[code]}" against the rest'] * (len(verdicts) > 1)
-        lines += ["", *heading, *explain(verdict, dataset, code)]
-        lines += ["", *explain_blame(blames[code], dataset)] if code in blames else []
-    if verdicts.separable is None:
-        lines += ["", "Raise --work-limit, or check fewer columns."]
-    elif not verdicts.separable:
-        lines += [""] if blames else ["", "Add --blame to list the rows that are in the way."]
-        lines += ["For a curved boundary, try --poly DEGREE or `pla train --algorithm kernel`."]
-    return "\n".join(lines)
-
-
-def _fields(dataset: "Dataset", verdicts: "Verdicts", blames: dict[int, "Blame"]) -> dict[str, Any]:
-    rows, features = dataset.n_rows, dataset.n_features
-    fields = {"rows": rows, "features": features, "classes": list(dataset.classes)}
-    each = [_verdict_fields(dataset, verdicts[code], code, blames.get(code)) for code in verdicts]
+def _fields(verdict: "Verdict") -> dict[str, object]:
+    dataset, each = verdict.dataset, list(map(_class_fields, verdict.values()))
+    fields = {"rows": dataset.n_rows, "features": dataset.n_features, "classes": dataset.classes}
     if len(each) == 1:
         return fields | each[0]
-    shared = {"separable": verdicts.separable, "radius": each[0]["radius"], "verdicts": each}
+    shared = {"separable": verdict.separable, "radius": each[0]["radius"], "verdicts": each}
     return fields | dict.fromkeys(each[0]) | shared
 
 
-def _verdict_fields(
-    dataset: "Dataset", verdict: "Decision", code: int, blame: "Blame | None"
-) -> dict[str, Any]:
+def _class_fields(verdict: "Verdict") -> dict[str, object]:
+    dataset, blame = verdict.dataset, verdict.blamed
+
     def finite(value: float | None) -> float | None:
         return None if value == math.inf else value
 
-    def lines(rows: Any) -> list[int] | None:
+    def lines(rows: "np.ndarray | None") -> list[int] | None:
         return None if rows is None else dataset.lines_of(rows).tolist()
 
-    def files(rows: Any) -> list[str] | None:
+    def files(rows: "np.ndarray | None") -> list[str] | None:
         """The file of each of those lines, if there are several."""
         return None if rows is None else dataset.files_of(rows)
 
-    witness = verdict.witness and verdict.witness.rows
+    witness = verdict.witness.rows if verdict.witness else None
     found = verdict.float_separator()
     boundary = found and dataset.encoding.boundary(*found)
     names, columns = dataset.feature_names, verdict.columns
     return {
-        "positive": dataset.classes[code],
+        "positive": dataset.classes[verdict.code],
         "separable": verdict.separable,
         "kind": verdict.kind,
         "columns": None if columns is None else [names[j] for j in columns],

@@ -17,7 +17,7 @@ import click
 from plakit.support import progress
 
 if TYPE_CHECKING:
-    from plakit.data import Dataset
+    from plakit.data import BaseDataset
 
 # Exit statuses.
 NEGATIVE = 1  # no separator, a rejected certificate, or PLA did not converge
@@ -86,7 +86,7 @@ def say_json(fields: Mapping[str, object]) -> None:
         click.echo(json.dumps(fields, allow_nan=False))
 
 
-def tell_reading(dataset: "Dataset", as_json: bool) -> None:
+def tell_reading(dataset: "BaseDataset", as_json: bool) -> None:
     """What was read. Beside JSON, only what was left out or changed, as a message."""
     first, *notes = dataset.describe()
     if not as_json:

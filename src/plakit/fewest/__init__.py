@@ -3,15 +3,19 @@
 search      the way in
 plans       the order of the steps, for data that fits one sample and for data that does not
 record      the best plane so far
-table       every pass over the full data: counts, and samples of the rows near a plane
+passes      every pass over the full data: counts, and samples of the rows near a plane
 frame       a sample in coordinates that are free of the columns' units
 exhaustive  every corner of a small problem
-smooth      a convex fit, then ever sharper likenesses of the count
-scouts      random starts, for valleys that the convex fit is not in
-anneal      a population of walkers on `loops.walk`
-margin      the last move, to the widest margin
+smooth      a convex fit, then losses ever closer to the count
+restarts    random starts, for local minima far from the convex fit
+anneal      simulated annealing on `loops.walk`
+widening    the last move, to the widest margin
 scales      for many classes, makes the planes' scores comparable
 blas        one BLAS thread while a search runs
+
+Temperatures, numbers of steps, shares of work and other constants that give no reason of their own
+were found by trial on the public files of `benchmarks.fewest_errors`. They affect how few errors
+are found, and never whether the count is right.
 """
 
 from plakit.fewest.search import Found, fewest_errors

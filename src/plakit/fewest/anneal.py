@@ -1,4 +1,4 @@
-"""A population of walkers, heated and cooled in turn, in which the best replace the worst."""
+"""Simulated annealing by a population of walkers, in which the best replace the worst."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -13,7 +13,7 @@ from plakit.support.threads import checkpoint, map_threads
 WALKERS = 16  # fixed, so that the result does not depend on the number of threads
 GENERATIONS = 8  # at least, if the work allows
 SLICE = 2e8  # the work of one compiled call: about 20 ms
-BAND_ENTRIES = 200_000  # the most in one tableau
+BAND_ENTRIES = 200_000  # the most in one simplex tableau, so that it stays in the cache
 
 
 def anneal(
@@ -30,16 +30,16 @@ def anneal(
     starts = [w / np.abs(w).max() for w in starts if np.isfinite(w).all() and w.any()]
     starts = sorted(starts, key=frame.errors) or [rng.standard_normal(d)]
 
-    # Heat is in units of one row's weight. With more columns there are more ways to go wrong,
-    # and it takes less heat to find them.
+    # Temperature is in units of one row's weight. With more columns each corner has more worse
+    # neighbours, so the temperature must be lower to keep a walker near the best.
     distances = np.abs(starts[0] @ columns)
     nearest = np.argsort(distances)[: 8 * d + 40]
     units, radius = frame.weights[nearest], max(1e-6, distances[nearest[-1]])
     scale = np.median(units)
     weights, units, enough = frame.weights / scale, units / scale, enough / scale
-    base_heat = 1.3 / np.sqrt(d)
+    base_temperature = 1.3 / np.sqrt(d)
 
-    # A cycle must be long enough for each tight row to be let go many times.
+    # A cycle of cooling must be long enough to pivot on each of the corner's rows many times.
     cycles = max(1.0, work / (4 * sweep_size(n, d, len(nearest))[1]))
     count = int(np.clip(cycles // 4, 2, WALKERS))
     generations = ceil(min(cycles / count, max(GENERATIONS, np.sqrt(work / 3e8))))
@@ -53,16 +53,16 @@ def anneal(
         while done < cycle_work and walker.state[FEWEST] > enough:
             checkpoint()
             end = min(cycle_work, done + SLICE)
-            heats = (hot * (cold / hot) ** (at / cycle_work) for at in (done, end))
-            done += step(*heats, end - done, enough)
+            first, last = (hot * (cold / hot) ** (at / cycle_work) for at in (done, end))
+            done += step(first, last, end - done, enough)
 
-    # Most begin from the best starts, and a few from blunter ones that are less set in their ways.
+    # Most begin from the best starts, and a few from smoother fits, which may lie elsewhere.
     ranks = (0.7 * len(starts) * np.linspace(0, 1, count) ** 2).astype(int)
     walkers = [_walker(starts[rank], radius, rng) for rank in ranks]
     for _ in range(generations):
-        heats = base_heat * rng.choice(units, count)
-        hot = heats * 4 ** rng.random(count)
-        cold = 0.6 * np.minimum(heats, base_heat * rng.choice(units, count))
+        temperatures = base_temperature * rng.choice(units, count)
+        hot = temperatures * 4 ** rng.random(count)
+        cold = 0.6 * np.minimum(temperatures, base_temperature * rng.choice(units, count))
         map_threads(cycle, zip(walkers, hot, cold, strict=True), n_jobs)
         walkers.sort(key=lambda walker: walker.state[FEWEST])
         yield walkers[0].best.copy(), 1 / generations

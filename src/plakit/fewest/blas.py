@@ -5,17 +5,20 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from threadpoolctl import ThreadpoolController
 
 # The limit is the whole process's, so of searches side by side the last to end lifts it.
 _lock = threading.Lock()
 _limits = ExitStack()
-_limited: list[Any] = []
+_limited: list[object] = []
 _holders = 0
 
 
 @cache
-def _libraries(with_scipy: bool) -> Any:
+def _libraries(with_scipy: bool) -> "ThreadpoolController":
     """Finding them takes milliseconds, so it is done again only once SciPy has brought its own."""
     from threadpoolctl import ThreadpoolController
 

@@ -9,19 +9,19 @@ import numpy as np
 from plakit.fewest.frame import LEAST_LIFT, Frame
 from plakit.support.threads import checkpoint
 
-MOST_CORNERS = 400_000
+MOST_CORNERS = 400_000  # about as long as a walk would take
 BATCH = 50_000  # corners at a time
 
 
 def is_small(frame: Frame) -> bool:
     n, d = frame.rows.shape
-    # In the plane many rows still make few corners, and leave a walk few ways round a ridge.
+    # With two columns a walk is easily trapped in a local minimum, so allow more corners.
     most = MOST_CORNERS * (10 if d <= 3 else 1)
     return frame.narrow and comb(n, max(0, d - 2)) * (n + d**3 // 8) <= most
 
 
 def best_corners(frame: Frame) -> Iterator[np.ndarray]:
-    """The w of fewest errors; and again from its own axis, if rounding may swamp its lifts."""
+    """The w of fewest errors; and again from its own axis, if rounding may exceed its lifts."""
     d = frame.rows.shape[1]
     if d <= 1:
         yield min(np.ones(d), -np.ones(d), key=frame.errors)

@@ -5,15 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from plakit.core.matrix import BLOCK_ENTRIES, Matrix, as_matrix, is_sparse, row_blocks, scores
+from plakit.core.matrix import BLOCK_ENTRIES, Matrix, as_matrix, is_sparse, row_blocks
 from plakit.fewest.passes import Plane, WeightedSample
+from plakit.separability.hashing import row_keys
 
-# Up to this many columns, a working set is held dense, and its corners can be walked.
+# Up to this many columns, a working set is held dense, and its corners can be walked. The more
+# columns, the less a walk adds to the smooth fit.
 NARROW = 160
-# Up to this many, dense columns are also freed of their correlations.
+# Up to this many, dense columns are also decorrelated, at a cost that grows as their cube.
 MOST_WHITENED = 800
 
-# The least score that counts as right, for rows and weights of about unit length.
+# The least score that counts as right, for rows and weights of about unit length. It is
+# about the square root of float64's precision, which leaves room for the pivots' rounding.
 LEAST_LIFT = 1e-8
 
 
@@ -21,7 +24,7 @@ class Frame:
     """Rows of unit length, each times its sign, so that w gets row i right if rows[i] . w > 0.
 
     Equal rows are merged and opposite ones cancel. `unavoidable` is the weight so lost, which every
-    hyperplane gets wrong. `lifts` are scores large enough to outlast rounding in the user's units.
+    hyperplane gets wrong. `lifts` are the least scores that stay positive in the user's units.
     """
 
     def __init__(self, sample: WeightedSample, fit_intercept: bool) -> None:
@@ -45,7 +48,7 @@ class Frame:
         sizes = np.append(1 + np.abs(self._centres) / self._scales, 1.0)[self._left]
         whiten = not is_sparse(rows) and len(self._left) <= MOST_WHITENED
         if whiten:
-            rows, self._to_scaled, self._from_scaled = _whitened(rows, sizes, precision)
+            rows, self._to_scaled, self._from_scaled = _whitened(np.asarray(rows), sizes, precision)
             rounding = np.linalg.norm(sizes[:, None] * self._to_scaled) / _lengths(rows)
         else:
             rows, self._to_scaled, self._from_scaled = _balanced(rows)
@@ -54,6 +57,7 @@ class Frame:
         self.weights = weights
         self.narrow = whiten and rows.shape[1] <= NARROW
         self.lifts = np.clip(1e-15 * rounding, LEAST_LIFT, 1e-3)
+        # Unequal lifts keep more than d rows from meeting at one corner, where a walk would stall.
         self.lifts *= np.random.default_rng(0).uniform(1, 2, len(weights))
 
     def errors(self, w: np.ndarray) -> float:
@@ -89,7 +93,7 @@ class Frame:
 
         Left in, they draw that column's weight so high that the rest are lost in its rounding.
         """
-        for _ in range(6):
+        for _ in range(6):  # each round copies the rows, and later ones find little
             push = np.sign((rows > 0).sum(axis=0)) - np.sign((rows < 0).sum(axis=0)).astype(float)
             free = rows @ push > 0
             if not free.any():
@@ -120,8 +124,9 @@ def _standardised(X: Matrix, fit_intercept: bool) -> tuple[Any, np.ndarray, np.n
     """
     n, d = X.shape
     centres = np.zeros(d)
-    few = X[:: max(1, n // 1000)]
+    step = max(1, n // 1000)  # a thousand rows give a median that is near enough
     if not is_sparse(X):
+        few = X[::step]
         if fit_intercept:
             centres = np.quantile(few, 0.5, axis=0, method="lower")
         rows = np.ones((n, d + fit_intercept))
@@ -139,7 +144,7 @@ def _standardised(X: Matrix, fit_intercept: bool) -> tuple[Any, np.ndarray, np.n
     ones = sparse.csr_array(np.ones((n, 1)))
     full = np.flatnonzero(np.bincount(X.indices, minlength=d) > n / 2)
     if fit_intercept and len(full):
-        centres[full] = np.quantile(few[:, full].toarray(), 0.5, axis=0, method="lower")
+        centres[full] = np.quantile(X[::step][:, full].toarray(), 0.5, axis=0, method="lower")
     rows = sparse.csr_array(X) - ones @ sparse.csr_array(centres[None])
     logs = np.bincount(rows.indices, np.log(np.abs(rows.data)), d)
     scales = np.exp(logs / np.maximum(1, np.bincount(rows.indices, minlength=d)))
@@ -147,7 +152,7 @@ def _standardised(X: Matrix, fit_intercept: bool) -> tuple[Any, np.ndarray, np.n
     return sparse.hstack([rows, ones], format="csr") if fit_intercept else rows, centres, scales
 
 
-def _lengths(rows: Any) -> np.ndarray:
+def _lengths(rows: Matrix) -> np.ndarray:
     """Each row's length, or 1 for a row of zeros."""
     squares = rows.power(2).sum(axis=1) if is_sparse(rows) else np.einsum("ij,ij->i", rows, rows)
     return np.sqrt(np.where(squares > 0, squares, 1))
@@ -162,8 +167,8 @@ def _scaled_rows(rows: Any, factors: np.ndarray) -> Any:
 
 
 def _merged(rows: Any, weights: np.ndarray) -> tuple[Any, np.ndarray, float]:
-    """One row for each set of equal or opposite rows, which their scores under random w reveal."""
-    keys = scores(as_matrix(rows), np.random.default_rng(0).standard_normal(rows.shape[1]), 0, 1)
+    """One row for each set of equal or opposite rows."""
+    keys = row_keys(as_matrix(rows), n_jobs=1)
     _, first, groups = np.unique(np.abs(keys), return_index=True, return_inverse=True)
     sides = np.sign(keys)
     net = np.bincount(groups, weights * sides)

@@ -12,14 +12,14 @@ from plakit.separability.deciding import decide_source, source_of
 from plakit.separability.source import RowSource
 
 # A sample holds about this many numbers, or up to the second figure if it needs them to have
-# ROWS_PER_COLUMN rows for each column.
+# ROWS_PER_COLUMN rows for each column: 8 and 128 MB. With fewer rows the search fits the sample.
 SAMPLE_ENTRIES, MOST_SAMPLE_ENTRIES = 1 << 20, 1 << 24
 ROWS_PER_COLUMN = 500
 
-# The share of a sample from near the boundary that is drawn from everywhere all the same.
+# The share of a sample of rows near the boundary that is instead drawn from all the rows.
 SPREAD = 0.15
 
-WIDENING_WORK = 2e9  # multiply-adds, and 200 passes
+WIDENING_WORK = 2e9  # multiply-adds, a second or two; 200 passes are allowed on top
 
 
 class Plane(NamedTuple):
@@ -169,7 +169,7 @@ class SearchRows(SearchData):
         """In one pass: the plane's tally, a sample of the rows near it, and its `blurred_slope`.
 
         The sample has every row within some reach, and one at k times the reach with chance 1/k^2.
-        Those stand in for the rest, and so keep a search from straying where it cannot see. Rows
+        Those stand in for the rest, so that a plane which moves far still meets its errors. Rows
         within `blur` count as equally near, and heavy rows as nearer. Each row draws a key and the
         least keys win, so blocks can be surveyed apart and then merged.
         """

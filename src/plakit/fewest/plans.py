@@ -13,7 +13,7 @@ from plakit.fewest.exhaustive import best_corners, is_small
 from plakit.fewest.frame import Frame
 from plakit.fewest.passes import Plane, WeightedSample
 from plakit.fewest.record import Record
-from plakit.fewest.restarts import scout
+from plakit.fewest.restarts import random_restarts
 from plakit.fewest.smooth import convex_fit, refit, sharpen, step_work
 
 # The work at effort 1, in multiply-adds: a second or two of one core.
@@ -57,12 +57,12 @@ def _smooth_then_walk(record: Record, frame: Frame) -> Steps:
 
 
 def on_samples(record: Record) -> Iterator[float]:
-    """Close in: each round works on a sample of the rows near the last round's plane."""
+    """Each round works on a sample of the rows near the last round's plane."""
     plane = yield from _approach(record, record.rows.sample(record.rng))
     walks = ceil(np.sqrt(record.effort))
     for turn in range(walks + 1):
         survey = record.survey(plane)
-        # A smooth fit that is a little behind usually has more to gain than a sharp one.
+        # At first, prefer the smooth fit even if it has 1% more errors: it usually improves more.
         if survey.tally.errors > record.best.tally.errors * (1 if turn else 1.01):
             survey = record.survey(plane := record.best.plane)
         yield 0.5 / (walks + 1)
@@ -78,7 +78,7 @@ def on_samples(record: Record) -> Iterator[float]:
 
 
 def _approach(record: Record, sample: WeightedSample) -> Generator[float, None, Plane]:
-    """Narrow a blurred count of all the rows, until a sample can hold every row in the blur."""
+    """Minimise ever less smoothed counts, until a sample holds all rows within the blur."""
     frame = Frame(sample, record.x0 != 0)
     w = convex_fit(frame)
     plane = frame.outward(w)
@@ -99,7 +99,9 @@ def _approach(record: Record, sample: WeightedSample) -> Generator[float, None, 
 
 
 def _rivals(record: Record, frame: Frame, fitted: np.ndarray, work: float) -> list[np.ndarray]:
-    found = scout(frame, fitted, work, record.rng) if frame.narrow and frame.rows.size else []
+    if not (frame.narrow and frame.rows.size):
+        return []
+    found = random_restarts(frame, fitted, work, record.rng)
     return [_sharpest(record, frame, w, 0.1) for w in found]
 
 

@@ -13,7 +13,7 @@ class Standing(NamedTuple):
 
 
 class Record:
-    """What the steps of one search share. The best is one attribute, so Ctrl-C cannot tear it."""
+    """What the steps of one search share. The best is one attribute, so Ctrl-C leaves it whole."""
 
     def __init__(self, rows: SearchData, start: Plane, x0: float, effort: float, seed: int) -> None:
         self.rows, self.x0, self.effort = rows, x0, effort

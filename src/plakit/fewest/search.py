@@ -52,11 +52,11 @@ def fewest_errors(
 
 
 def search(record: Record, lower_bound: float) -> Found:
-    """Improve on a record's start. The full data is met only through its table's passes."""
+    """Improve on a record's start. The full data is reached only through `record.rows`."""
     record.prove(lower_bound)
     interrupted = False
     try:
-        # A proposal that overflows is turned away by its count.
+        # A proposal that overflows is rejected when its errors are counted.
         with np.errstate(all="ignore"), one_blas_thread():
             record.offer(record.best.plane)
             if not record.settled:

@@ -1,4 +1,4 @@
-"""Starting points from smooth losses: a convex fit, then ever sharper likenesses of the count."""
+"""Starting points from smooth losses: a convex fit, then losses ever closer to the count."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -13,8 +13,8 @@ from plakit.support.threads import checkpoint, map_threads
 
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
-# For `_shortfall`: its tail, and its knee at the first stage and at the last. Shapes that hold on
-# longest to wrong rows win on continuous columns, and stall on discrete ones.
+# For `_shortfall`: its tail, and its knee at the first stage and at the last. Losses that level
+# off slowly do best on continuous columns, and those that level off soon on discrete ones.
 SHAPES = [(1.0, 2.5, 1.5), (0.5, 6.0, 2.0), (0.5, 2.0, 0.2), (0.5, 1.0, 1.0)]
 
 
@@ -25,7 +25,7 @@ def step_work(frame: Frame) -> float:
 
 
 def convex_fit(frame: Frame) -> np.ndarray:
-    """Logistic regression, stopped before any weight can run away."""
+    """Logistic regression, stopped early, as on separable rows its weights grow without end."""
     shares = frame.weights / frame.weights.sum()
 
     def loss(w: np.ndarray) -> tuple[float, np.ndarray]:
@@ -42,7 +42,7 @@ def sharpen(
 ) -> Iterator[tuple[list[np.ndarray], float]]:
     """Minimise a loss that asks a margin of `share` of the rows, then a narrower one, and so on.
 
-    A wide margin sees the lie of the land and a narrow one the rows, so each leads to the next.
+    A wide margin smooths away local minima; a narrow one tracks the true error count.
     Each stage gives a w for each shape of loss, and its share of the `steps`.
     """
     n, d = frame.rows.shape
@@ -55,7 +55,7 @@ def sharpen(
     growth = max(512, 4 * share * n / d) ** (1 / stages)
 
     if entry_count(frame.rows) < 200_000:
-        n_jobs = 1  # the steps are mostly Python's, so threads would only queue for it
+        n_jobs = 1  # the steps are mostly Python's, so threads would wait for its lock
 
     def descend(path: tuple[Loss, np.ndarray]) -> np.ndarray:
         return growth * _turn(*path, stage_steps)
@@ -73,7 +73,7 @@ def sharpen(
 def refit(frame: Frame, w: np.ndarray, blur: float, survey: Neighbourhood) -> np.ndarray:
     """Minimise the blurred count of all the rows, from a survey of them at w.
 
-    The sample supplies the curvature, and is tilted to have the slope that the whole has at w.
+    The sample supplies the curvature, and a linear term corrects its slope to the whole's at w.
     """
     X, signs, weights, _ = survey.sample
     pulls = signs * weights
@@ -95,7 +95,7 @@ def refit(frame: Frame, w: np.ndarray, blur: float, survey: Neighbourhood) -> np
 def _shortfall(frame: Frame, tail: float, knee: float, w: np.ndarray) -> tuple[float, np.ndarray]:
     """A loss that is 0 from a score of 1 up, and levels off slowly below.
 
-    With many columns that finds far fewer errors than a sigmoid, which soon lets go of wrong rows.
+    With many columns that finds far fewer errors than a sigmoid, whose slope vanishes sooner.
     """
     short = np.maximum(1 - frame.rows @ w, 0)
     base = 1 + short * short / knee
@@ -104,7 +104,7 @@ def _shortfall(frame: Frame, tail: float, knee: float, w: np.ndarray) -> tuple[f
 
 
 def _turn(loss: Loss, start: np.ndarray, steps: int) -> np.ndarray:
-    """Descend at a fixed length, which fixes the blur."""
+    """Descend with the length of w fixed, since that sets how smooth the loss is."""
     length = np.linalg.norm(start)
     level, slope = loss(start)
     unit = np.linalg.norm(slope - start * (slope @ start) / length**2) or 1.0

@@ -7,7 +7,7 @@ from plakit.fewest.record import Record
 
 
 def centre(record: Record) -> None:
-    """Either move may put more rows right, and then the widest margin is another."""
+    """Either move may put more rows right, which changes the widest margin. So repeat them."""
     for _ in range(8):
         _step_off_rows(record)
         errors = record.best.tally.errors

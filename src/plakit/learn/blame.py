@@ -1,29 +1,34 @@
-"""The rows to blame: the fewest found whose removal leaves separable data, and a proved floor.
+"""The rows to blame: the fewest found whose removal leaves separable data, and a lower bound.
 
 Each witness must lose a row, so witnesses that share no row are a lower bound on the removals.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from plakit.core.matrix import Matrix, entry_count, row_blocks, scores
+from plakit.core.matrix import Matrix, entry_count, scores
 from plakit.fewest import fewest_errors
-from plakit.separability import Decision, Witness, decide
+from plakit.separability.deciding import decide, decide_source
+from plakit.separability.decision import Decision, Witness
+from plakit.separability.hashing import opposite_twins
 from plakit.separability.solver import Conflict
+from plakit.separability.source import RowSource
+from plakit.separability.work import WORK_LIMIT
 from plakit.support import progress
+from plakit.support.errors import InputError
 
 # What the proofs around the search may cost at effort 1, in multiply-adds: a second or two.
 PUT_BACK_WORK, WITNESS_WORK = 3e8, 3e9
-_PROOF_TOLL = 1.5e6
+_PROOF_OVERHEAD = 1.5e6  # the Python of even the smallest proof takes about a millisecond
 
 
 @dataclass(frozen=True)
 class Blame:
     """Removing `rows` leaves `rest`. Other sets as small may do the same."""
 
-    rows: np.ndarray
+    rows: np.ndarray  # counted from 0
     rest: Decision  # separable, unless its work limit ran out
     witnesses: list[Witness]  # no two share a row
 
@@ -52,18 +57,20 @@ def find_blame(
     >>> blame.rows.tolist(), blame.lower_bound, blame.optimal
     ([1], 1, True)
     """
-    whole = decide(X, signs, x0)
+    return blame_of(decide(X, signs, x0), effort, seed, n_jobs)
+
+
+def blame_of(whole: Decision, effort: float, seed: int, n_jobs: int | None = None) -> Blame:
+    """`find_blame`, for rows that have been decided on already."""
+    if (part := whole.source.whole) is None:
+        raise InputError("Blame needs all the rows on one machine. Compute the data first.")
+    whole.source.require_unchanged()
+    X, signs, x0 = part.X, part.signs, part.x0
     if whole.separable:
         return Blame(np.empty(0, np.intp), whole, [])
     first = [whole.witness] if whole.witness else []
     found = fewest_errors(
-        X,
-        signs,
-        x0=x0,
-        effort=effort,
-        seed=seed,
-        n_jobs=n_jobs,
-        lower_bound=len(first),
+        X, signs, x0=x0, effort=effort, seed=seed, n_jobs=n_jobs, lower_bound=len(first)
     )
     if found.interrupted:
         raise KeyboardInterrupt
@@ -71,32 +78,35 @@ def find_blame(
     margins *= signs
     kept = signs * (margins > 0)
 
-    # A row that is right by less than rounding can be wrong as typed.
+    def on_kept() -> RowSource:
+        return whole.source.narrowed(partial(replace, signs=kept.copy()))
+
+    # A row whose float score is barely positive can be wrong in exact arithmetic.
     hint = found.intercept, found.coef
-    while witness := (rest := decide(X, kept, x0, hint=hint)).witness:
+    while witness := (rest := decide_source(on_kept(), WORK_LIMIT, hint)).witness:
         kept[witness.rows[np.argmin(margins[witness.rows])]] = 0
 
     packed = _Packing(whole, X, signs, x0, effort).fill(kept, margins)
     witnesses = max(packed, first, key=len)
 
-    # And a gap too fine for the search may be there in exact arithmetic. A row in a witness whose
-    # other rows are kept cannot come back.
+    # Try to put blamed rows back, as exact arithmetic may find a gap too fine for the search.
+    # A row in a witness whose other rows are all kept cannot come back.
     blamed = np.flatnonzero(kept != signs)
     stuck = [w.rows for w in witnesses if np.count_nonzero(kept[w.rows] == 0) == 1]
     doubtful = np.setdiff1d(blamed, np.concatenate([blamed[:0], *stuck]))
     tries = int(effort * PUT_BACK_WORK / _proof_cost(X)) if len(blamed) > len(witnesses) else 0
     for row in doubtful[np.argsort(-margins[doubtful])][:tries]:
         kept[row] = signs[row]
-        if (verdict := decide(X, kept, x0, work_limit=effort * WITNESS_WORK)).separable:
-            rest = verdict
+        if (trial := decide_source(on_kept(), effort * WITNESS_WORK)).separable:
+            rest = trial
         else:
             kept[row] = 0
     return Blame(np.flatnonzero(kept != signs), rest, witnesses)
 
 
 def _proof_cost(X: Matrix) -> float:
-    """Roughly what `decide` takes: a fixed toll, its passes and its pivots."""
-    return _PROOF_TOLL + 30 * entry_count(X) + 4 * min(*X.shape, 500) ** 3
+    """Roughly what `decide` takes: its overhead, its passes and its pivots."""
+    return _PROOF_OVERHEAD + 30 * entry_count(X) + 4 * min(*X.shape, 500) ** 3
 
 
 class _Packing:
@@ -112,13 +122,16 @@ class _Packing:
     def fill(self, kept: np.ndarray, margins: np.ndarray) -> list[Witness]:
         """The bound can meet the count only if each witness holds just one blamed row."""
         blamed, right = np.flatnonzero(kept != self._signs), np.flatnonzero(kept)
-        witnesses = list(self._twins(blamed, right))
+        witnesses = []  # identical rows with opposite labels first: the smallest and cheapest
+        for pair in opposite_twins(self._X, self._signs, self._source.extent[1:]):
+            self._free[pair] = False
+            witnesses.append(Witness(self._source, Conflict(pair, [1, 1])))
         right = right[np.argsort(margins[right], kind="stable")]
         depths = margins[right]
-        # Those nearest the plane have the least choice, so they go first. If not all can have a
-        # turn, it goes to the deepest, whose witnesses are the easiest to find.
+        # Blamed rows near the plane are in the fewest witnesses, so they go first. If the work
+        # does not suffice for all, only the farthest are tried: their witnesses are easy to find.
         blamed = blamed[self._free[blamed]]
-        turns = 1 + int(self._work / (2 * _PROOF_TOLL))
+        turns = 1 + int(self._work / (2 * _PROOF_OVERHEAD))
         blamed = blamed[np.argsort(-margins[blamed], kind="stable")][-turns:]
         with progress.task("Proving a lower bound", self._work) as self._advance:
             for row in blamed:
@@ -128,29 +141,8 @@ class _Packing:
                 witnesses += found
         return witnesses
 
-    def _twins(self, blamed: np.ndarray, right: np.ndarray) -> Iterator[Witness]:
-        """Pairs of identical rows with opposite labels: the smallest and cheapest witnesses."""
-        X, extent = self._X, self._source.extent[1:]
-        mixture = np.random.default_rng(0).uniform(0.5, 1, len(extent))
-        keys = scores(X, mixture / np.where(extent > 1e-300, extent, 1), 0.0)
-        blamed, right = (rows[np.argsort(keys[rows], kind="stable")] for rows in (blamed, right))
-        # The k-th blamed row with some key pairs with the k-th right row with that key.
-        wanted = keys[blamed]
-        places = np.searchsorted(keys[right], wanted)
-        places += np.arange(len(blamed)) - np.searchsorted(wanted, wanted)
-        pairs = np.column_stack([blamed[places < len(right)], right[places[places < len(right)]]])
-        pairs = pairs[keys[pairs[:, 0]] == keys[pairs[:, 1]]]
-        for start, stop in row_blocks(X):
-            a, b = pairs[start:stop].T
-            differ = np.asarray((X[a] != X[b]).sum(axis=1)).ravel()
-            for pair in np.sort(
-                pairs[start:stop][(differ == 0) & (self._signs[a] != self._signs[b])]
-            ):
-                self._free[pair] = False
-                yield Witness(self._source, Conflict(pair, [1, 1]))
-
     def _around(self, row: int, right: np.ndarray, place: int, work: float) -> list[Witness]:
-        """A witness from rows nearly as deep as `row` is, which spares the shallow for others."""
+        """A witness from `row` and rows about as far from the plane. Others need the nearer."""
         size, first, stop = 16 * (self._X.shape[1] + 2), place * 3 // 4, self._work_left - work
         while self._work_left > max(0, stop):
             span = right[max(0, min(first, place - size // 2)) : place + size // 2]

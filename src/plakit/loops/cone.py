@@ -156,7 +156,7 @@ def pivot(
             place = _move_weights(f, size)
             if place < 0:
                 break
-            # Only rounding can throw out the row that just came in, and it would do so for ever.
+            # Only rounding can remove the row that was just added. Bar it, or this would cycle.
             states[f.members[place]] = BARRED if f.members[place] == new else FREE
             _remove(f, size, place)
             size -= 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plakit.loops.backend.jit import compiled_lean, reordering
+from plakit.loops.backend.jit import compiled_lean, inlined, reordering
 from plakit.loops.rows import Rows, column_at, row_span, value_at
 
 
@@ -84,3 +84,23 @@ def relax_rows(
             for k in range(first, last):
                 j = column_at(rows, k)
                 coef[j] += step * column_metric[j] * value_at(rows, i, k)
+
+
+@inlined
+def _halves_multiplied(word: np.int64) -> np.int64:
+    """The mixing step of the NH hash, which vector instructions do well."""
+    return (word & 0xFFFFFFFF) * ((word >> 32) & 0xFFFFFFFF)
+
+
+@compiled_lean
+def hash_words(words: np.ndarray, infinity: int, count: int, start: int) -> tuple[int, bool]:
+    """A hash of some words and their places, and whether any has all the bits of `infinity`."""
+    run, key, total, infinite = words[start : start + count], np.int64(0), np.int64(0), False
+    for i in range(len(run)):
+        word = np.int64(run[i])
+        infinite |= word & infinity == infinity
+        key += 0x61C8864680B583EB  # 2^64 over the golden ratio squared: no two places are alike
+        # After only one round, swapping two rows of 0s and 1s could leave the total unchanged.
+        word += key
+        total += _halves_multiplied(word ^ _halves_multiplied(word)) + word
+    return int(total), bool(infinite)

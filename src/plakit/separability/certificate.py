@@ -1,52 +1,45 @@
-"""Verdicts written down in the form that `verifier` checks."""
+"""Decisions written down in the form that `verifier` checks."""
 
+import json
 import math
-from collections.abc import Callable, Mapping
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from plakit.core.matrix import Matrix
-from plakit.separability import verifier
 from plakit.separability.decimals import ExactPlane
-from plakit.separability.decision import Decision, Removal, Witness
+from plakit.separability.decision import Decision, Witness
 from plakit.separability.overlap import dependencies
-from plakit.support import files
+from plakit.separability.part import Part
+from plakit.separability.source import RowSource
+from plakit.separability.verifier import Json, seal
 
 if TYPE_CHECKING:
-    from plakit.data import Dataset
+    from plakit.data import BaseDataset
+    from plakit.learn.blame import Blame
 
-Digest = Callable[[Any, Any], int]  # of X and the codes
 
-
-def claim(verdict: Decision, positive: int, blame: Removal | None = None) -> dict[str, Any]:
-    """What a decided verdict proves about the class numbered `positive`, against the rest."""
-    fields: dict[str, Any] = {
-        "positive": positive,
-        "separable": verdict.separable,
-        "kind": verdict.kind,
-    }
-    if verdict.widest:
-        bound = verdict.mistake_bound
+def claim(decision: Decision, positive: int, blame: "Blame | None" = None) -> Json:
+    """What a decision proves about the class numbered `positive`, against the rest."""
+    fields: Json = {"positive": positive, "separable": decision.separable, "kind": decision.kind}
+    if decision.widest:
+        bound = decision.mistake_bound
         return fields | {
-            "radius": verdict.radius if verdict.radius < math.inf else "1e+999",
-            "margin": verdict.margin,
+            "radius": decision.radius if decision.radius < math.inf else "1e+999",
+            "margin": decision.margin,
             "mistake_bound": None if bound == math.inf else bound,
-            "separator": _vector(verdict.widest.weights),
+            "separator": _vector(decision.widest.weights),
         }
-    assert verdict.witness and verdict.overlap
-    source, overlap = verdict.source, verdict.overlap
-    fields["witness"] = _combination(verdict.witness)
+    source, witness, overlap = decision.source, decision.witness, decision.overlap
+    assert witness and overlap
+    fields["witness"] = _combination(witness)
     if overlap.planes:
         fields["planes"] = [_vector(plane) for plane in overlap.planes]
         fields["split_off"] = overlap.split_off
-    elif overlap.balance:
-        same = np.array_equal(overlap.balance.rows, verdict.witness.rows)
-        fields["balance"] = (
-            fields["witness"] if same else _combination(Witness(source, overlap.balance))
-        )
-        fields["dependencies"] = [_vector(w) for w in dependencies(source, overlap.balance)]
+    elif balance := overlap.balance:
+        same = np.array_equal(balance.rows, witness.rows)
+        fields["balance"] = _combination(witness if same else Witness(source, balance))
+        fields["dependencies"] = [_vector(w) for w in dependencies(source, balance)]
     if blame and blame.rest.weights is not None:
         fields["blame"] = {
             "rows": blame.rows.tolist(),
@@ -56,36 +49,24 @@ def claim(verdict: Decision, positive: int, blame: Removal | None = None) -> dic
     return fields
 
 
-def certify(
-    X: Matrix,
-    codes: np.ndarray,
-    x0: float,
-    claims: list[dict[str, Any]],
-    digest: Digest = verifier.digest,
-    **about: Any,
-) -> dict[str, Any]:
+def certify(source: RowSource, claims: list[Json], about: Json) -> Json:
     """The sealed certificate of some claims. `about` is stored with the description of the data."""
-    shape = {"rows": X.shape[0], "features": X.shape[1], "x0": abs(float(x0))}
-    data = {**about, **shape, "digest": f"{digest(X, codes):064x}"}
-    body = {"data": data, "claims": claims}
-    return body | {"seal": verifier.seal(body)}
+    shape = {"rows": source.count, "features": len(source.extent) - 1, "x0": source.x0}
+    digest = sum(source.ask(Part.digest)) % 2**256
+    body = {"data": about | shape | {"digest": f"{digest:064x}"}, "claims": claims}
+    return body | {"seal": seal(body)}
 
 
-def write_certificate(
-    path: files.PathLike,
-    dataset: "Dataset",
-    options: Mapping[str, Any],
-    claims: list[dict[str, Any]],
-    digest: Digest = verifier.digest,
-) -> None:
-    """`options` are those that `read_dataset` was given, so that the file can be read again."""
-    about: dict[str, Any] = {"classes": list(dataset.classes), "options": dict(options)}
+def how_it_was_read(dataset: "BaseDataset", source: RowSource) -> Json:
+    """What `verify` needs to get the same numbers from the file again."""
     features = dataset.encoding.features
-    if digest is not verifier.digest and not (features.means is None and features.spread is None):
+    options = json.loads(json.dumps({**dataset.options}, default=lambda v: np.array(v).tolist()))
+    if not features.scale:  # it was asked for, but the unscaled numbers decided
+        options.pop("scale", None)
+    about = {"classes": list(dataset.classes), "options": options}
+    if source.whole is None and not (features.means is None and features.spread is None):
         about["transforms"] = features.to_json()  # summed by partitions, they round differently
-    rows = (dataset.X, dataset.codes) if digest is verifier.digest else (dataset.shards, None)
-    body = certify(*rows, dataset.x0, claims, digest, **about)
-    files.write_document(path, "certificate", verifier.VERSION, body)
+    return about
 
 
 def _vector(weights: np.ndarray | ExactPlane) -> dict[str, str]:
@@ -94,7 +75,7 @@ def _vector(weights: np.ndarray | ExactPlane) -> dict[str, str]:
     return {str(j): _digits(weight) for j, weight in sorted(weights.items())}
 
 
-def _combination(witness: Witness) -> dict[str, Any]:
+def _combination(witness: Witness) -> Json:
     return {"rows": witness.rows.tolist(), "weights": list(map(_digits, witness.whole_weights))}
 
 

@@ -1,10 +1,10 @@
-"""The answer. The verdict is known at once; everything else is worked out when first read."""
+"""The answer. Yes or no is known at once; everything else is worked out when first read."""
 
 import math
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from typing import Protocol
+from typing import Literal
 
 import numpy as np
 
@@ -18,13 +18,17 @@ from plakit.separability.source import RowSource
 from plakit.separability.standardised import standardised_bound
 from plakit.separability.work import WORK_LIMIT, Budget, OutOfWork
 
+Kind = Literal["complete", "quasi-complete", "overlap"]
+
 
 class Witness:
     """Rows that no hyperplane gets all right: sum(weight * sign * (x0, x)) = 0 over them."""
 
     def __init__(self, source: RowSource, conflict: Conflict) -> None:
-        self._source, self._conflict = source, conflict
+        self._source, self._weights = source, conflict.weights
         self.rows: np.ndarray = conflict.rows
+        if conflict.coordinates is not None:  # copied now, as the data may change before the solve
+            self._z = source.fetch(conflict.rows, conflict.coordinates)
 
     @cached_property
     def signs(self) -> np.ndarray:
@@ -33,9 +37,7 @@ class Witness:
     @cached_property
     def whole_weights(self) -> list[int]:
         """The smallest whole numbers in the proportions of `weights`."""
-        weights = self._conflict.weights or solve_weights(
-            self._source, self._conflict, Budget(math.inf)
-        )
+        weights = self._weights or solve_weights(self._z, Budget(math.inf))
         common = math.gcd(*weights)
         return [weight // common for weight in weights]
 
@@ -57,17 +59,27 @@ class Decision:
     `work_limit` again, and the kind a tenth of it.
     """
 
+    separable: bool | None
+    _found: Separation | Conflict | None = None
+
     def __init__(
         self, source: RowSource, work_limit: float = WORK_LIMIT, hint: np.ndarray | None = None
     ) -> None:
         self.source, self.work_limit = source, work_limit
-        self._found: Separation | Conflict | None = None
         with suppress(OutOfWork):
             self._found = search(source, Budget(work_limit), hint)
         self.separable = None if self._found is None else isinstance(self._found, Separation)
 
     def __repr__(self) -> str:
-        return f"Decision(separable={self.separable})"
+        return f"{type(self).__name__}(separable={self.separable})"
+
+    @property
+    def survives_rounding(self) -> bool:
+        """Whether the answer is proved for all numbers that round to these floats.
+
+        A separator in floats was accepted by an error bound that covers those numbers too.
+        """
+        return isinstance(self.weights, np.ndarray)
 
     @property
     def weights(self) -> np.ndarray | ExactPlane | None:
@@ -92,6 +104,7 @@ class Decision:
         """Two identical rows of opposite classes if there are such, or else at most d + 2 rows."""
         if not isinstance(self._found, Conflict):
             return None
+        self.source.require_unchanged()
         twins = self.source.twins if len(self._found.rows) > 2 else None
         return Witness(self.source, self._found if twins is None else Conflict(twins, [1, 1]))
 
@@ -100,12 +113,13 @@ class Decision:
         """If not separable: which rows can still be split off, and by which columns."""
         if not isinstance(self._found, Conflict):
             return None
+        self.source.require_unchanged()
         return find_overlap(self.source, self._found, self.work_limit / 10)
 
     @property
-    def kind(self) -> str | None:
+    def kind(self) -> Kind | None:
         """Separation is "complete" or "quasi-complete", or there is "overlap"."""
-        if self.separable:
+        if self.weights is not None:
             return "complete"
         if self.overlap and self.overlap.planes:
             return "quasi-complete"
@@ -113,7 +127,7 @@ class Decision:
 
     @property
     def columns(self) -> list[int] | None:
-        """The columns responsible for separation, whose logistic coefficients run away.
+        """Columns that are enough for the separation. Others might do as well.
 
         If it is complete, those that separate alone, or failing any, those of the separator.
         """
@@ -125,6 +139,7 @@ class Decision:
     @cached_property
     def radius(self) -> float:
         """R, the largest length of (x0, x), rounded up."""
+        self.source.require_unchanged()
         return margin.radius(self.source)
 
     @cached_property
@@ -132,6 +147,7 @@ class Decision:
         """The separator behind `margin`, and the limits between which the largest margin lies."""
         if not isinstance(self._found, Separation) or not self.source.count:
             return None
+        self.source.require_unchanged()
         return margin.widest(self.source, self._found.weights, Budget(self.work_limit))
 
     @property
@@ -157,8 +173,9 @@ class Decision:
     @cached_property
     def standardised_bound(self) -> float | None:
         """An estimate, not a proof, of the bound once each column has been standardised."""
-        if not self.separable:
+        if self.weights is None:
             return None
+        self.source.require_unchanged()
         return standardised_bound(self.source, Budget(self.work_limit / 100))
 
     @cached_property
@@ -174,16 +191,6 @@ class Decision:
         """
         if self.weights is None:
             return None
+        self.source.require_unchanged()
         known = [self.widest.weights, self.weights] if self.widest else [self.weights]
         return float_separator(self.source, known, Budget(self.work_limit / 100))
-
-
-class Removal(Protocol):
-    """Rows whose removal leaves `rest`, and witnesses that share no row, as `find_blame` gives."""
-
-    @property
-    def rows(self) -> np.ndarray: ...
-    @property
-    def rest(self) -> Decision: ...
-    @property
-    def witnesses(self) -> list[Witness]: ...

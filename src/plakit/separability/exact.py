@@ -16,7 +16,7 @@ from plakit.separability.nearest import NOISE, Cone
 from plakit.separability.source import RowSource
 from plakit.separability.work import Budget
 
-PRIME = 2_147_483_629
+PRIME = 2_147_483_629  # for ranks: large enough that it seldom divides a determinant by chance
 
 
 class Combination(NamedTuple):
@@ -115,7 +115,7 @@ def null_space(integers: np.ndarray, budget: Budget) -> np.ndarray:
 
 
 def suggest(rows: np.ndarray, target: np.ndarray, budget: Budget) -> Suggestion:
-    """The nearest blend according to floats. The columns should be `whitened`."""
+    """The nearest combination according to floats. The columns should be `whitened`."""
     budget.spend(100 * rows.size)
     placed, aim = _unit_floats(rows), _unit_floats(target[None])[0]
     cone = Cone(aim / (np.linalg.norm(aim) or 1), len(rows), NOISE, budget)
@@ -177,13 +177,13 @@ def nearest_combination(
 def nearest_in_hull(
     rows: np.ndarray, start: Sequence[int], budget: Budget
 ) -> tuple[Combination, list[int]]:
-    """The blend of `rows` nearest to the origin, and a vector along it: all 0 if it gets there."""
-    blend = nearest_combination(*_lifted(rows, 1), start, budget)
-    return blend, [-entry for entry in blend.residual[:-1]]
+    """The point of the rows' convex hull nearest to the origin, and a vector towards it, or 0."""
+    nearest = nearest_combination(*_lifted(rows, 1), start, budget)
+    return nearest, [-entry for entry in nearest.residual[:-1]]
 
 
 def separate(rows: np.ndarray, budget: Budget) -> np.ndarray | Combination:
-    """A vector whose product with every row is positive, or else a blend of them that is 0."""
+    """A vector whose product with every row is positive, or a convex combination that is 0."""
     white, change = whitened(rows, budget)
     guess = suggest(*_lifted(white, 1 << max(bit_lengths(white), default=0)), budget)
     if size := np.abs(guess.residual[:-1]).max(initial=0):
@@ -191,8 +191,8 @@ def separate(rows: np.ndarray, budget: Budget) -> np.ndarray | Combination:
             w = whole(guess.residual[:-1] / -size, bits)
             if (white @ w > 0).all():
                 return change @ w
-    blend, direction = nearest_in_hull(rows, guess.members, budget)
-    return np.array(direction, object) if any(direction) else blend
+    nearest, direction = nearest_in_hull(rows, guess.members, budget)
+    return np.array(direction, object) if any(direction) else nearest
 
 
 def whole(floats: np.ndarray, bits: int) -> np.ndarray:
@@ -201,7 +201,7 @@ def whole(floats: np.ndarray, bits: int) -> np.ndarray:
 
 
 def _lifted(rows: np.ndarray, height: int) -> tuple[np.ndarray, np.ndarray]:
-    """Rows and a target whose nearest blend is a multiple of the hull's nearest point."""
+    """Rows and a target whose nearest combination is a multiple of the hull's nearest point."""
     lifted = np.column_stack([rows, np.full(len(rows), height, object)])
     return lifted, np.array([0] * rows.shape[1] + [1], object)
 

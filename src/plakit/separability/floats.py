@@ -36,7 +36,7 @@ def _candidates(
         if 0 < lowest < math.inf:
             yield w / lowest  # the nearest rows score 1, as is usual
         yield w
-    # Where the classes are a few roundings apart, another length may round more kindly.
+    # Where the classes are a few roundings apart, weights of another length may round right.
     for stretch in np.linspace(1, 2, 32, endpoint=False)[1:]:
         budget.spend(2 * source.survey.entries)
         yield from (w * stretch for w in vectors)

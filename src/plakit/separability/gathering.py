@@ -9,7 +9,7 @@ from plakit.separability.part import Part
 from plakit.separability.source import LocalSource, RowSource
 from plakit.separability.work import DENSE_LIMIT, Budget
 
-_FIRST_ROWS = 1024
+_FIRST_ROWS = 1024  # small enough to send at once; the set then triples each round
 
 
 class Gathered:
@@ -35,7 +35,7 @@ class Gathered:
 def stacked(blocks: Sequence[Matrix]) -> Matrix:
     """One matrix of the rows of all the blocks."""
     if not any(map(is_sparse, blocks)):
-        return np.concatenate(blocks)
+        return np.concatenate([np.asarray(block) for block in blocks])
     from scipy import sparse
 
     return sparse.vstack([sparse.csr_array(block) for block in blocks], "csr")

@@ -1,6 +1,7 @@
 """R, and the largest margin between two proved limits.
 
-Any separator's margin is a lower limit. The length of any blend of rows is an upper one.
+Any separator's margin is a lower limit. The length of any convex combination of rows is an upper
+one.
 """
 
 import math
@@ -11,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plakit.core.matrix import Matrix
 from plakit.separability import decimals
 from plakit.separability.decimals import EPSILON, TINY, ExactPlane, power_of_two, score_error
 from plakit.separability.gathering import Gathered
@@ -20,8 +22,8 @@ from plakit.separability.relaxation import Relaxation, affordable_sweeps
 from plakit.separability.source import RowSource
 from plakit.separability.work import Budget, OutOfWork
 
-_WIDE = 1000  # columns, from which sweeps go before pivots
-PRECISION = 1e-6
+_WIDE = 1000  # columns, from which sweeps go before pivots, whose cost grows as the cube
+PRECISION = 1e-6  # relative, and what the documentation promises of the margin
 
 
 class Widest(NamedTuple):
@@ -61,11 +63,12 @@ def widest(source: RowSource, known: np.ndarray | ExactPlane, budget: Budget) ->
             if best.ceiling <= best.floor * (1 + PRECISION / 100):
                 return best
         if not best.settled:
-            # Its cost goes with the columns, and that of the exact solve with the support rows.
+            # `_tempered` costs columns^3 and the exact solve support^3, so wide data skips it.
             is_wide = len(source.used) > 4 * source.count + 100
             for found in () if is_wide else _tempered(source, budget):
                 best = _merged(best, found)
-            return _exactly(source, best.support, budget)
+            if not source.rounded:  # an exact margin leaves no room for the digits that were lost
+                return _exactly(source, best.support, budget)
     return best
 
 
@@ -86,12 +89,13 @@ def _floor(source: RowSource, w: np.ndarray, lowest: float) -> float:
     return floor if 0 < floor < math.inf else 0.0
 
 
-def _ceiling(z: np.ndarray, weights: np.ndarray) -> float:
-    """The length of a blend of the rows of z, dense or sparse, rounded up."""
+def _ceiling(z: Matrix, weights: np.ndarray) -> float:
+    """The length of a convex combination of the rows of z, dense or sparse, rounded up."""
     if not (len(weights) and weights.min() >= 0):
         return math.inf
     shares, slack = weights / weights.sum(), (len(weights) + 4) * EPSILON
-    length = _length(np.abs(z.T @ shares) + slack * (abs(z).T @ shares + TINY)) * (1 + slack)
+    sizes: Matrix = abs(z)  # type: ignore[assignment]  # mypy joins the two kinds into `object`
+    length = _length(np.abs(z.T @ shares) + slack * (sizes.T @ shares + TINY)) * (1 + slack)
     return length if length > 0 else math.inf
 
 
@@ -107,7 +111,7 @@ def _by_sweeps(source: RowSource, budget: Budget) -> Iterator[Widest]:
             budget.spend(4 * source.survey.entries)
             w, support = relaxation.w.copy(), np.flatnonzero(relaxation.duals > 0)
             floor = _floor(source, w, source.worst(w, 1)[1])
-            # In exact arithmetic w / sum(duals) is the blend, so there is no hurry to form it.
+            # But for rounding, w / sum(duals) is the combination. Form it only when that is short.
             close = _length(w) / relaxation.duals.sum() < floor * (1 + PRECISION)
             ceiling = math.inf
             if close or sweep.bit_count() == 1:
@@ -160,7 +164,7 @@ def _tempered(source: RowSource, budget: Budget) -> Iterator[Widest]:
             return
         yield Widest(w, _floor(source, w, lowest), math.inf, np.sort(cone.names))
         v = mixture @ cone.residual[:-1]
-        enough = 1e-4 * _length(G @ v) / _length(v)
+        enough = 1e-4 * _length(G @ v) / _length(v)  # so the penalty is 1e-8 of |w|^2
         if not t > 10 * enough:
             return
         t = enough
@@ -176,8 +180,8 @@ def _exactly(source: RowSource, rows: np.ndarray, budget: Budget) -> Widest:
         z, denominators = exact.whole_rows(source, rows, source.used, budget)
         shared = math.lcm(*denominators)
         z = z * np.array([shared // below for below in denominators], object)
-        blend, direction = exact.nearest_in_hull(z, members, budget)
-        members = blend.members
+        nearest, direction = exact.nearest_in_hull(z, members, budget)
+        members = nearest.members
         common = math.gcd(*direction)
         direction = [entry // common for entry in direction]
         level = z[members[0]] @ np.array(direction, object)

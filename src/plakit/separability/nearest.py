@@ -14,14 +14,14 @@ from plakit.separability.decimals import power_of_two
 from plakit.separability.source import RowSource
 from plakit.separability.work import DENSE_LIMIT, Budget, OutOfWork
 
-# In well-scaled coordinates, a length below this is taken for rounding error.
+# In well-scaled coordinates, a length below this is taken for rounding error: some 500 roundings.
 NOISE = 1e-13
 
-POOL_ENTRIES = 1 << 19
+POOL_ENTRIES = 1 << 19  # 4 MB of rows, which stay in the processor's cache
 
 
 class Cone:
-    """The non-negative blend of the rows offered so far that is nearest to a unit target."""
+    """The non-negative combination of the rows offered so far that is nearest to a unit target."""
 
     def __init__(self, target: np.ndarray, most: int, floor: float, budget: Budget) -> None:
         width = len(target)
@@ -37,7 +37,7 @@ class Cone:
             weights=np.empty(self._room),
             scratch=np.empty((3, self._room)),
         )
-        self.names = np.empty(0, np.int64)  # of the rows in the blend
+        self.names = np.empty(0, np.int64)  # the numbers of the rows in the combination
         self.rows = np.empty((0, width))
 
     @property
@@ -50,7 +50,7 @@ class Cone:
 
     @property
     def arrived(self) -> bool:
-        """Whether the blend seems to equal the target."""
+        """Whether the combination seems to equal the target."""
         return not self.distance > self._floor or len(self.names) == len(self.residual)
 
     @property
@@ -58,7 +58,7 @@ class Cone:
         return self._factors.weights[: len(self.names)]
 
     def offer(self, names: np.ndarray, rows: np.ndarray) -> None:
-        """Solve again, with these rows and those already in the blend."""
+        """Solve again, with these rows and those already in the combination."""
         size, width = self.rows.shape
         names, rows = np.concatenate([self.names, names]), np.concatenate([self.rows, rows])
         states = np.zeros(len(rows), np.int8)
@@ -127,7 +127,7 @@ class CoordinateFrame(NamedTuple):
 
 
 def batch_size(width: int) -> int:
-    """How many rows join the working set in a round."""
+    """How many rows join the working set in a round. The figures affect only speed."""
     return max(16, min(4 * width + 32, 256 + width // 2, DENSE_LIMIT // (8 * width + 1)))
 
 
@@ -136,8 +136,8 @@ def approach(
 ) -> Iterator[tuple[Cone, np.ndarray, float]]:
     """Solve on a pool of rows, pass over the data for the worst others, and repeat while it helps.
 
-    Each round yields the blend, the weights that point to it, and their lowest signed score.
-    That is -inf if the blend has reached the origin.
+    Each round yields the nearest point, the weights that point to it, and their lowest signed
+    score. That is -inf if the point has reached the origin.
     """
     width = frame.width
     batch = batch_size(width)
@@ -145,7 +145,7 @@ def approach(
     cone = Cone(np.append(np.zeros(width - 1), 1.0), source.count, floor, budget)
 
     def absorb(names: np.ndarray) -> None:
-        """Pivots price every row offered, so a pool goes in a batch at a time, the worst first."""
+        """Each pivot scores every row offered, so offer a batch at a time, the worst first."""
         names = names[~np.isin(names, cone.names, kind="sort")]
         budget.make_room(len(names), width)
         rows = frame.place(source.fetch(names, frame.coordinates))

@@ -1,8 +1,8 @@
 """Data with no separator: can some rows still be split off, with none on the wrong side?
 
-A row is tied if it has a positive weight in some blend that is 0. Every plane with no row on its
-wrong side passes through the tied rows, and some such plane passes through no others. So the
-classes overlap if every row is tied, and otherwise the separation is quasi-complete.
+A row is tied if it has a positive weight in some convex combination that is 0. Every plane with no
+row on its wrong side passes through the tied rows, and some such plane passes through no others. So
+the classes overlap if every row is tied, and otherwise the separation is quasi-complete.
 """
 
 from contextlib import suppress
@@ -19,17 +19,17 @@ from plakit.separability.source import RowSource
 from plakit.separability.work import Budget, OutOfWork
 
 # Once the kind is known, the work spent on finding the last of the rows that can be split off.
-FINISHING_WORK = 5e9
+FINISHING_WORK = 5e9  # a few seconds
 
 
 @dataclass
 class Overlap:
     source: RowSource
     rest: RowSource  # the rows that are on every one of the planes
-    # Each has some rows on their own side, and none on the wrong side of those on all before it.
+    # Of the rows that lie on all earlier planes, each plane puts some right and none wrong.
     planes: list[ExactPlane] = field(default_factory=list)
     cuts: list[Cut] = field(default_factory=list)  # the columns that do so each by itself
-    balance: Conflict | None = None  # rows that blend to 0 and span `rest`, if the work sufficed
+    balance: Conflict | None = None  # a witness whose rows span `rest`, if the work sufficed
 
     @property
     def finished(self) -> bool:
@@ -152,7 +152,7 @@ def _split_by_combinations(found: Overlap, tied_rows: np.ndarray, budget: Budget
 
 
 def _tied(z: np.ndarray, trust_floats: bool, budget: Budget) -> tuple[np.ndarray, list[int]]:
-    """Tied rows, with weights that blend them to 0. They are all there are, unless floats erred.
+    """Tied rows, with weights under which they sum to 0. None is missed unless floats erred.
 
     Rows are all tied if minus their sum is in their cone. If it is not, the residual is normal to
     a plane that splits some off.
@@ -165,13 +165,13 @@ def _tied(z: np.ndarray, trust_floats: bool, budget: Budget) -> tuple[np.ndarray
         if trust_floats and guess.gains.min() < -1e-8:
             live = live[guess.gains >= -1e-8]
             continue
-        blend = exact.nearest_combination(z[live], -z[live].sum(axis=0), guess.members, budget)
-        if not any(blend.residual):
-            weights = [blend.divisor] * len(live)
-            for member, weight in zip(blend.members, blend.weights, strict=True):
+        nearest = exact.nearest_combination(z[live], -z[live].sum(axis=0), guess.members, budget)
+        if not any(nearest.residual):
+            weights = [nearest.divisor] * len(live)
+            for member, weight in zip(nearest.members, nearest.weights, strict=True):
                 weights[member] += weight
             return live, weights
-        live = live[z[live] @ np.array(blend.residual, object) == 0]
+        live = live[z[live] @ np.array(nearest.residual, object) == 0]
     return live, []
 
 

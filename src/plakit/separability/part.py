@@ -5,15 +5,17 @@ The check sees row i as z = sign * (x0, X[i]), so coordinate 0 is x0 and j + 1 i
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from plakit.core import matrix
+from plakit.core.labels import signs_for
 from plakit.core.matrix import Matrix, entry_count, row_blocks
 from plakit.loops.rows import as_rows, read_only
 from plakit.loops.separation import keep_matching, widen_ranges
+from plakit.separability import verifier
 from plakit.separability.decimals import (
     ExactPlane,
     plane_floats,
@@ -21,6 +23,7 @@ from plakit.separability.decimals import (
     score_error,
     whole_columns,
 )
+from plakit.separability.hashing import opposite_twins
 from plakit.support.threads import checkpoint
 
 
@@ -40,6 +43,9 @@ class Part:
     signs: np.ndarray  # int8; 0 leaves the row out
     x0: float  # 0 for no intercept, and never negative: its sign would change nothing
     first: int = 0  # the number, in the whole data, of its first row
+    codes: np.ndarray = field(
+        default_factory=lambda: np.empty(0, int)
+    )  # each row's class, if known
 
     def survey(self) -> Ranges:
         shape = (2, self.X.shape[1])
@@ -75,7 +81,7 @@ class Part:
 
     def copy_rows(self, rows: np.ndarray) -> tuple[Matrix, np.ndarray]:
         """Those of `rows` that are here, as they are stored, and their signs."""
-        here = rows[(rows >= self.first) & (rows < self.first + len(self.signs))] - self.first
+        here = rows[self._holds(rows)] - self.first
         return self.X[here], self.signs[here]
 
     def signed_matrix(self, rows: np.ndarray) -> Matrix:
@@ -88,11 +94,16 @@ class Part:
         return sparse.diags(self.signs[rows].astype(np.float64)) @ lifted
 
     def signs_of(self, rows: np.ndarray) -> np.ndarray:
-        """The signs of `rows`; 0 for those that are elsewhere."""
-        here = self._holds(rows)
-        signs = np.zeros(len(rows), np.int8)
-        signs[here] = self.signs[rows[here] - self.first]
-        return signs
+        return self._look_up(self.signs, rows)
+
+    def codes_of(self, rows: np.ndarray) -> np.ndarray:
+        return self._look_up(self.codes, rows)
+
+    def against_rest(self, code: int) -> "Part":
+        return replace(self, signs=signs_for(self.codes, code))
+
+    def digest(self) -> int:
+        return verifier.digest(self.X, self.codes, self.first)
 
     def off_plane(
         self, plane: ExactPlane, level: int, extent: np.ndarray, sides: tuple[int, ...], count: int
@@ -120,7 +131,7 @@ class Part:
 
     def matching(self, wanted: np.ndarray) -> "Part":
         """Only the rows that equal `wanted` in each column where it is not NaN."""
-        signs, nonzeros = self.signs.copy(), np.count_nonzero(np.abs(wanted) > 0)
+        signs, nonzeros = self.signs.copy(), int(np.count_nonzero(np.abs(wanted) > 0))
         keep = keep_matching.sized(entry_count(self.X))
         for block in row_blocks(self.X):
             keep(as_rows(self.X), signs, wanted, nonzeros, *block)
@@ -128,32 +139,11 @@ class Part:
 
     def twins(self, extent: np.ndarray) -> np.ndarray | None:
         """Two identical rows of opposite signs, if there are any."""
-        mixture = np.random.default_rng(0).uniform(0.5, 1, len(extent) - 1)
-        mixture /= np.maximum(extent[1:], 1e-300)
-        # Equal rows must get equal keys, which BLAS does not promise.
-        if isinstance(self.X, np.ndarray):
-            blocks = (self.X[start:stop] for start, stop in row_blocks(self.X))
-            keys = np.concatenate([[], *(np.einsum("ij,j->i", rows, mixture) for rows in blocks)])
-        else:
-            keys = self._product(mixture)
-        negative, positive = (np.sort(keys[self.signs == sign]) for sign in (-1, 1))
-        if not len(negative):
-            return None
-        shared = positive[
-            negative.take(np.searchsorted(negative, positive), mode="clip") == positive
-        ]
-        if not len(shared):
-            return None
-        seen: dict[tuple[int, bytes, bytes], int] = {}
-        for row in map(int, np.flatnonzero(np.isin(keys, shared) & (self.signs != 0))):
-            sign, content = int(self.signs[row]), self._content(row)
-            if (-sign, *content) in seen:
-                return np.array([seen[-sign, *content], row]) + self.first
-            seen.setdefault((sign, *content), row)
-        return None
+        pairs = opposite_twins(self.X, self.signs, extent[1:])
+        return next((pair + self.first for pair in pairs), None)
 
     def longest(self, centre: np.ndarray, scale: np.ndarray) -> float:
-        """The largest squared length of ((x0, row) - centre) / scale. Sparse rows stay put."""
+        """The largest squared length of ((x0, row) - centre) / scale. Sparse rows get no centre."""
         largest = 0.0
         for start, stop in row_blocks(self.X, 1 << 17):
             block = self.X[start:stop]
@@ -188,6 +178,12 @@ class Part:
     def _holds(self, rows: np.ndarray) -> np.ndarray:
         return (rows >= self.first) & (rows < self.first + len(self.signs))
 
+    def _look_up(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """0 for the rows that are elsewhere, so that the parts' answers can be added."""
+        here, found = self._holds(rows), np.zeros(len(rows), values.dtype)
+        found[here] = values[rows[here] - self.first]
+        return found
+
     def _sides(
         self, plane: ExactPlane, level: int, extent: np.ndarray
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -201,6 +197,7 @@ class Part:
         yield np.flatnonzero(live & sure), np.sign(gaps[live & sure])
 
         doubtful, coordinates = np.flatnonzero(live & ~sure), np.array(sorted(plane), int)
+        # The rest are scored in whole numbers, in runs short enough for Ctrl-C to be answered.
         runs = math.ceil(len(doubtful) * (len(plane) + self.X.shape[1] / 64 + 1) / 20_000)
         for run in range(min(runs, len(doubtful))):
             checkpoint()
@@ -240,13 +237,6 @@ class Part:
         z *= self.signs[rows, None]
         return z
 
-    def _content(self, row: int) -> tuple[bytes, bytes]:
-        if isinstance(self.X, np.ndarray):
-            return b"", (self.X[row] + 0.0).tobytes()  # adding 0 turns -0.0 into 0.0
-        span = slice(*self.X.indptr[row : row + 2])
-        values = self.X.data[span]
-        return self.X.indices[span][values != 0].tobytes(), values[values != 0].tobytes()
-
 
 def spread(rows: np.ndarray, count: int) -> np.ndarray:
     """At most `count` of them, evenly spaced."""
@@ -254,7 +244,7 @@ def spread(rows: np.ndarray, count: int) -> np.ndarray:
 
 
 def _lowest(scores: np.ndarray, count: int) -> np.ndarray:
-    """Where the `count` lowest are. A sample's cut-off spares most of the partition."""
+    """Where the `count` lowest are. A cut-off from a sample discards most scores quickly."""
     if len(scores) > 64 * count:
         cutoff = np.partition(scores[::16], count)[count]
         near = np.flatnonzero(~(scores > cutoff))

@@ -9,7 +9,7 @@ from plakit.separability.part import Part
 from plakit.separability.source import RowSource
 from plakit.separability.work import Budget
 
-MOST_SWEEPS = 8192
+MOST_SWEEPS = 8192  # a gap that needs more is left to the pivots
 
 # Rows are shuffled within windows of this many entries, so that data on disk is read in runs.
 WINDOW = 1 << 25

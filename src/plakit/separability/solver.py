@@ -1,11 +1,18 @@
-"""The verdict: ever dearer ways to a separator or a witness, each ending in a proof."""
+"""The search for a separator or a witness, by the cheapest method that ends in a proof."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from plakit.separability.cuts import peel
-from plakit.separability.decimals import EPSILON, TINY, ExactPlane, as_plane, score_error
+from plakit.separability.decimals import (
+    EPSILON,
+    TINY,
+    ExactPlane,
+    as_plane,
+    score_error,
+    whole_columns,
+)
 from plakit.separability.gathering import Gathered
 from plakit.separability.nearest import NOISE, Cone, CoordinateFrame, approach, batch_size
 from plakit.separability.part import Part
@@ -21,7 +28,7 @@ class Separation(NamedTuple):
 
 
 class Conflict(NamedTuple):
-    """Rows that blend to 0, with a positive weight on each."""
+    """Rows with a convex combination that is 0, and has a positive weight on each."""
 
     rows: np.ndarray
     weights: list[int] | None  # None if they were proved to exist without being found
@@ -61,7 +68,7 @@ def _by_sweeps(source: RowSource, budget: Budget) -> Separation | Conflict | Non
     earlier = relaxation.duals.copy()
     for sweep in range(1, sweeps + 1):
         relaxation.sweep()
-        if sweep <= 8 or sweep % 4 == 0:
+        if sweep <= 8 or sweep % 4 == 0:  # a test costs half a sweep, so later ones are spaced out
             budget.spend(source.survey.entries)
             if _clears(source, relaxation.w, source.worst(relaxation.w, 1)[1]):
                 return Separation(relaxation.w)
@@ -160,12 +167,11 @@ def _exactly(source: RowSource, rows: np.ndarray, budget: Budget) -> Separation 
         rows = np.concatenate([rows, wrong])
 
 
-def solve_weights(source: RowSource, conflict: Conflict, budget: Budget) -> list[int]:
+def solve_weights(z: np.ndarray, budget: Budget) -> list[int]:
     """The exact weights, up to a common factor, of a conflict that was proved without them."""
     from plakit.separability import exact
 
-    assert conflict.coordinates is not None
-    z, _ = exact.whole_rows(source, conflict.rows, conflict.coordinates, budget)
-    blend, direction = exact.nearest_in_hull(z, range(len(z)), budget)
-    assert not any(direction) and len(blend.members) == len(z)
-    return [weight for _, weight in sorted(zip(blend.members, blend.weights, strict=True))]
+    whole = whole_columns(z)[0].astype(object)
+    nearest, direction = exact.nearest_in_hull(whole, range(len(z)), budget)
+    assert not any(direction) and len(nearest.members) == len(z)
+    return [weight for _, weight in sorted(zip(nearest.members, nearest.weights, strict=True))]

@@ -1,4 +1,4 @@
-"""The only door to the data: questions put to each `Part`, and their answers merged.
+"""How the check reaches the data: it puts questions to each `Part`, and merges the answers.
 
 Data that lives elsewhere needs a subclass with `ask` and `narrowed`, and nothing more.
 """
@@ -6,12 +6,16 @@ Data that lives elsewhere needs a subclass with `ask` and `narrowed`, and nothin
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
+from plakit.core.labels import signs_for
+from plakit.core.matrix import Matrix
 from plakit.separability.decimals import ExactPlane
+from plakit.separability.hashing import fingerprint
 from plakit.separability.part import Part, Ranges, spread
+from plakit.support.errors import InputError
 
 Answer = TypeVar("Answer")
 
@@ -19,14 +23,23 @@ Answer = TypeVar("Answer")
 class RowSource(ABC):
     x0: float
     whole: Part | None = None  # all the rows, if this process can sweep them
+    rounded = False  # whether some floats only approximate the user's numbers
 
     @abstractmethod
-    def ask(self, question: Callable[..., Answer], *arguments: Any) -> list[Answer]:
+    def ask(self, question: Callable[..., Answer], *arguments: object) -> list[Answer]:
         """`question(part, *arguments)` for each part, in row order."""
 
     @abstractmethod
-    def narrowed(self, change: Callable[..., Part], *arguments: Any) -> "RowSource":
-        """The source whose parts are `change(part, *arguments)`, which leaves some rows out."""
+    def narrowed(self, change: Callable[..., Part], *arguments: object) -> "RowSource":
+        """The source whose parts are `change(part, *arguments)`, which has other signs."""
+
+    def require_unchanged(self) -> None:  # noqa: B027  (the user cannot alter rows held elsewhere)
+        """Called before the rows are read for a field that was put off."""
+
+    def against_rest(self, code: int) -> "RowSource":
+        source = self.narrowed(Part.against_rest, code)
+        source.rounded = self.rounded
+        return source
 
     @cached_property
     def survey(self) -> Ranges:
@@ -94,11 +107,26 @@ class LocalSource(RowSource):
 
     whole: Part
 
-    def __init__(self, whole: Part) -> None:
-        self.whole, self.x0 = whole, whole.x0
+    def __init__(self, whole: Part, mark: int | None = None) -> None:
+        """`mark` is the matrix's `fingerprint`, if the user is able to change it."""
+        self.whole, self.x0, self._mark = whole, whole.x0, mark
 
-    def ask(self, question: Callable[..., Answer], *arguments: Any) -> list[Answer]:
+    @classmethod
+    def labelled(
+        cls, X: Matrix, codes: np.ndarray, x0: float, mark: int | None = None
+    ) -> RowSource:
+        """With class 1 as +1."""
+        return cls(Part(X, signs_for(codes, 1), abs(float(x0)), codes=codes), mark)
+
+    def require_unchanged(self) -> None:
+        if self._mark is not None and fingerprint(self.whole.X) != self._mark:
+            raise InputError(
+                "X has been changed since it was checked, and was too large to copy. Check it "
+                "again, or pass X.copy(), or read the verdict's fields before changing X."
+            )
+
+    def ask(self, question: Callable[..., Answer], *arguments: object) -> list[Answer]:
         return [question(self.whole, *arguments)]
 
-    def narrowed(self, change: Callable[..., Part], *arguments: Any) -> "LocalSource":
-        return LocalSource(change(self.whole, *arguments))
+    def narrowed(self, change: Callable[..., Part], *arguments: object) -> "LocalSource":
+        return LocalSource(change(self.whole, *arguments), self._mark)

@@ -21,24 +21,25 @@ EXACT.traps[decimal.Inexact] = True
 PRIME = 2**61 - 1
 
 Vector = dict[int, Decimal]  # by coordinate, with zeros left out
+Json = dict[str, Any]
 
 
 class Rejected(Exception):
     """The certificate does not prove what it says about this data."""
 
 
-def require(condition: Any, otherwise: str) -> None:
+def require(condition: object, otherwise: str) -> None:
     if not condition:
         raise Rejected(otherwise)
 
 
-def seal(certificate: dict[str, Any]) -> str:
+def seal(certificate: Json) -> str:
     """Shows up any edit. It is no signature: the proofs are checked whatever it says."""
     body = {k: v for k, v in certificate.items() if k not in ("format", "format_version", "seal")}
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
 
 
-def check_seal(certificate: dict[str, Any]) -> None:
+def check_seal(certificate: Json) -> None:
     require(certificate["seal"] == seal(certificate), "it has been changed since it was written")
 
 
@@ -59,8 +60,11 @@ def digest(X: Any, codes: np.ndarray, first: int = 0) -> int:
     return total % 2**256
 
 
-def verify(certificate: dict[str, Any], X: Any, codes: np.ndarray, x0: float) -> None:
-    """Return only if every claim is proved. X is dense or CSR, and `codes` numbers the classes."""
+def verify(certificate: Json, X: Any, codes: np.ndarray, x0: float, rounded: bool = False) -> None:
+    """Return only if every claim is proved. X is dense or CSR, and `codes` numbers the classes.
+
+    If X was `rounded` from longer numbers, the claims must hold for all that round to it.
+    """
     about, x0 = certificate["data"], abs(float(x0))
     check_seal(certificate)
     same = [about["rows"], about["features"], about["x0"]] == [*X.shape, x0]
@@ -70,10 +74,11 @@ def verify(certificate: dict[str, Any], X: Any, codes: np.ndarray, x0: float) ->
         for claim in certificate["claims"]:
             positive = codes == claim["positive"]
             require(type(claim["positive"]) is int and positive.any(), "no such class")
-            _check(claim, _SignedRows(X, np.where(positive, 1, -1).astype(np.int8), x0))
+            require(claim["separable"] or not rounded, "its witness is made of rounded numbers")
+            _check(claim, _SignedRows(X, np.where(positive, 1, -1).astype(np.int8), x0, rounded))
 
 
-def _check(claim: dict[str, Any], rows: "_SignedRows") -> None:
+def _check(claim: Json, rows: "_SignedRows") -> None:
     everything = np.ones(len(rows.signs), bool)
     if claim["separable"]:
         w, margin, radius = rows.vector(claim["separator"]), claim["margin"], claim["radius"]
@@ -114,8 +119,9 @@ def _check(claim: dict[str, Any], rows: "_SignedRows") -> None:
 
 
 class _SignedRows:
-    def __init__(self, X: Any, signs: np.ndarray, x0: float) -> None:
+    def __init__(self, X: Any, signs: np.ndarray, x0: float, rounded: bool) -> None:
         self.X, self.signs, self.x0 = X, signs, x0
+        self.rounding = Decimal(rounded * 2.0**-52)  # the most that an entry is off, relatively
 
     def indices(self, rows: list[int]) -> list[int]:
         require(all(type(i) is int and 0 <= i < len(self.signs) for i in rows), "no such row")
@@ -138,18 +144,20 @@ class _SignedRows:
         sign = int(self.signs[i])
         return {j: sign * _number(x) for j, x in entries if x and (only is None or j in only)}
 
-    def cancel(self, blend: dict[str, Any]) -> list[int]:
-        """Check that positive weights blend some rows to 0, and return those rows."""
-        weights = [_number(weight) for weight in blend["weights"]]
+    def cancel(self, combination: Json) -> list[int]:
+        """Check that some rows sum to 0 under positive weights, and return those rows."""
+        weights = [_number(weight) for weight in combination["weights"]]
         require(weights and min(weights) > 0, "a weight is not positive")
         total: Vector = {}
-        for i, weight in zip(self.indices(blend["rows"]), weights, strict=True):
+        for i, weight in zip(self.indices(combination["rows"]), weights, strict=True):
             for j, entry in self.exact(i).items():
                 total[j] = total.get(j, 0) + weight * entry
         require(not any(total.values()), "the weighted rows do not cancel")
-        return blend["rows"]
+        return combination["rows"]
 
-    def sides(self, w: Vector, margin: Decimal = Decimal(0), among: Any = True) -> np.ndarray:
+    def sides(
+        self, w: Vector, margin: Decimal = Decimal(0), among: np.ndarray | bool = True
+    ) -> np.ndarray:
         """The sign of z . w, or 0 where that is nearer to 0 than margin * |w|, or not `among`.
 
         Floats settle a row only if their largest possible error could not change the answer.
@@ -161,6 +169,7 @@ class _SignedRows:
         doubt = slack * np.abs(floats) + 1e-290  # the second term covers underflow
         clear = abs(float(margin)) * np.linalg.norm(floats) * (1 + slack) + 1e-290 * len(floats)
         needed = margin**2 * sum(weight**2 for weight in w.values())
+        underflow = Decimal(2.0**-1022) * sum(map(abs, w.values()))
         sides = np.zeros(len(self.signs), np.int8)
         for start, block in _blocks(self.X):
             span = slice(start, start + block.shape[0])
@@ -169,8 +178,10 @@ class _SignedRows:
             sure = np.isfinite(scores) & (np.abs(scores) > errors + clear)
             sides[span] = np.where(scores > 0, 1, -1) * sure
         for i in np.flatnonzero((sides == 0) & among).tolist():
-            score = sum(w[j] * entry for j, entry in self.exact(i, w).items())
-            sides[i] = ((score > 0) - (score < 0)) * (score * score >= needed)
+            terms = [w[j] * entry for j, entry in self.exact(i, w).items()]
+            score = sum(terms, Decimal(0))
+            least = abs(score) - self.rounding * (sum(map(abs, terms)) + underflow)
+            sides[i] = (1 if score > 0 else -1) * (least > 0 and least * least >= needed)
         return sides * among
 
     def within(self, radius: Decimal) -> bool:
@@ -182,7 +193,8 @@ class _SignedRows:
             lengths = squares @ np.ones(block.shape[1]) + (self.x0 / scale) ** 2
             short = (lengths < 1 - (block.shape[1] + 8) * 2.0**-51) & (1e-290 < scale < np.inf)
             for i in np.flatnonzero(~short).tolist():
-                if sum(entry**2 for entry in self.exact(start + i).values()) > radius**2:
+                squared = sum(entry**2 for entry in self.exact(start + i).values())
+                if squared * (1 + self.rounding) ** 2 > radius**2:
                     return False
         return radius >= 0
 

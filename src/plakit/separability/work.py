@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 
 from plakit.support.threads import checkpoint
 
-WORK_LIMIT = 1e12
+WORK_LIMIT = 1e12  # about ten minutes of one core
 
-# The most numbers in any dense matrix that the search builds.
+# The most numbers in any dense matrix that the search builds: 512 MB.
 DENSE_LIMIT = 1 << 26
 
 

@@ -1,25 +1,77 @@
 """A verdict in plain words, for the terminal and the HTML report alike."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from plakit.support.doors import by_door, option
 from plakit.text.equations import digits_for, score_equation
 from plakit.text.phrases import counted, listed
 
 if TYPE_CHECKING:
     from plakit.data import BaseDataset
+    from plakit.learn.blame import Blame
     from plakit.separability.cuts import Cut
-    from plakit.separability.decision import Decision, Removal, Witness
+    from plakit.separability.decision import Decision, Witness
+    from plakit.workflows.verdict import Verdict
 
-HUGE_BOUND = 1e6  # updates
+HUGE_BOUND = 1e6  # updates, past which PLA may be too slow and advice is given
 WEIGHTS_SHOWN = 12
 ROWS_SHOWN = 30
 BLAMED_SHOWN = 1000
+
+
+def verdict_text(verdict: "Verdict") -> str:
+    """All that `pla check` prints: the reading, each class's verdict and blame, and advice."""
+    dataset, blamed = verdict.dataset, False
+    lines = [*dataset.describe(), *unused_scale(dataset)]
+    for each in verdict.values():
+        heading = [f'"{dataset.classes[each.code]}" against the rest'] * (len(dataset.classes) > 2)
+        lines += ["", *heading, *explain(each, dataset, each.code)]
+        if each.blamed and each.separable is False:
+            lines, blamed = [*lines, "", *explain_blame(each.blamed, dataset)], True
+    if verdict.separable is None:
+        lines += ["", f"Raise {option('work_limit')}, or check fewer columns."]
+    elif not verdict.separable:
+        lines += [""]
+        if len(verdict) > 1:
+            lines += [
+                "Each class was checked alone against the rest. One model of all the classes may "
+                "still separate them, and multinomial logistic regression may have no finite "
+                "solution."
+            ]
+        if not blamed:
+            ask = by_door(command=f"Add {option('blame')}", python="Call verdict.blame()")
+            lines += [f"{ask} to list the rows that are in the way."]
+        curves = by_door(
+            command=f"{option('poly')} DEGREE or `pla train {option('algorithm', 'kernel')}`",
+            python="read_dataset(..., poly=2) or KernelPerceptron",
+        )
+        lines += [f"For a curved boundary, try {curves}."]
+    return "\n".join(lines).lstrip()
+
+
+def unused_scale(dataset: "BaseDataset") -> list[str]:
+    if "scale" not in dataset.options or dataset.encoding.features.scale:
+        return []
+    asked = option("scale", dataset.options["scale"])
+    return [f"{asked} cannot change the verdict, and was left out."]
+
+
+def rounding_refusal(columns: Sequence[str]) -> str:
+    return (
+        f"Some numbers in {listed(columns)} have more digits than float64 keeps, and the answer "
+        "may depend on those digits. Round the numbers to 15 digits or leave them out. If they "
+        "are large, subtract a constant instead: with an intercept, the verdict is the same."
+    )
+
+
+def hyperplane(dataset: "BaseDataset") -> str:
+    return "hyperplane" if dataset.encoding.features.x0 else "hyperplane through the origin"
 
 
 def explain(verdict: "Decision", dataset: "BaseDataset", positive: int = 1) -> list[str]:
@@ -30,12 +82,12 @@ def explain(verdict: "Decision", dataset: "BaseDataset", positive: int = 1) -> l
     return list(story.separable() if verdict.separable else story.inseparable())
 
 
-def explain_blame(blame: "Removal", dataset: "BaseDataset") -> list[str]:
+def explain_blame(blame: "Blame", dataset: "BaseDataset") -> list[str]:
     """The rows to remove, and what is proved about their number."""
     count, least = len(blame.rows), len(blame.witnesses)
-    where = places(dataset, blame.rows, BLAMED_SHOWN) + " (--json lists all)" * (
-        count > BLAMED_SHOWN
-    )
+    where = places(dataset, blame.rows, BLAMED_SHOWN)
+    if count > BLAMED_SHOWN:
+        where += f" ({by_door(command=option('json'), python='blame.rows')} lists all)"
     lines = [f"Remove {counted(count, 'row')}, the fewest found: {where}."]
     if blame.rest.separable:
         lines += [
@@ -89,9 +141,14 @@ class _Story:
     def __init__(self, verdict: "Decision", dataset: "BaseDataset", positive: int) -> None:
         self.verdict, self.dataset = verdict, dataset
         names = [f'"{label}"' for label in dataset.classes]
+        names += [f"non-{names[0]}"] * (len(names) == 1)
         rest = names[1 - positive] if len(names) == 2 else f"non-{names[positive]}"
-        self.sides = {1: names[positive], -1: rest}
-        self.plane = "hyperplane" if verdict.source.x0 else "hyperplane through the origin"
+        self.sides, self.plane = {1: names[positive], -1: rest}, hyperplane(dataset)
+        # The kind of separation bears only on a regression of these two sides, with this x0.
+        merged = len(names) > 2 or dataset.encoding.labels.against_rest
+        sides = f" of {names[positive]} against the rest" * merged
+        intercept = "" if dataset.encoding.features.x0 else " or an intercept"
+        self.regression = f"logistic regression{sides} without a penalty{intercept}"
 
     def separable(self) -> Iterator[str]:
         verdict = self.verdict
@@ -112,10 +169,7 @@ class _Story:
             also = f" So {'does' if len(cuts) == 2 else 'does each of'} {others}." if others else ""
             yield f"{_capital(first)}: {self._ranges(cuts[0])}.{also}"
         yield from self._margin()
-        yield (
-            "The separation is complete, so logistic regression without a penalty has no finite "
-            "solution on this data."
-        )
+        yield f"The separation is complete, so {self.regression} has no finite solution."
 
     def _margin(self) -> Iterator[str]:
         verdict, widest, bound = self.verdict, self.verdict.widest, self.verdict.mistake_bound
@@ -123,27 +177,32 @@ class _Story:
         radius = f"The longest row has length R = {verdict.radius:.7g}"
         if widest.settled:
             yield f"{radius}, and the largest margin is rho = {at_least(widest.floor)}."
-            yield f"The margin rests on {places(self.dataset, widest.support)}."
+            support = places(self.dataset, widest.support)
+            yield f"The margin rests on {support}. Other rows may be just as near."
         else:
+            limit = "rounding" if verdict.source.rounded else "the work limit"
             ceiling = f" and at most {at_most(widest.ceiling)}" * (widest.ceiling < math.inf)
             yield (
                 f"{radius}. The largest margin rho is at least {at_least(widest.floor)}{ceiling}; "
-                "it could not be narrowed further within the work limit."
+                f"{limit} stopped it from being narrowed further."
             )
         if bound == math.inf:
             yield "The bound (R / rho)^2 on PLA's updates is too large for floating point."
         else:
             allowed = updates_allowed(bound)
-            yield f"(R / rho)^2 = {bound:.6g}, so PLA stops within {allowed}, in any order."
+            yield (
+                f"(R / rho)^2 = {bound:.6g}, so PLA stops within {allowed}, from zero weights and "
+                "in any order."
+            )
         features = self.dataset.encoding.features
-        if features.poly > 1 and bound > 1e24:
-            yield "A gap this fine may come from rounding the products of --poly to float64."
+        if features.poly > 1 and bound > 1e24:  # the margin is under 1e-12 of the rows' length
+            yield "A gap this fine may come from rounding the columns' products to float64."
         if (
             bound > HUGE_BOUND
             and not features.scale
             and (better := verdict.standardised_bound) is not None
         ):
-            advice = "Standardising the columns (--scale standard)"
+            advice = f"Standardising the columns ({option('scale', 'standard')})"
             if not verdict.source.x0:
                 advice = "Dividing each column by its standard deviation"
             if better <= HUGE_BOUND and better < bound / 10:
@@ -175,22 +234,18 @@ class _Story:
             yield f"{where} are identical rows with opposite labels, {labels}."
         elif not source.x0:
             yield (
-                f"With the {self.sides[-1]} rows negated, the origin is a blend of "
-                f"{self._blend(witness, signs != 0)}. They cannot all score above 0."
+                f"With the {self.sides[-1]} rows negated, the origin is a convex combination of "
+                f"{self._combination(witness, signs != 0)}. They cannot all score above 0."
             )
         else:
+            positive, negative = (self._combination(witness, signs == sign) for sign in (1, -1))
             yield (
-                f"The same point{self._point(witness)} is a blend of these {self.sides[1]} rows: "
-                f"{self._blend(witness, signs > 0)}; and of these {self.sides[-1]} rows: "
-                f"{self._blend(witness, signs < 0)}. It cannot be on both sides."
-            )
-        if ((source.extent >= 2**53) & (source.extent < 1e21)).any():
-            yield (
-                "A column holds numbers of 16 digits or more, which are rounded when read. If "
-                "the last digits matter, subtract a constant from that column and check again."
+                f"The same point{self._point(witness)} is a convex combination (a weighted mean) "
+                f"of these {self.sides[1]} rows: {positive}; and of these {self.sides[-1]} rows: "
+                f"{negative}. It cannot be on both sides."
             )
 
-    def _blend(self, witness: "Witness", chosen: np.ndarray) -> str:
+    def _combination(self, witness: "Witness", chosen: np.ndarray) -> str:
         rows = witness.rows[chosen]
         if len(witness.rows) > WEIGHTS_SHOWN or len(rows) == 1:
             return places(self.dataset, rows)
@@ -221,20 +276,19 @@ class _Story:
         elif kind == "overlap":
             yield (
                 f"The classes overlap: no {self.plane} splits off even some rows without putting "
-                "another on the wrong side. So logistic regression has a finite solution."
+                f"another on the wrong side. So {self.regression} has a finite solution."
             )
         else:
             total, split = self.verdict.source.count, overlap.split_off
             count = ("" if overlap.finished else "at least ") + f"{split:,} of the {total:,} rows"
             yield (
                 f"The separation is quasi-complete: a {self.plane} has {count} strictly on their "
-                "own side, and all the others on it. So logistic regression without a penalty has "
-                "no finite solution."
+                f"own side, and all the others on it. So {self.regression} has no finite solution."
             )
             names, columns = self.dataset.feature_names, overlap.columns
             shown = [names[j] for j in columns[:ROWS_SHOWN]] + [""] * (len(columns) - ROWS_SHOWN)
-            verb = "column responsible is" if len(columns) == 1 else "columns responsible are"
-            yield f"The {verb} {listed(shown, ROWS_SHOWN)}."
+            used = f"column{'s' * (len(columns) > 1)} {listed(shown, ROWS_SHOWN)}"
+            yield f"That hyperplane uses the {used}. Another might use others."
             for cut in overlap.cuts[:3]:
                 yield self._tails(cut)
 
@@ -259,7 +313,7 @@ class _Story:
         alone[column] = 1
         offset, coef, _ = self.dataset.encoding.boundary(0.0, alone)
         if np.count_nonzero(coef) != 1 or (offset == 0 and coef.sum() == 1):
-            return repr(value + 0.0).removesuffix(".0")
+            return "about " * self.verdict.source.rounded + repr(value + 0.0).removesuffix(".0")
         difference = 0.0 if math.isclose(value, offset, rel_tol=1e-12) else value - offset
         return f"{difference / coef.sum():.12g}"
 

@@ -1,24 +1,150 @@
-"""The public door to the separability check, for data here or on a cluster."""
+"""`check_separability` and `pla check`: from a user's data to a `Verdict`."""
 
+from collections.abc import Hashable, Sequence
+from copy import copy
+from numbers import Real
 from typing import Any
 
+import numpy as np
+
+from plakit.core.labels import encode_labels
+from plakit.core.matrix import Matrix, entry_count, largest_magnitude
+from plakit.data import BaseDataset, Dataset
 from plakit.distributed import is_distributed
-from plakit.separability import deciding as check
+from plakit.separability.decision import Decision
+from plakit.separability.hashing import fingerprint
+from plakit.separability.source import LocalSource, RowSource
 from plakit.separability.work import WORK_LIMIT
+from plakit.support import progress
+from plakit.support.doors import option
+from plakit.support.errors import InputError
+from plakit.text.verdicts import rounding_refusal
+from plakit.workflows import arrays
+from plakit.workflows.verdict import ClassVerdicts, Verdict
+from plakit.workflows.verifying import unscaled
+
+COPIED_ENTRIES = 1 << 22  # 32 MB, which takes milliseconds to copy and will not be missed
 
 
 def check_separability(
-    X: Any, y: Any, fit_intercept: bool = True, *, work_limit: float = WORK_LIMIT
-) -> Any:
-    if not is_distributed(X):
-        return check.check_separability(X, y, fit_intercept, work_limit=work_limit)
+    X: Any, y: Any = None, fit_intercept: bool = True, *, work_limit: float = WORK_LIMIT
+) -> Verdict:
+    """Prove that a hyperplane splits the classes, or that none does.
 
-    from plakit.distributed import cluster_source as source
+    X: an array, data frame or sparse matrix; or a `Dataset` with no y, checked as `pla check` does.
+    y: the labels. Of two, the larger is +1. Of more, each is checked against the rest.
+    fit_intercept: False for a hyperplane through the origin. A `Dataset` has its own x0.
+    work_limit: the multiply-adds to spend before answering None.
 
-    return source.check_separability(X, y, fit_intercept, work_limit)
-
-
-check_separability.__doc__ = f"""{check.check_separability.__doc__}
     A Dask array or data frame is checked where it lies, on the current client. The verdict keeps
     it on the workers, and needs the client open while its fields are first read.
+
+    >>> verdict = check_separability([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
+    >>> verdict.separable, [str(weight) for weight in verdict.witness.weights]
+    (False, ['1/4', '1/4', '1/4', '1/4'])
     """
+    if not (isinstance(work_limit, Real) and float(work_limit) > 0):
+        raise InputError(f"work_limit must be a positive number, not {work_limit!r}.")
+    if isinstance(X, BaseDataset):
+        if y is not None or not fit_intercept:
+            raise InputError(
+                "A dataset has its own labels and intercept, so pass it alone. For a hyperplane "
+                "through the origin, read it with x0=0."
+            )
+        return check_dataset(X, work_limit, may_change=True)
+    if y is None:
+        raise InputError("Pass the labels as y, or pass a dataset from read_dataset.")
+
+    x0, rounded = float(bool(fit_intercept)), []
+    if is_distributed(X):
+        from plakit.distributed.cluster_source import labelled_source
+        from plakit.distributed.collections import distributed_rows
+
+        shards, classes = distributed_rows(X, y, to_matrix=arrays.unrounded_matrix)
+        rows, shape = labelled_source(shards, x0), shards.shape
+    else:
+        matrix, mark = _secured(arrays.user_matrix(X))
+        classes, codes = encode_labels(y, matrix.shape[0])
+        rows, shape = LocalSource.labelled(matrix, codes, x0, mark), matrix.shape
+        rounded = arrays.rounded_columns(X, rows.extent.max())
+    dataset = arrays.ArrayDataset(X, y, shape, classes, rows, rounded)
+    labels = classes.tolist()
+    return _each_class(dataset, rows, labels, work_limit, lone_negative=labels in ([0], [-1]))
+
+
+def check_dataset(dataset: BaseDataset, work_limit: float, may_change: bool = False) -> Verdict:
+    """`may_change` says that the caller can alter the rows while the verdict is still in use.
+
+    Scaling cannot change a verdict, but its rounding can: it takes rows out of line. So the
+    unscaled numbers decide, and the scaled ones serve only for the margins they were asked for.
+    """
+    if len(dataset.classes) < 2 and dataset.x0:
+        raise InputError(
+            f'Every row of {dataset.source} has the label "{dataset.classes[0]}", so there is '
+            f"nothing to separate. Check {option('label')} and {option('classes')}."
+        )
+
+    def check(data: BaseDataset) -> Verdict:
+        data, rows = _rows_of(data, may_change)
+        return _each_class(data, rows, data.encoding.label_values.tolist(), work_limit)
+
+    verdict = check(unscaled(dataset))
+    answers = [each.separable for each in verdict.values()]
+    if dataset.encoding.features.scale and any(answers) and not verdict.source.rounded:
+        scaled = check(dataset)
+        if [each.separable for each in scaled.values()] == answers:
+            return scaled
+    return verdict
+
+
+def require_own_numbers(dataset: BaseDataset, decision: Decision) -> None:
+    """Refuse a decision that may not hold for the digits which reading the data lost."""
+    features = dataset.encoding.features
+    magnified = features.poly > 1 or features.scale  # past what the proof's error bound allows
+    if dataset.rounded_columns and (magnified or not decision.survives_rounding):
+        raise InputError(rounding_refusal(dataset.rounded_columns))
+
+
+def _rows_of(dataset: BaseDataset, may_change: bool) -> tuple[BaseDataset, RowSource]:
+    if not isinstance(dataset, Dataset):
+        from plakit.distributed.cluster_source import labelled_source
+        from plakit.distributed.readers import DistributedDataset
+
+        assert isinstance(dataset, DistributedDataset)
+        return dataset, labelled_source(dataset.shards, dataset.x0)
+    if dataset.codes is None or dataset.codes.min() < 0:
+        raise InputError(f"Some rows of {dataset.source} have no label, or one of no known class.")
+    mark = None
+    if may_change:
+        dataset = copy(dataset)
+        (dataset.X, mark), dataset.codes = _secured(dataset.X), np.array(dataset.codes)
+    return dataset, LocalSource.labelled(dataset.X, dataset.codes, dataset.x0, mark)
+
+
+def _secured(X: Matrix) -> tuple[Matrix, int | None]:
+    """A verdict reads X again later. So it gets a copy or, if X is large, X and its fingerprint."""
+    if entry_count(X) > COPIED_ENTRIES:
+        return X, fingerprint(X)
+    largest_magnitude(X)  # refuses NaN and infinity, as `fingerprint` does
+    return X.copy(), None
+
+
+def _each_class(
+    dataset: BaseDataset,
+    rows: RowSource,
+    labels: Sequence[Hashable],
+    work_limit: float,
+    lone_negative: bool = False,
+) -> Verdict:
+    """`rows` has class 1 as +1, which with two classes is all that needs checking."""
+    rows.rounded = bool(dataset.rounded_columns)
+    codes = [1] if len(labels) == 2 or lone_negative else range(len(labels))
+    verdicts = []
+    with progress.task("Checking", len(codes) if len(codes) > 1 else None) as advance:
+        for code in codes:
+            source = rows if code == 1 else rows.against_rest(code)
+            label = 1 if lone_negative else labels[code]
+            verdicts.append(Verdict(source, work_limit, dataset, code, label))
+            require_own_numbers(dataset, verdicts[-1])
+            advance(1)
+    return ClassVerdicts(verdicts) if len(verdicts) > 1 else verdicts[0]

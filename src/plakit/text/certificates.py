@@ -1,0 +1,59 @@
+"""What checking a certificate found, in plain words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from plakit.text.phrases import counted, listed
+from plakit.text.verdicts import at_least, at_most, hyperplane, places, updates_allowed
+
+if TYPE_CHECKING:
+    from plakit.data import BaseDataset
+    from plakit.separability.verifier import Json
+
+
+def rejection(certificate: str, data: str, fault: Exception) -> str:
+    return f"Rejected: {certificate} proves nothing about {data}: {fault}."
+
+
+def with_rounding(fault: Exception, columns: Sequence[str]) -> str:
+    return str(fault) + f" (float64 loses digits of {listed(columns)})" * bool(columns)
+
+
+def heading(dataset: "BaseDataset", options: Mapping[str, object]) -> str:
+    """The options decide which numbers the proof is about, so the reader has to see them."""
+    words = [
+        f"{name} = {','.join(map(str, value)) if isinstance(value, list | tuple) else value}"
+        for name, value in options.items()
+    ]
+    reading = f", for the data as read with {'; '.join(words)}" if words else ""
+    return "\n".join([*dataset.describe(), "", f"Verified in exact arithmetic{reading}:"]).lstrip()
+
+
+def proved(claim: "Json", classes: list[str], dataset: "BaseDataset") -> Iterator[str]:
+    names = [f'"{label}"' for label in classes]
+    positive = names.pop(claim["positive"])
+    rest, plane = names[0] if len(names) == 1 else "the rest", hyperplane(dataset)
+    if claim["separable"]:
+        yield (
+            f"A {plane} separates {positive} from {rest}, with every row strictly on its own side."
+        )
+        if claim["mistake_bound"] is not None:
+            yield (
+                f"Its margin is at least {at_least(claim['margin'])} and no row is longer than "
+                f"{at_most(claim['radius'])}, so PLA from zero weights stops within "
+                f"{updates_allowed(claim['mistake_bound'])}."
+            )
+        return
+    witness = places(dataset, claim["witness"]["rows"])
+    yield f"No {plane} separates {positive} from {rest}, even on {witness} alone."
+    if claim["kind"] == "overlap":
+        yield f"{positive} and {rest} overlap: their separation is not even quasi-complete."
+    elif claim["kind"]:
+        rows = counted(claim["split_off"], "row")
+        yield f"The separation is quasi-complete: {rows} can be split off, and none put wrong."
+    if "blame" in claim:
+        blamed, least = claim["blame"]["rows"], len(claim["blame"]["witnesses"])
+        removed = f"{counted(len(blamed), 'row')} ({places(dataset, blamed)})"
+        yield f"Without {removed}, the rest are separable."
+        optimal = ", so that number is optimal" if least == len(blamed) else ""
+        yield f"At least {counted(least, 'row')} must go{optimal}."

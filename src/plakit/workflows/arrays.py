@@ -1,0 +1,142 @@
+"""X and y from Python, dressed as a dataset, so that a proof treats them as it does a file."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from plakit.core.labels import require_classes
+from plakit.core.matrix import Matrix, as_matrix, largest_magnitude
+from plakit.data import BaseDataset, Encoding
+from plakit.data.dataset import RowNumbers
+from plakit.data.encode.moments import Moments
+from plakit.separability.part import Part
+from plakit.separability.source import RowSource
+from plakit.support.errors import InputError
+from plakit.text.verdicts import rounding_refusal
+
+
+class ArrayDataset(BaseDataset):
+    """Its rows count from 0. X and y are `Any`, as they may come from any array library."""
+
+    source, unit = "X", "row"
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any,
+        shape: tuple[int, int],
+        classes: np.ndarray,
+        rows: RowSource,
+        rounded: list[str],
+    ) -> None:
+        require_classes(classes)
+        self._rows, self._rounded, (self._length, width) = rows, rounded, shape
+        names, label = _column_names(X), getattr(y, "name", None)
+        encoding = Encoding.identity(width, names, classes.tolist())
+        self.encoding = replace(encoding, features=replace(encoding.features, x0=rows.x0))
+        # Where a file of the same numbers has them: under the same names, or else X and then y.
+        if names and isinstance(label, str) and hasattr(y, "to_frame"):
+            self.options = {"label": label, "features": names, "x0": rows.x0}
+        else:
+            self.options = {"label": width + 1, "features": f"1-{width}", "x0": rows.x0}
+
+    @property
+    def rounded_columns(self) -> list[str]:
+        return self._rounded
+
+    @property
+    def n_rows(self) -> int:
+        return self._length
+
+    @cached_property
+    def moments(self) -> Moments:
+        return Moments.merged(self._rows.ask(_moments), self.n_features)
+
+    def codes_of(self, rows: RowNumbers) -> np.ndarray:
+        return np.sum(self._rows.ask(Part.codes_of, np.asarray(rows)), axis=0)
+
+    def lines_of(self, rows: RowNumbers) -> np.ndarray:
+        return np.asarray(rows)
+
+    def files_of(self, rows: RowNumbers) -> None:
+        return None
+
+    def encoded_by(self, encoding: Encoding) -> BaseDataset:
+        raise TypeError("Arrays are taken as they are, so they have no other encoding.")
+
+    def describe(self) -> list[str]:
+        return []
+
+
+def user_matrix(X: Any) -> Matrix:
+    try:
+        rows = as_matrix(X)
+    except InputError:
+        raise
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"X must be a table of numbers, with none missing: {error}.") from error
+    if not rows.shape[0]:
+        raise InputError("X has no rows.")
+    return rows
+
+
+def unrounded_matrix(X: Any) -> Matrix:
+    """X as a finite matrix of the very same numbers."""
+    rows = user_matrix(X)
+    if columns := rounded_columns(X, largest_magnitude(rows)):
+        raise InputError(rounding_refusal(columns))
+    return rows
+
+
+def rounded_columns(X: Any, largest: float) -> list[str]:
+    """The titles of the columns with a number that float64 changes. `largest` is max |X|."""
+
+    def is_safe(dtype: object) -> bool:
+        kinds = "fb" if largest >= 2**53 else "fbiu"
+        return isinstance(dtype, np.dtype) and dtype.kind in kinds and dtype.char != "g"
+
+    pieces: Iterable[tuple[np.ndarray, np.ndarray | int]]  # values, and the columns they are in
+    if hasattr(X, "iloc"):
+        unsafe = (j for j, dtype in enumerate(X.dtypes) if not is_safe(dtype))
+        pieces = ((X.iloc[:, j].to_numpy(), j) for j in unsafe)
+    elif hasattr(X, "get_columns"):
+        pieces = ((column.to_numpy(), j) for j, column in enumerate(X.get_columns()))
+    elif hasattr(X, "tocsr"):
+        pieces = [] if is_safe(X.dtype) else [((rows := X.tocsr()).data, rows.indices)]
+    else:  # in a list that also holds floats, NumPy itself would round the long integers
+        values = np.asarray(X, object if largest >= 2**53 and not hasattr(X, "dtype") else None)
+        pieces = [(values, np.arange(values.shape[1]))]
+
+    found, names = set(), _column_names(X)
+    for values, columns in pieces:
+        if not is_safe(values.dtype):
+            chosen = np.abs(values) >= 2**53 if values.dtype.kind in "iu" else values == values
+            places = np.broadcast_to(columns, values.shape)[chosen].tolist()
+            for value, j in zip(values[chosen], places, strict=True):
+                if j not in found and _is_rounded(value):
+                    found.add(j)
+    return [f"column {names[j]!r}" if names else f"X[:, {j}]" for j in sorted(found)]
+
+
+def _is_rounded(value: Any) -> bool:
+    """Whether a number differs from its float's shortest decimal form, which a proof is about."""
+    if isinstance(value, float | np.floating | np.bool_) and value == np.float64(value):
+        return False
+    meant = Decimal(repr(float(value)))
+    if isinstance(value, str | bytes | np.floating):
+        return meant != Decimal(value.decode() if isinstance(value, bytes) else str(value))
+    return bool(meant != (int(value) if isinstance(value, Integral) else value))
+
+
+def _column_names(X: object) -> Sequence[str] | None:
+    names = list(getattr(X, "columns", []))
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def _moments(part: Part) -> Moments:
+    return Moments.estimated(part.X)

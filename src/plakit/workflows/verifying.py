@@ -1,0 +1,134 @@
+"""`verify` and `pla verify`: check a certificate, without loading or trusting the search."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+import numpy as np
+
+from plakit.core.labels import encode_labels
+from plakit.core.matrix import Matrix, largest_magnitude
+from plakit.data import BaseDataset, Dataset, read_dataset
+from plakit.data.encode.classes import Labels
+from plakit.data.fitting import restated
+from plakit.separability import verifier
+from plakit.separability.verifier import Json, Rejected, require
+from plakit.support import files, progress
+from plakit.support.errors import InputError
+from plakit.text import certificates
+
+
+@dataclass(frozen=True)
+class Verification:
+    """It is true only if all that the certificate claims is proved."""
+
+    proved: list[str]  # a sentence for each thing
+    reason: str | None = None  # why it was rejected
+    heading: str = ""  # how the data was read
+
+    @property
+    def verified(self) -> bool:
+        return self.reason is None
+
+    def __bool__(self) -> bool:
+        return self.verified
+
+    def __str__(self) -> str:
+        return self.reason or "\n".join([self.heading, *self.proved])
+
+
+def verify(certificate: files.PathLike, data: Any, y: Any = None, **overrides: Any) -> Verification:
+    """Check a certificate from `verdict.save` or `pla check`, in exact arithmetic.
+
+    data: a path, which is read with the options that the certificate records; a `Dataset`; or X.
+    y: the labels, if `data` is X.
+    overrides: for a path, the format options of `read_dataset`, such as `delimiter`.
+    """
+    is_path = isinstance(data, str | os.PathLike)
+    if (y is None) != (is_path or isinstance(data, Dataset)) or (overrides and not is_path):
+        raise InputError("Give the data as a path with any format options, a dataset, or X and y.")
+    name = os.fspath(data) if is_path else data.source if y is None else "X"
+    with files.read_document(certificate, "certificate", verifier.VERSION) as document:
+        try:
+            verifier.check_seal(document)  # before its options are acted on
+            about = document["data"]
+            if y is not None:
+                return _on_arrays(document, data, y)
+            dataset = _read(data, about["options"], overrides) if is_path else data
+            return _on_dataset(document, dataset)
+        except Rejected as fault:
+            return Verification([], certificates.rejection(os.fspath(certificate), name, fault))
+
+
+def unscaled(dataset: BaseDataset) -> BaseDataset:
+    features = dataset.encoding.features
+    if not features.scale:
+        return dataset
+    plain = replace(features, scale=None, centre=None, spread=None)
+    result = dataset.encoded_by(replace(dataset.encoding, features=plain))
+    result.options = dataset.options
+    return result
+
+
+def _read(path: files.PathLike, options: Json, overrides: Json) -> Dataset:
+    try:
+        return read_dataset(path, **(options | overrides))
+    except InputError as error:
+        if not (options and os.path.exists(path)):
+            raise
+        raise Rejected(f"it cannot be read with the certificate's options ({error})") from error
+
+
+def _on_dataset(document: Json, dataset: Dataset) -> Verification:
+    about, options = document["data"], dict(dataset.options)
+    if "scale" not in about["options"] and options.pop("scale", None):
+        dataset = cast(Dataset, unscaled(dataset))  # as `check_dataset` may have done
+    if "transforms" in about:  # as a cluster rounded them
+        features = restated(dataset.encoding.features, dataset.table, about["transforms"])
+        if features is None:
+            raise Rejected("its means or scales are not those of this data")
+        dataset = dataset.encoded_by(replace(dataset.encoding, features=features))
+    require(dataset.codes is not None and dataset.codes.min() >= 0, "some rows have no class")
+    return _checked(document, dataset, dataset.X, dataset.codes, dataset.x0, options)
+
+
+def _on_arrays(document: Json, X: Any, y: Any) -> Verification:
+    from plakit.separability.source import LocalSource
+    from plakit.workflows import arrays
+
+    matrix, x0 = arrays.user_matrix(X), document["data"]["x0"]
+    classes, codes = encode_labels(y, matrix.shape[0])
+    rounded = arrays.rounded_columns(X, largest_magnitude(matrix))
+    rows = LocalSource.labelled(matrix, codes, x0)
+    dataset = arrays.ArrayDataset(X, y, matrix.shape, classes, rows, rounded)
+    return _checked(document, dataset, matrix, codes, x0, {} if x0 == 1 else {"x0": x0})
+
+
+def _checked(
+    document: Json,
+    dataset: BaseDataset,
+    X: Matrix,
+    codes: np.ndarray,
+    x0: float,
+    options: Mapping[str, object],
+) -> Verification:
+    # Python and a file may spell the same classes differently, and so sort them differently.
+    classes, features = document["data"]["classes"], dataset.encoding.features
+    places = list(map(Labels(classes).code, dataset.classes))
+    require(sorted(places) == list(range(len(classes))), "it is about other classes")
+    codes = codes if places == sorted(places) else np.array(places, np.int32)[codes]
+    rounded = dataset.rounded_columns
+    try:
+        magnified = features.poly > 1 or features.scale
+        require(not (rounded and magnified), "it is about numbers made from rounded ones")
+        with progress.task("Verifying"):
+            verifier.verify(document, X, codes, x0, rounded=bool(rounded))
+    except Rejected as fault:
+        raise Rejected(certificates.with_rounding(fault, rounded)) from None
+    proved = [
+        sentence
+        for claim in document["claims"]
+        for sentence in certificates.proved(claim, classes, dataset)
+    ]
+    return Verification(proved, None, certificates.heading(dataset, options))
