@@ -9,6 +9,7 @@ import pytest
 
 from plakit import InputError
 from plakit.data import limits, read_dataset
+from plakit.data.reading import plan_reading
 
 pytestmark = pytest.mark.usefixtures("any_parser")
 
@@ -222,3 +223,17 @@ def test_floats_are_rounded_correctly(read, cell):
     texts += [".12345678901234567E-5", "12345678901234567890.", "1e-400", "123456789012345678e5"]
     dataset = read("".join(f"{cell.format(text)}{row % 2}\n" for row, text in enumerate(texts)))
     assert np.abs(dataset.X.ravel()).tolist() == list(map(float, texts))
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [("encoding", "charset"), ("sep", "delimiter"), ("skiprows", "skip"), ("sheet_name", "sheet")],
+)
+def test_a_keyword_of_pandas_is_answered_with_ours(write, theirs, ours):
+    name = write("1,a\n2,b\n")
+    encoding = read_dataset(name).encoding
+    for reader in (read_dataset, plan_reading, encoding.read):
+        with pytest.raises(TypeError, match=f"no option {theirs}=. Use {ours}="):
+            reader(name, **{theirs: 1})
+    with pytest.raises(TypeError, match="The encoding has label= from training"):
+        encoding.read(name, target=1)

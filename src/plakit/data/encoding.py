@@ -84,6 +84,29 @@ class Encoding:
         """A test or prediction file, which may lack the label. Overrides are `read_dataset`'s."""
         return plan_like(self, path, overrides).read()
 
+    def with_indices(self, more: np.ndarray) -> "Encoding":
+        """With a feature for each of these LIBSVM indices too. The new ones were 0 until now."""
+        schema, features, indices = (
+            self.schema,
+            self.features,
+            np.union1d(self.schema.numeric, more),
+        )
+        width = max(schema.width, int(indices[-1]) + 1 - (schema.first_index or 0))
+        grown = replace(self, schema=replace(schema, numeric=indices.tolist(), width=width))
+        means, spread = (
+            None if vector is None else grown.carried_over(vector, self, fill)
+            for vector, fill in [(features.means, 0.0), (features.spread, 1.0)]
+        )
+        features = replace(features, numeric=len(indices), means=means, spread=spread)
+        return replace(grown, features=features)
+
+    def carried_over(self, coef: np.ndarray, earlier: "Encoding", fill: float = 0.0) -> np.ndarray:
+        """Weights for an `earlier` encoding's features, with `fill` for those added since."""
+        if len(self.schema.numeric) == len(earlier.schema.numeric):
+            return coef
+        added = np.setdiff1d(self.schema.numeric, earlier.schema.numeric)
+        return np.insert(coef, np.searchsorted(earlier.schema.numeric, added), fill, axis=-1)
+
     def usable(self, table: Table) -> Table:
         """The rows of another file that training would have kept. Its columns must be ours."""
         absent = [self.labels.is_absent(spelling) for spelling in table.spellings]

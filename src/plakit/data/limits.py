@@ -5,5 +5,5 @@ FEATURE_INDEX = 100_000_000  # the largest LIBSVM index
 CATEGORIES = 10_000  # in one text column
 CLASSES = 10_000
 DEGREE = 100
-EXPANDED_COLUMNS = 1_000_000  # after --poly
+EXPANDED_COLUMNS = 1_000_000  # after products are added
 GENERATED = 1_000_000_000  # numbers drawn at once

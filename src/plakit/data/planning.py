@@ -13,6 +13,8 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from plakit.core.matrix import entry_count
 from plakit.data.dataset import Dataset
 from plakit.data.findings import Findings
@@ -93,6 +95,10 @@ class Reading(ABC):
     def _files(self) -> Iterator[tuple[File, Request]]: ...
 
 
+def indices_in_use(tables: Tables) -> np.ndarray:
+    return np.unique(np.concatenate(tables.gather(Table.indices_in_use)))
+
+
 def open_files(
     name: str, sources: list[Source], given: Overrides, known: Recogniser | None
 ) -> Iterator[File]:
@@ -107,7 +113,10 @@ def open_files(
         raise InputError(f"{name} holds no rows of data. Check that it is the right file.")
 
 
-def plan_like(encoding: "Encoding", path: PathLike, overrides: dict[str, Any]) -> "MatchingPlan":
+def plan_like(
+    encoding: "Encoding", path: PathLike, overrides: dict[str, Any], grow: bool = False
+) -> "MatchingPlan":
+    """To train further, let the encoding `grow` by the LIBSVM indices that are new to it."""
     refuse_unknown(overrides, Overrides)
     sources, given = find_sources(path), Overrides(**overrides)
     name = sources[0].name if len(sources) == 1 else os.fspath(path)
@@ -116,7 +125,7 @@ def plan_like(encoding: "Encoding", path: PathLike, overrides: dict[str, Any]) -
     if is_bare and encoding.schema.first_index is not None:
         given = replace(given, format="libsvm")  # rows of zeros are bare labels
         first = next(open_files(name, sources, given, None))
-    return MatchingPlan(name, sources, given, first, encoding)
+    return MatchingPlan(name, sources, given, first, encoding, grow and encoding.schema.can_grow)
 
 
 @dataclass
@@ -124,6 +133,7 @@ class MatchingPlan(Reading):
     """The reading of other files by an encoding that is already fitted."""
 
     encoding: "Encoding"
+    grows: bool
 
     limited = False
 
@@ -136,6 +146,9 @@ class MatchingPlan(Reading):
                     f"{self.name} uses the index 0, but the training file counted from 1, so the "
                     "features may be one place apart. Write both files with the same first index."
                 )
+            if self.grows:
+                encoding = encoding.with_indices(indices_in_use(tables))
+                schema = encoding.schema
             before = sum(tables.gather(_entries))
             tables = tables.map(partial(Table.with_indices, wanted=schema.indices(lowest)))
             unused = before - sum(tables.gather(_entries))

@@ -6,8 +6,6 @@ from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, Literal, Never
 
-import numpy as np
-
 from plakit.data.dataset import Dataset
 from plakit.data.encode.features import expanded_width
 from plakit.data.encoding import Encoding
@@ -18,7 +16,7 @@ from plakit.data.infer.opening import open_file
 from plakit.data.infer.roles import choose_schema, indexed_schema
 from plakit.data.infer.schema import Schema
 from plakit.data.options import ColumnSpec, Missing, Options, Overrides, Scale, refuse_unknown
-from plakit.data.planning import Fitted, Reading, open_files
+from plakit.data.planning import Fitted, Reading, indices_in_use, open_files
 from plakit.data.sources import Source, find_sources
 from plakit.data.table import Table, Tables
 from plakit.support.doors import option
@@ -133,7 +131,7 @@ class TrainingPlan(Reading):
         schema, options = self.schema, self.options
         if schema is None:
             firsts, lasts = zip(*tables.gather(Table.index_range), strict=True)
-            in_use = None if self.every_index else partial(_indices_in_use, tables)
+            in_use = None if self.every_index else partial(indices_in_use, tables)
             schema = indexed_schema(min(firsts), max(lasts), options, in_use)
             expanded_width(len(schema.numeric), options.poly or 1)
             tables = tables.map(partial(Table.with_indices, wanted=schema.numeric))
@@ -159,10 +157,6 @@ class TrainingPlan(Reading):
             if request.label is None:
                 raise InputError(f"{source.name} lacks the label column of {first.source.name}.")
             yield file, request
-
-
-def _indices_in_use(tables: Tables) -> np.ndarray:
-    return np.unique(np.concatenate(tables.gather(Table.indices_in_use)))
 
 
 def _with_wider_sample(first: File, later: Iterator[File], count: int) -> File:

@@ -138,7 +138,7 @@ class BulkParser:
         return frame.take(columns, axis=1).to_numpy(np.float64)
 
     def _words(self, series: pd.Series, column: int, data: bytes) -> Words:
-        codes, values = pd.factorize(series.array, use_na_sentinel=False)
+        codes, values = pd.factorize(series, use_na_sentinel=False)
         if column not in self._spellings:
             return Words(codes, ["" if pd.isna(value) else value for value in values.tolist()])
         spellings = [self._spellings[column].get(value, "") for value in values.tolist()]

@@ -16,9 +16,9 @@ from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.text.phrases import listed, quoted
 
-# LIBSVM indices that never occur lose their columns if there are more than MANY_INDICES and under
+# LIBSVM indices that never occur lose their columns if there are this many in all and under
 # a quarter occur. Fewer columns cost under a megabyte, and users expect index j in column j.
-MANY_INDICES = 1 << 16
+_MANY_INDICES = 1 << 16
 _SHARE_IN_USE = 0.25
 
 
@@ -183,9 +183,11 @@ def indexed_schema(
     )
     chosen = chosen or [range(width)]
     count = sum(map(len, chosen))
-    places = in_use() - first if in_use and count > MANY_INDICES else None
+    places = in_use() - first if in_use and count > _MANY_INDICES else None
     numeric: Sequence[int]
+    can_grow = False
     if places is not None and len(places) < _SHARE_IN_USE * count:
+        can_grow = not (options.ignore or options.features) and (options.poly or 1) == 1
         numeric = (first + places[_within(places, chosen) & ~_within(places, ignored)]).tolist()
     elif ignored or count != width or len(chosen) > 1:
         numeric = sorted(first + place for place in set(chain(*chosen)) - set(chain(*ignored)))
@@ -193,7 +195,7 @@ def indexed_schema(
         numeric = range(first, last + 1)
     if not numeric:
         raise InputError("The data has no feature to learn from.")
-    return Schema(width=width, numeric=numeric, first_index=first)
+    return Schema(width=width, numeric=numeric, first_index=first, can_grow=can_grow)
 
 
 def _within(places: np.ndarray, runs: list[range]) -> np.ndarray:

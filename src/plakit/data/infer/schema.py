@@ -26,6 +26,7 @@ class Schema:
     names: list[str] | None = None  # of every column, if the file had a header
     first_index: int | None = None  # 0 or 1 for LIBSVM
     label_stands_out: bool = False  # whether the column beside the label cannot pass for it
+    can_grow: bool = False  # whether the features are simply the LIBSVM indices met so far
 
     @property
     def request(self) -> Request:
