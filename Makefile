@@ -2,13 +2,28 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench pictures clean
+.PHONY: demo test test-interpreted test-lowest lint bench pictures clean
 
 demo: $(VENV)/.base
 	$(BIN)/pla demo
 
 test: $(VENV)/.test
 	$(BIN)/pytest $(ARGS)
+
+# The tests against slow reference code, with Numba's compiler off. Pocket's long runs would take
+# many minutes that way.
+test-interpreted: $(VENV)/.test
+	NUMBA_DISABLE_JIT=1 $(BIN)/pytest -k "not long_pocket" $(ARGS) \
+		tests/learn/test_against_reference.py \
+		tests/learn/test_kernel.py::test_against_the_reference \
+		tests/loops/test_walk.py
+
+# Every test, on the lowest version of each dependency that pyproject.toml allows.
+test-lowest: $(VENV)/.lint
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)/lowest
+	$(BIN)/uv pip install --quiet --python $(VENV)/lowest --resolution lowest-direct \
+		--editable ".[test]"
+	NUMBA_CACHE_DIR=$(abspath $(VENV))/lowest/cache $(VENV)/lowest/bin/pytest $(ARGS)
 
 lint: $(VENV)/.test $(VENV)/.lint
 	$(BIN)/ruff check .
