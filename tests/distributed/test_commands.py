@@ -199,7 +199,7 @@ class LocalRun:
             parent = psutil.Process(self.process.pid)
             self.family = [parent, *parent.children(recursive=True)]
             ports = [
-                [c.laddr.ip for c in member.net_connections() if c.status == psutil.CONN_LISTEN]
+                [c.laddr.ip for c in connections(member) if c.status == psutil.CONN_LISTEN]
                 for member in self.family
             ]
             if any(ports[1:]):
@@ -213,6 +213,10 @@ class LocalRun:
             time.sleep(0.05)
         assert os.listdir("scratch") == []
         return self.process.returncode, stdout, stderr
+
+
+def connections(process):
+    return process.net_connections() if psutil.version_info >= (6,) else process.connections()
 
 
 def is_alive(process):

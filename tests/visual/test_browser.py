@@ -34,7 +34,7 @@ def report(browser, pla, tmp_path):
         address = (tmp_path / "r.html").as_uri()
         page = browser.new_page(reduced_motion=motion, **options)
         page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", complaints.append)
+        page.on("pageerror", lambda error: complaints.append(error))
         page.on("request", lambda sent: sent.url == address or complaints.append(sent.url))
         page.goto(address)
         page.wait_for_selector(".player .rows g", state="attached")
