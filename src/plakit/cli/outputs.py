@@ -9,13 +9,13 @@ from typing import Any
 import click
 
 from plakit.support.errors import InputError
-from plakit.support.files import Format, check_name, check_writable
+from plakit.support.files import OutputFormat, check_name, check_writable
 
 
 class _Output(click.Path):
     """A file to write, whose name must suit its format."""
 
-    def __init__(self, form: Format) -> None:
+    def __init__(self, form: OutputFormat) -> None:
         super().__init__(dir_okay=False, readable=False)
         self.form = form
 

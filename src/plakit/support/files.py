@@ -17,7 +17,7 @@ from plakit.support.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
-Format = Literal["csv", "html", "json"]
+OutputFormat = Literal["csv", "html", "json"]
 
 # Name endings that promise a format. Any other, such as .txt or .v2, may hold anything.
 _PROMISING = re.compile(
@@ -35,7 +35,7 @@ _FATAL_SIGNALS = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP", "
 _drafts: set[Path] = set()
 
 
-def check_name(path: PathLike, form: Format) -> None:
+def check_name(path: PathLike, form: OutputFormat) -> None:
     """Refuse a name that promises another format than the one to be written."""
     suffix = Path(path).suffix.lower()
     if _PROMISING.fullmatch(suffix) and form != {".htm": "html"}.get(suffix, suffix[1:]):
@@ -109,7 +109,7 @@ def _remove_drafts_and_die(number: int, _: object) -> None:
 
 
 @contextmanager
-def replacing_text(path: PathLike, form: Format = "csv") -> Iterator[TextIO]:
+def replacing_text(path: PathLike, form: OutputFormat = "csv") -> Iterator[TextIO]:
     """`replacing`, as a UTF-8 stream that leaves line ends as they are written."""
     check_name(path, form)
     with (
