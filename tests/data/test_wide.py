@@ -3,11 +3,13 @@
 import json
 import tracemalloc
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import sparse
 
+from plakit import verify
 from plakit.data import Encoding
 from plakit.data.fitting import LocalTables
 from plakit.data.planning import plan_like
@@ -73,3 +75,9 @@ def test_new_indices_are_counted_or_added(write, options):
     np.testing.assert_array_equal(grown.X.toarray(), full.read(later).X[:, columns].toarray())
     coef = np.arange(1.0, narrow.features.width + 1)[None]
     assert grown.encoding.carried_over(coef, narrow).tolist() == [[1, 2, 0, 0, *coef[0, 2:]]]
+
+
+def test_a_certificate_of_version_1_has_a_column_for_every_index(write):
+    certificate = Path(__file__).with_name("wide-certificate.json")
+    assert verify(certificate, write(WIDE.format(200000))).proved
+    assert not verify(certificate, write(WIDE.format(200001))).proved

@@ -6,7 +6,7 @@ The numbers' spellings are not kept, so this reads the suspect columns again, an
 """
 
 from collections.abc import Collection, Iterator
-from decimal import Context, Decimal
+from decimal import MAX_PREC, MIN_EMIN, Context, Decimal
 from functools import partial
 
 import numpy as np
@@ -20,6 +20,8 @@ _EXACT_INTEGERS = 2**53
 # Looking at this many cells takes some 20 ms, so a smaller table is searched whole. That also
 # finds two numbers that collide although they lie in different partitions.
 _FEW_CELLS = 10_000
+
+_exact = Context(prec=MAX_PREC, Emin=MIN_EMIN).create_decimal  # takes an exponent of any length
 
 # For a numeric column, by its place, and a float: a number in the file that was rounded to it.
 Roundings = dict[tuple[int, float], Decimal]
@@ -41,7 +43,7 @@ def _roundings(schema: Schema, table: Table) -> Roundings:
     rounded = {}
     for place, text in _spellings(schema, table, _suspects(table)):
         if (len(text) > SAFE_DIGITS or "e" in text.lower()) and not _is_a_float(text):
-            rounded[place, float(text)] = Decimal(text)
+            rounded[place, float(text)] = _exact(text)
     return rounded
 
 
@@ -49,7 +51,7 @@ def _collisions(schema: Schema, rounded: Roundings, table: Table) -> set[int]:
     return {
         place
         for place, text in _spellings(schema, table, {place for place, _ in rounded})
-        if (key := (place, float(text))) in rounded and rounded[key] != Decimal(text)
+        if (key := (place, float(text))) in rounded and rounded[key] != _exact(text)
     }
 
 
@@ -81,9 +83,9 @@ def _is_a_float(text: str) -> bool:
     """Whether printing some float, to as many digits, gives this number."""
     value = float(text)
     if abs(value) >= _EXACT_INTEGERS and "e" not in text.lower():
-        return Decimal(text) == Decimal(value)
+        return _exact(text) == Decimal(value)
     if text == repr(value):
         return True
-    number = Decimal(text)
+    number = _exact(text)
     digits = len("".join(map(str, number.as_tuple().digits)).rstrip("0"))
     return number in (Context(prec=max(1, digits)).plus(Decimal(value)), Decimal(repr(value)))

@@ -9,9 +9,10 @@ import numpy as np
 
 from plakit.core.labels import encode_labels
 from plakit.core.matrix import Matrix, largest_magnitude
-from plakit.data import BaseDataset, Dataset, read_dataset
+from plakit.data import BaseDataset, Dataset
 from plakit.data.encode.classes import Labels
 from plakit.data.fitting import restated
+from plakit.data.reading import plan_reading
 from plakit.separability import verifier
 from plakit.separability.verifier import Json, Rejected, require
 from plakit.support import files, progress
@@ -55,7 +56,7 @@ def verify(certificate: files.PathLike, data: Any, y: Any = None, **overrides: A
             about = document["data"]
             if y is not None:
                 return _on_arrays(document, data, y)
-            dataset = _read(data, about["options"], overrides) if is_path else data
+            dataset = _read(data, about, overrides) if is_path else data
             return _on_dataset(document, dataset)
         except Rejected as fault:
             return Verification([], certificates.rejection(os.fspath(certificate), name, fault))
@@ -71,9 +72,14 @@ def unscaled(dataset: BaseDataset) -> BaseDataset:
     return result
 
 
-def _read(path: files.PathLike, options: Json, overrides: Json) -> Dataset:
+def _read(path: files.PathLike, about: Json, overrides: Json) -> Dataset:
+    options = about["options"]
     try:
-        return read_dataset(path, **(options | overrides))
+        plan = plan_reading(path, **(options | overrides))
+        dataset = plan.read()
+        if plan.first.indexed and dataset.X.shape[1] < about["features"]:
+            dataset = replace(plan, every_index=True).read()  # as version 1 read wide files
+        return dataset
     except InputError as error:
         if not (options and os.path.exists(path)):
             raise

@@ -15,7 +15,6 @@ from plakit.text.phrases import counted
 LABEL_NAMES = ("label", "class", "target", "y")
 _MOST_PREAMBLE = 200  # records above the table
 
-
 # Given a first row, whether it holds the column names that the reader already knows.
 Recogniser = Callable[[list[str]], bool]
 
