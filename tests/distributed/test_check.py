@@ -10,7 +10,7 @@ from distributed_reference import planted, spread
 from samples import A
 from scipy import sparse
 
-from plakit import InputError, check_separability
+from plakit import InputError, check_separability, verify
 
 pytestmark = pytest.mark.usefixtures("client")
 
@@ -74,3 +74,14 @@ def test_numbers_that_no_proof_could_be_about():
         check_separability(*spread([2, 2], np.array([[1], [2], [3], [np.nan]]), A[1]))
     with pytest.raises(InputError, match="more digits"):
         check_separability(*spread([2, 2], A[0].astype(int) + 2**60, A[1]))
+
+
+@pytest.mark.parametrize("name", ["separable", "quasi-complete"])
+def test_a_verdict_prints_and_is_saved_as_one_machines(name, tmp_path):
+    X, y, lengths = CASES[name]
+    there = check_separability(*spread(lengths, X, y))
+    assert str(there).splitlines()[0] == str(check_separability(X, y)).splitlines()[0]
+    there.save(tmp_path / "proof.json")
+    assert verify(tmp_path / "proof.json", X, y)
+    with pytest.raises(InputError, match="one machine"):
+        there.blame()

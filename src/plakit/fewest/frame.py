@@ -168,7 +168,7 @@ def _scaled_rows(rows: Any, factors: np.ndarray) -> Any:
 
 def _merged(rows: Any, weights: np.ndarray) -> tuple[Any, np.ndarray, float]:
     """One row for each set of equal or opposite rows."""
-    keys = row_keys(as_matrix(rows), n_jobs=1)
+    keys = row_keys(as_matrix(rows))
     _, first, groups = np.unique(np.abs(keys), return_index=True, return_inverse=True)
     sides = np.sign(keys)
     net = np.bincount(groups, weights * sides)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plakit.loops.backend.jit import compiled_lean, inlined, reordering
+from plakit.loops.backend.jit import compiled_lean, reordering
 from plakit.loops.rows import Rows, column_at, row_span, value_at
 
 
@@ -16,7 +16,10 @@ def widen_ranges(
     start: int,
     stop: int,
 ) -> None:
-    """The least, greatest and number of stored entries, by class (0 is negative) and column."""
+    """The least and greatest stored entry, by class (0 is negative) and column.
+
+    Of the rows that do not store every column, `stored` counts the entries, and last the rows.
+    """
     for i in range(start, stop):
         if signs[i] != 0:
             side = 1 if signs[i] > 0 else 0
@@ -26,7 +29,10 @@ def widen_ranges(
                 j, value = column_at(rows, k), value_at(rows, i, k)
                 lows[j] = value if value < lows[j] else lows[j]
                 highs[j] = value if value > highs[j] else highs[j]
-                counts[j] += 1
+            if last - first < len(lows):
+                counts[-1] += 1
+                for k in range(first, last):
+                    counts[column_at(rows, k)] += 1
 
 
 @compiled_lean
@@ -86,21 +92,19 @@ def relax_rows(
                 coef[j] += step * column_metric[j] * value_at(rows, i, k)
 
 
-@inlined
-def _halves_multiplied(word: np.int64) -> np.int64:
-    """The mixing step of the NH hash, which vector instructions do well."""
-    return (word & 0xFFFFFFFF) * ((word >> 32) & 0xFFFFFFFF)
-
-
 @compiled_lean
-def hash_words(words: np.ndarray, infinity: int, count: int, start: int) -> tuple[int, bool]:
-    """A hash of some words and their places, and whether any has all the bits of `infinity`."""
-    run, key, total, infinite = words[start : start + count], np.int64(0), np.int64(0), False
-    for i in range(len(run)):
-        word = np.int64(run[i])
-        infinite |= word & infinity == infinity
-        key += 0x61C8864680B583EB  # 2^64 over the golden ratio squared: no two places are alike
-        # After only one round, swapping two rows of 0s and 1s could leave the total unchanged.
-        word += key
-        total += _halves_multiplied(word ^ _halves_multiplied(word)) + word
-    return int(total), bool(infinite)
+def hash_words(keys: np.ndarray, infinity: int, words: np.ndarray) -> tuple[int, bool]:
+    """The NH hash of the words under random keys, and whether any has all the bits of `infinity`.
+
+    NH adds a key to each word and multiplies its halves, which vector instructions do well.
+    """
+    total, fewest_missing = np.int64(0), np.int64(infinity)
+    for start in range(0, len(words), len(keys)):
+        run = words[start : start + len(keys)]
+        total *= keys[0] | 1  # so that the order of the runs matters
+        for i in range(len(run)):
+            word = np.int64(run[i])
+            fewest_missing = min(fewest_missing, infinity & ~word)
+            word += keys[i]
+            total += (word & 0xFFFFFFFF) * ((word >> 32) & 0xFFFFFFFF)
+    return int(total), bool(fewest_missing == 0)

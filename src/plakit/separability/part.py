@@ -49,12 +49,13 @@ class Part:
 
     def survey(self) -> Ranges:
         shape = (2, self.X.shape[1])
-        low, high, stored = np.full(shape, np.inf), np.full(shape, -np.inf), np.zeros(shape, int)
+        low, high = np.full(shape, np.inf), np.full(shape, -np.inf)
+        stored = np.zeros((2, shape[1] + 1), int)
         widen = widen_ranges.sized(3 * entry_count(self.X))
         for block in row_blocks(self.X):
             widen(as_rows(self.X), read_only(self.signs), low, high, stored, *block)
         counts = np.array([np.count_nonzero(self.signs < 0), np.count_nonzero(self.signs > 0)])
-        unstored = stored < counts[:, None]
+        unstored = stored[:, :-1] < stored[:, -1:]
         np.minimum(low, 0, out=low, where=unstored)
         np.maximum(high, 0, out=high, where=unstored)
         low = np.column_stack([np.where(counts, self.x0, np.inf), low])

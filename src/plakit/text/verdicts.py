@@ -181,7 +181,7 @@ class _Story:
             yield f"The margin rests on {support}. Other rows may be just as near."
         else:
             limit = "rounding" if verdict.source.rounded else "the work limit"
-            ceiling = f" and at most {at_most(widest.ceiling)}" * (widest.ceiling < math.inf)
+            ceiling = f" and at most {at_most(widest.ceiling)}" if widest.ceiling < math.inf else ""
             yield (
                 f"{radius}. The largest margin rho is at least {at_least(widest.floor)}{ceiling}; "
                 f"{limit} stopped it from being narrowed further."

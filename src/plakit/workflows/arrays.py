@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Integral
 from typing import Any
 
@@ -37,13 +37,17 @@ class ArrayDataset(BaseDataset):
         require_classes(classes)
         self._rows, self._rounded, (self._length, width) = rows, rounded, shape
         names, label = _column_names(X), getattr(y, "name", None)
-        encoding = Encoding.identity(width, names, classes.tolist())
-        self.encoding = replace(encoding, features=replace(encoding.features, x0=rows.x0))
+        self._identity = partial(Encoding.identity, width, names, classes.tolist())
         # Where a file of the same numbers has them: under the same names, or else X and then y.
         if names and isinstance(label, str) and hasattr(y, "to_frame"):
             self.options = {"label": label, "features": names, "x0": rows.x0}
         else:
             self.options = {"label": width + 1, "features": f"1-{width}", "x0": rows.x0}
+
+    @cached_property
+    def encoding(self) -> Encoding:  # type: ignore[override]  # put off, as few verdicts need it
+        encoding = self._identity()
+        return replace(encoding, features=replace(encoding.features, x0=self._rows.x0))
 
     @property
     def rounded_columns(self) -> list[str]:

@@ -21,7 +21,7 @@ from plakit.support.errors import InputError
 from plakit.text.verdicts import rounding_refusal
 from plakit.workflows import arrays
 from plakit.workflows.verdict import ClassVerdicts, Verdict
-from plakit.workflows.verifying import unscaled
+from plakit.workflows.verifying import magnifies_rounding, unscaled
 
 COPIED_ENTRIES = 1 << 22  # 32 MB, which takes milliseconds to copy and will not be missed
 
@@ -99,9 +99,7 @@ def check_dataset(dataset: BaseDataset, work_limit: float, may_change: bool = Fa
 
 def require_own_numbers(dataset: BaseDataset, decision: Decision) -> None:
     """Refuse a decision that may not hold for the digits which reading the data lost."""
-    features = dataset.encoding.features
-    magnified = features.poly > 1 or features.scale  # past what the proof's error bound allows
-    if dataset.rounded_columns and (magnified or not decision.survives_rounding):
+    if dataset.rounded_columns and (magnifies_rounding(dataset) or not decision.survives_rounding):
         raise InputError(rounding_refusal(dataset.rounded_columns))
 
 

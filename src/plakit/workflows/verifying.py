@@ -72,6 +72,12 @@ def unscaled(dataset: BaseDataset) -> BaseDataset:
     return result
 
 
+def magnifies_rounding(dataset: BaseDataset) -> bool:
+    """Whether X can be further than one rounding from what the file's own numbers would give."""
+    features = dataset.encoding.features
+    return bool(features.poly > 1 or features.scale)
+
+
 def _read(path: files.PathLike, about: Json, overrides: Json) -> Dataset:
     options = about["options"]
     try:
@@ -120,14 +126,13 @@ def _checked(
     options: Mapping[str, object],
 ) -> Verification:
     # Python and a file may spell the same classes differently, and so sort them differently.
-    classes, features = document["data"]["classes"], dataset.encoding.features
+    classes = document["data"]["classes"]
     places = list(map(Labels(classes).code, dataset.classes))
     require(sorted(places) == list(range(len(classes))), "it is about other classes")
     codes = codes if places == sorted(places) else np.array(places, np.int32)[codes]
     rounded = dataset.rounded_columns
     try:
-        magnified = features.poly > 1 or features.scale
-        require(not (rounded and magnified), "it is about numbers made from rounded ones")
+        require(not (rounded and magnifies_rounding(dataset)), "it is about derived numbers")
         with progress.task("Verifying"):
             verifier.verify(document, X, codes, x0, rounded=bool(rounded))
     except Rejected as fault:
