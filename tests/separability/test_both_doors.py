@@ -106,6 +106,19 @@ def test_more_than_two_classes_are_a_dict_that_can_be_blamed_and_saved(pla):
     assert "Without 1 row (row 3), the rest are separable." in verify("proof.json", X, y).proved
 
 
+@pytest.mark.parametrize("label", [0, 5])
+def test_a_lone_class_prints(label):
+    assert str(check_separability([[1], [2]], [label] * 2)).startswith("Separable")
+    assert str(check_separability([[1], [-2]], [label] * 2, False)).startswith("Not separable")
+
+
+def test_a_verdict_on_two_classes_is_one_item_to_numpy_and_pandas():
+    verdict = check_separability([[1], [2]], ["a", "b"])
+    assert verdict["b"] is verdict
+    assert np.array([verdict, verdict]).shape == (2,)
+    assert not pd.api.types.is_list_like(verdict)
+
+
 def test_requests_that_cannot_be_met(pla):
     write([1, 2, 3, 4])
     X, dataset = [[1], [2], [3], [4]], read_dataset("data.csv")

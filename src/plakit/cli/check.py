@@ -72,7 +72,7 @@ def command(
     """
     from plakit.data.reading import plan_reading
     from plakit.separability.work import WORK_LIMIT
-    from plakit.text.verdicts import unused_scale
+    from plakit.text.proofs import unused_scale
     from plakit.workflows.checking import check_dataset
 
     if not blame and (effort or seed is not None):

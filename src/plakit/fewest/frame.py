@@ -38,7 +38,7 @@ class Frame:
         rows, weights, self.unavoidable = _merged(rows, sample.weights)
 
         self._width = rows.shape[1]
-        self._peeled: list[tuple[Any, np.ndarray]] = []
+        self._peeled: list[tuple[Matrix, np.ndarray]] = []
         if sample.whole:
             rows, weights = self._peel(rows, weights)
         self._left = _used_columns(rows)
@@ -53,7 +53,9 @@ class Frame:
         else:
             rows, self._to_scaled, self._from_scaled = _balanced(rows)
             rounding = np.zeros(len(weights))
-        self.rows = _scaled_rows(rows, 1 / _lengths(rows))
+        self.rows: Any = _scaled_rows(
+            rows, 1 / _lengths(rows)
+        )  # an array if `narrow`, or else a Matrix
         self.weights = weights
         self.narrow = whiten and rows.shape[1] <= NARROW
         self.lifts = np.clip(1e-15 * rounding, LEAST_LIFT, 1e-3)
@@ -88,7 +90,7 @@ class Frame:
         scaled = np.append((slope[1:][self._used] - level * self._centres) / self._scales, level)
         return scaled[self._left] @ self._to_scaled
 
-    def _peel(self, rows: Any, weights: np.ndarray) -> tuple[Any, np.ndarray]:
+    def _peel(self, rows: Any, weights: np.ndarray) -> tuple[Matrix, np.ndarray]:
         """Set aside the rows that one column puts right at no cost, as a rare category can.
 
         Left in, they draw that column's weight so high that the rest are lost in its rounding.
@@ -117,7 +119,7 @@ def _dense_if_narrow(X: Matrix) -> Matrix:
     return X.toarray() if is_sparse(X) and X.shape[1] <= NARROW else X
 
 
-def _standardised(X: Matrix, fit_intercept: bool) -> tuple[Any, np.ndarray, np.ndarray]:
+def _standardised(X: Matrix, fit_intercept: bool) -> tuple[Matrix, np.ndarray, np.ndarray]:
     """Columns less their medians, over their typical sizes; then a column of ones.
 
     Outliers move neither a median nor a geometric mean far, and a sparse column's median is 0.
@@ -158,7 +160,7 @@ def _lengths(rows: Matrix) -> np.ndarray:
     return np.sqrt(np.where(squares > 0, squares, 1))
 
 
-def _scaled_rows(rows: Any, factors: np.ndarray) -> Any:
+def _scaled_rows(rows: Matrix, factors: np.ndarray) -> Matrix:
     if is_sparse(rows):
         rows.data *= np.repeat(factors, np.diff(rows.indptr))
     else:
@@ -166,7 +168,7 @@ def _scaled_rows(rows: Any, factors: np.ndarray) -> Any:
     return rows
 
 
-def _merged(rows: Any, weights: np.ndarray) -> tuple[Any, np.ndarray, float]:
+def _merged(rows: Matrix, weights: np.ndarray) -> tuple[Matrix, np.ndarray, float]:
     """One row for each set of equal or opposite rows."""
     keys = row_keys(as_matrix(rows))
     _, first, groups = np.unique(np.abs(keys), return_index=True, return_inverse=True)
@@ -197,7 +199,7 @@ def _whitened(
     if variances[0] > 1e-10 * variances[-1]:
         spreads, axes = np.sqrt(variances), axes.T
     else:  # squaring has lost the small directions
-        triangle: Any = rows[:0]
+        triangle: Any = rows[:0]  # NumPy mistypes the result of mode="r"
         for block in blocks():
             triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")
         _, spreads, axes = np.linalg.svd(triangle, full_matrices=False)

@@ -13,6 +13,7 @@ from plakit.fewest import fewest_errors
 from plakit.separability.deciding import decide, decide_source
 from plakit.separability.decision import Decision, Witness
 from plakit.separability.hashing import opposite_twins
+from plakit.separability.part import Part
 from plakit.separability.solver import Conflict
 from plakit.separability.source import RowSource
 from plakit.separability.work import WORK_LIMIT
@@ -86,7 +87,7 @@ def blame_of(whole: Decision, effort: float, seed: int, n_jobs: int | None = Non
     while witness := (rest := decide_source(on_kept(), WORK_LIMIT, hint)).witness:
         kept[witness.rows[np.argmin(margins[witness.rows])]] = 0
 
-    packed = _Packing(whole, X, signs, x0, effort).fill(kept, margins)
+    packed = _Packing(whole.source, part, effort).fill(kept, margins)
     witnesses = max(packed, first, key=len)
 
     # Try to put blamed rows back, as exact arithmetic may find a gap too fine for the search.
@@ -112,12 +113,10 @@ def _proof_cost(X: Matrix) -> float:
 class _Packing:
     """Gathers witnesses that share no row, for as long as its work lasts."""
 
-    def __init__(
-        self, whole: Decision, X: Matrix, signs: np.ndarray, x0: float, effort: float
-    ) -> None:
-        self._source, self._X, self._signs, self._x0 = whole.source, X, signs, x0
+    def __init__(self, source: RowSource, part: Part, effort: float) -> None:
+        self._source, self._X, self._signs, self._x0 = source, part.X, part.signs, part.x0
         self._work = self._work_left = effort * WITNESS_WORK
-        self._free, self._rng = signs != 0, np.random.default_rng(0)
+        self._free, self._rng = part.signs != 0, np.random.default_rng(0)
 
     def fill(self, kept: np.ndarray, margins: np.ndarray) -> list[Witness]:
         """The bound can meet the count only if each witness holds just one blamed row."""

@@ -15,7 +15,6 @@ from plakit.separability.floats import float_separator
 from plakit.separability.overlap import Overlap, find_overlap
 from plakit.separability.solver import Conflict, Separation, search, solve_weights
 from plakit.separability.source import RowSource
-from plakit.separability.standardised import standardised_bound
 from plakit.separability.work import WORK_LIMIT, Budget, OutOfWork
 
 Kind = Literal["complete", "quasi-complete", "overlap"]
@@ -173,6 +172,8 @@ class Decision:
     @cached_property
     def standardised_bound(self) -> float | None:
         """An estimate, not a proof, of the bound once each column has been standardised."""
+        from plakit.separability.standardised import standardised_bound  # which loads `data`
+
         if self.weights is None:
             return None
         self.source.require_unchanged()

@@ -127,6 +127,7 @@ def _by_gathering(
         return
     gathered = Gathered(source, budget)
     while isinstance(w, np.ndarray) and (few := gathered.grow(w)):
+        few.rounded = source.rounded
         w, _, ceiling, support = widest(few, w, budget)
         if isinstance(w, np.ndarray):
             floor = _floor(source, w, source.worst(w, 1)[1])

@@ -158,18 +158,6 @@ class Part:
             largest = max(largest, squares.max(where=self.signs[start:stop] != 0, initial=0))
         return float(largest + ((self.x0 - centre[0]) / scale[0]) ** 2)
 
-    def moments(self, origin: np.ndarray, scale: np.ndarray) -> np.ndarray:
-        """The sum and the sum of squares of each column of (X - origin) / scale."""
-        sums = np.zeros((2, self.X.shape[1]))
-        every = np.arange(1, self.X.shape[1] + 1)
-        live = np.flatnonzero(self.signs)
-        step = 1 + (1 << 17) // (1 + len(every))
-        for start in range(0, len(live), step):
-            rows = live[start : start + step]
-            block = (self._signed_rows(rows, every) * self.signs[rows, None] - origin) / scale
-            sums += block.sum(axis=0), np.einsum("ij,ij->j", block, block)
-        return sums
-
     def score_gap(self, coef: np.ndarray) -> tuple[float, float]:
         """The highest negative and lowest positive row's `matrix.scores`, with no intercept."""
         scores = matrix.scores(self.X, coef, 0.0)

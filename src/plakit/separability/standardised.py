@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plakit.separability.decimals import power_of_two
+from plakit.data.encode.moments import Moments
 from plakit.separability.nearest import NOISE, CoordinateFrame, approach
 from plakit.separability.part import Part
 from plakit.separability.source import RowSource
@@ -17,7 +17,9 @@ def standardised_bound(source: RowSource, budget: Budget) -> float | None:
     try:
         with np.errstate(all="ignore"):
             budget.spend(10 * source.count * len(source.extent))
-            centre, scale = _standardiser(source)
+            columns, centred = moments(source), source.x0 != 0 and not source.survey.sparse
+            centre = np.append(0, columns.mean * centred)
+            scale = np.append(1, np.where(columns.deviation > 0, columns.deviation, 1))
             frame = CoordinateFrame(source.used, centre[source.used], scale[source.used])
             *_, (cone, _, lowest) = approach(source, frame, NOISE, budget)
             if not lowest > 0:
@@ -28,10 +30,10 @@ def standardised_bound(source: RowSource, budget: Budget) -> float | None:
         return None
 
 
-def _standardiser(source: RowSource) -> tuple[np.ndarray, np.ndarray]:
-    # Moments about a point of the data do not cancel, however far from 0 it lies.
-    origin, unit = source.survey.low.min(axis=0)[1:], power_of_two(source.extent[1:])
-    mean, mean_square = np.sum(source.ask(Part.moments, origin, unit), axis=0) / source.count
-    deviation = np.sqrt(np.maximum(mean_square - mean * mean, 0)) * unit
-    centre = (origin + mean * unit) * (source.x0 != 0 and not source.survey.sparse)
-    return np.append(0, centre), np.append(1, np.where(deviation > 0, deviation, 1))
+def moments(source: RowSource) -> Moments:
+    """Of the columns. Rows that are left out count too, and of many rows only a sample."""
+    return Moments.merged(source.ask(_moments_of), len(source.extent) - 1)
+
+
+def _moments_of(part: Part) -> Moments:
+    return Moments.estimated(part.X)

@@ -1,7 +1,7 @@
 """A verdict in plain words, for the terminal and the HTML report alike."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING
@@ -17,57 +17,11 @@ if TYPE_CHECKING:
     from plakit.learn.blame import Blame
     from plakit.separability.cuts import Cut
     from plakit.separability.decision import Decision, Witness
-    from plakit.workflows.verdict import Verdict
 
 HUGE_BOUND = 1e6  # updates, past which PLA may be too slow and advice is given
 WEIGHTS_SHOWN = 12
 ROWS_SHOWN = 30
 BLAMED_SHOWN = 1000
-
-
-def verdict_text(verdict: "Verdict") -> str:
-    """All that `pla check` prints: the reading, each class's verdict and blame, and advice."""
-    dataset, blamed = verdict.dataset, False
-    lines = [*dataset.describe(), *unused_scale(dataset)]
-    for each in verdict.values():
-        heading = [f'"{dataset.classes[each.code]}" against the rest'] * (len(dataset.classes) > 2)
-        lines += ["", *heading, *explain(each, dataset, each.code)]
-        if each.blamed and each.separable is False:
-            lines, blamed = [*lines, "", *explain_blame(each.blamed, dataset)], True
-    if verdict.separable is None:
-        lines += ["", f"Raise {option('work_limit')}, or check fewer columns."]
-    elif not verdict.separable:
-        lines += [""]
-        if len(verdict) > 1:
-            lines += [
-                "Each class was checked alone against the rest. One model of all the classes may "
-                "still separate them, and multinomial logistic regression may have no finite "
-                "solution."
-            ]
-        if not blamed:
-            ask = by_door(command=f"Add {option('blame')}", python="Call verdict.blame()")
-            lines += [f"{ask} to list the rows that are in the way."]
-        curves = by_door(
-            command=f"{option('poly')} DEGREE or `pla train {option('algorithm', 'kernel')}`",
-            python="read_dataset(..., poly=2) or KernelPerceptron",
-        )
-        lines += [f"For a curved boundary, try {curves}."]
-    return "\n".join(lines).lstrip()
-
-
-def unused_scale(dataset: "BaseDataset") -> list[str]:
-    if "scale" not in dataset.options or dataset.encoding.features.scale:
-        return []
-    asked = option("scale", dataset.options["scale"])
-    return [f"{asked} cannot change the verdict, and was left out."]
-
-
-def rounding_refusal(columns: Sequence[str]) -> str:
-    return (
-        f"Some numbers in {listed(columns)} have more digits than float64 keeps, and the answer "
-        "may depend on those digits. Round the numbers to 15 digits or leave them out. If they "
-        "are large, subtract a constant instead: with an intercept, the verdict is the same."
-    )
 
 
 def hyperplane(dataset: "BaseDataset") -> str:

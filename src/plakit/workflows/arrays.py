@@ -14,10 +14,11 @@ from plakit.core.matrix import Matrix, as_matrix, largest_magnitude
 from plakit.data import BaseDataset, Encoding
 from plakit.data.dataset import RowNumbers
 from plakit.data.encode.moments import Moments
+from plakit.separability import standardised
 from plakit.separability.part import Part
 from plakit.separability.source import RowSource
 from plakit.support.errors import InputError
-from plakit.text.verdicts import rounding_refusal
+from plakit.text.proofs import rounding_refusal
 
 
 class ArrayDataset(BaseDataset):
@@ -59,7 +60,7 @@ class ArrayDataset(BaseDataset):
 
     @cached_property
     def moments(self) -> Moments:
-        return Moments.merged(self._rows.ask(_moments), self.n_features)
+        return standardised.moments(self._rows)
 
     def codes_of(self, rows: RowNumbers) -> np.ndarray:
         return np.sum(self._rows.ask(Part.codes_of, np.asarray(rows)), axis=0)
@@ -140,7 +141,3 @@ def _is_rounded(value: Any) -> bool:
 def _column_names(X: object) -> Sequence[str] | None:
     names = list(getattr(X, "columns", []))
     return names if names and all(isinstance(name, str) for name in names) else None
-
-
-def _moments(part: Part) -> Moments:
-    return Moments.estimated(part.X)

@@ -18,7 +18,7 @@ from plakit.separability.work import WORK_LIMIT
 from plakit.support import progress
 from plakit.support.doors import option
 from plakit.support.errors import InputError
-from plakit.text.verdicts import rounding_refusal
+from plakit.text.proofs import rounding_refusal
 from plakit.workflows import arrays
 from plakit.workflows.verdict import ClassVerdicts, Verdict
 from plakit.workflows.verifying import magnifies_rounding, unscaled

@@ -1,6 +1,6 @@
 """What `check_separability` returns: a decision that knows its data and its class."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from numbers import Integral, Real
 from typing import TYPE_CHECKING
@@ -14,23 +14,19 @@ from plakit.separability.decision import Decision
 from plakit.separability.source import RowSource
 from plakit.support import files, progress
 from plakit.support.errors import InputError
-from plakit.text.verdicts import verdict_text
+from plakit.text.proofs import verdict_text
 
 if TYPE_CHECKING:
     from plakit.learn.blame import Blame
 
 
-class Verdict(Decision, Mapping[Hashable, "Verdict"]):
+class Verdict(Decision):
     """Whether a hyperplane splits the classes. `print(verdict)` tells it as `pla check` does.
 
-    `separable` is known at once, and the other fields are worked out when first read. It also maps
-    each class that was set against the rest to its verdict: of two classes, +1 to itself.
+    `separable` is known at once, and the other fields are worked out when first read.
     """
 
     blamed: "Blame | None" = None  # the latest result of `blame`
-
-    # Mapping would compare the values, which are the verdicts themselves.
-    __eq__, __hash__ = object.__eq__, object.__hash__
 
     def __init__(
         self, source: RowSource, work_limit: float, dataset: BaseDataset, code: int, label: Hashable
@@ -39,13 +35,14 @@ class Verdict(Decision, Mapping[Hashable, "Verdict"]):
         self.dataset, self.code, self._label = dataset, code, label  # `code` numbers the +1 class
 
     def __getitem__(self, label: Hashable) -> "Verdict":
-        return {self._label: self}[label]
+        return dict(self.items())[label]
 
-    def __iter__(self) -> Iterator[Hashable]:
-        yield self._label
+    def items(self) -> Iterable[tuple[Hashable, "Verdict"]]:
+        """Each class that was set against the rest, and its verdict. Of two classes, only +1."""
+        return [(self._label, self)]
 
-    def __len__(self) -> int:
-        return 1
+    def values(self) -> Iterable["Verdict"]:
+        return [self]
 
     def __str__(self) -> str:
         self.source.require_unchanged()
@@ -79,14 +76,14 @@ class Verdict(Decision, Mapping[Hashable, "Verdict"]):
             files.write_document(path, "certificate", verifier.VERSION, body)
 
 
-class ClassVerdicts(dict[Hashable, Verdict], Verdict):  # type: ignore[misc]  # dict has no hash
+class ClassVerdicts(dict[Hashable, Verdict], Verdict):
     """The verdict on more than two classes: a dict from each class to its own, against the rest.
 
     `separable` says whether all are. Fields that belong to one class, such as `margin`, are None.
     """
 
     def __init__(self, verdicts: Sequence[Verdict]) -> None:
-        super().__init__((label, each) for each in verdicts for label in each)
+        super().__init__(pair for each in verdicts for pair in each.items())
         first, answers = verdicts[0], {each.separable for each in verdicts}
         self.source, self.dataset, self.work_limit = first.source, first.dataset, first.work_limit
         self.separable = False if False in answers else None if None in answers else True

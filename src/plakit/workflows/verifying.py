@@ -12,12 +12,13 @@ from plakit.core.matrix import Matrix, largest_magnitude
 from plakit.data import BaseDataset, Dataset
 from plakit.data.encode.classes import Labels
 from plakit.data.fitting import restated
+from plakit.data.options import Overrides
 from plakit.data.reading import plan_reading
 from plakit.separability import verifier
 from plakit.separability.verifier import Json, Rejected, require
 from plakit.support import files, progress
 from plakit.support.errors import InputError
-from plakit.text import certificates
+from plakit.text import proofs
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ def verify(certificate: files.PathLike, data: Any, y: Any = None, **overrides: A
     is_path = isinstance(data, str | os.PathLike)
     if (y is None) != (is_path or isinstance(data, Dataset)) or (overrides and not is_path):
         raise InputError("Give the data as a path with any format options, a dataset, or X and y.")
+    Overrides(**overrides)  # a fault in these must not be taken for one in the certificate
     name = os.fspath(data) if is_path else data.source if y is None else "X"
     with files.read_document(certificate, "certificate", verifier.VERSION) as document:
         try:
@@ -59,7 +61,7 @@ def verify(certificate: files.PathLike, data: Any, y: Any = None, **overrides: A
             dataset = _read(data, about, overrides) if is_path else data
             return _on_dataset(document, dataset)
         except Rejected as fault:
-            return Verification([], certificates.rejection(os.fspath(certificate), name, fault))
+            return Verification([], proofs.rejection(os.fspath(certificate), name, fault))
 
 
 def unscaled(dataset: BaseDataset) -> BaseDataset:
@@ -136,10 +138,10 @@ def _checked(
         with progress.task("Verifying"):
             verifier.verify(document, X, codes, x0, rounded=bool(rounded))
     except Rejected as fault:
-        raise Rejected(certificates.with_rounding(fault, rounded)) from None
+        raise Rejected(proofs.with_rounding(fault, rounded)) from None
     proved = [
         sentence
         for claim in document["claims"]
-        for sentence in certificates.proved(claim, classes, dataset)
+        for sentence in proofs.proved(claim, classes, dataset)
     ]
-    return Verification(proved, None, certificates.heading(dataset, options))
+    return Verification(proved, None, proofs.heading(dataset, options))

@@ -1,14 +1,69 @@
-"""What checking a certificate found, in plain words."""
+"""What `check` and `verify` say as a whole. `verdicts` has the paragraphs on one class."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from plakit.support.doors import by_door, option
 from plakit.text.phrases import counted, listed
-from plakit.text.verdicts import at_least, at_most, hyperplane, places, updates_allowed
+from plakit.text.verdicts import (
+    at_least,
+    at_most,
+    explain,
+    explain_blame,
+    hyperplane,
+    places,
+    updates_allowed,
+)
 
 if TYPE_CHECKING:
     from plakit.data import BaseDataset
     from plakit.separability.verifier import Json
+    from plakit.workflows.verdict import Verdict
+
+
+def verdict_text(verdict: "Verdict") -> str:
+    """All that `pla check` prints: the reading, each class's verdict and blame, and advice."""
+    dataset, several, blamed = verdict.dataset, len(verdict.dataset.classes) > 2, False
+    lines = [*dataset.describe(), *unused_scale(dataset)]
+    for each in verdict.values():
+        heading = [f'"{dataset.classes[each.code]}" against the rest'] if several else []
+        lines += ["", *heading, *explain(each, dataset, each.code)]
+        if each.blamed and each.separable is False:
+            lines, blamed = [*lines, "", *explain_blame(each.blamed, dataset)], True
+    if verdict.separable is None:
+        lines += ["", f"Raise {option('work_limit')}, or check fewer columns."]
+    elif not verdict.separable:
+        lines += [""]
+        if several:
+            lines += [
+                "Each class was checked alone against the rest. One model of all the classes may "
+                "still separate them, and multinomial logistic regression may have no finite "
+                "solution."
+            ]
+        if not blamed:
+            ask = by_door(command=f"Add {option('blame')}", python="Call verdict.blame()")
+            lines += [f"{ask} to list the rows that are in the way."]
+        curves = by_door(
+            command=f"{option('poly')} DEGREE or `pla train {option('algorithm', 'kernel')}`",
+            python="read_dataset(..., poly=2) or KernelPerceptron",
+        )
+        lines += [f"For a curved boundary, try {curves}."]
+    return "\n".join(lines).lstrip()
+
+
+def unused_scale(dataset: "BaseDataset") -> list[str]:
+    if "scale" not in dataset.options or dataset.encoding.features.scale:
+        return []
+    asked = option("scale", dataset.options["scale"])
+    return [f"{asked} cannot change the verdict, and was left out."]
+
+
+def rounding_refusal(columns: Sequence[str]) -> str:
+    return (
+        f"Some numbers in {listed(columns)} have more digits than float64 keeps, and the answer "
+        "may depend on those digits. Round the numbers to 15 digits or leave them out. If they "
+        "are large, subtract a constant instead: with an intercept, the verdict is the same."
+    )
 
 
 def rejection(certificate: str, data: str, fault: Exception) -> str:
