@@ -262,6 +262,7 @@ assert_type(verdict["a"].blame().lower_bound, int)
 assert_type([each.separable for _, each in verdict.items()], list[bool | None])
 assert_type(verify("proof.json", "data.csv").proved, list[str])
 """
-    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "-c", program]
+    (tmp_path / "user.py").write_text(program)
+    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", tmp_path / "user.py"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert result.returncode == 0, result.stdout
+    assert result.returncode == 0, result.stdout + result.stderr
