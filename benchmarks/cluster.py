@@ -35,9 +35,9 @@ from benchmarks.harness import Result, linear_data, race
 from plakit import Perceptron, check_separability
 from plakit.data.reading import plan_reading
 from plakit.distributed.readers import read_on
-from plakit.distributed.training import train
 from plakit.learn.settings import Settings
 from plakit.support import progress
+from plakit.workflows.training import TrainingJob
 
 ROWS, COLUMNS, PARTITIONS, PASSES = 5_000_000, 20, 16, 5
 ROUNDS = [(1000, 20, 2), (8000, 20, 16), (100_000, 20, 200), (16_000, 1000, 16), (ROWS, 20, 16)]
@@ -80,8 +80,10 @@ def incremental(client, X, y):
 
 
 def mixing_from_file(client, path):
-    return train(
-        read_on(client, plan_reading(path)).X, None, 2, Settings.of("pla", max_iter=PASSES)
+    return (
+        TrainingJob(read_on(client, plan_reading(path)), Settings.of("pla", max_iter=PASSES))
+        .train()
+        .fit
     )
 
 

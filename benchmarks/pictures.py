@@ -19,9 +19,9 @@ from matplotlib.figure import Figure
 from benchmarks.harness import Result, linear_data, public_file, race
 from plakit import PocketPerceptron, read_dataset
 from plakit.learn.settings import Settings
-from plakit.model import Model
 from plakit.visual import plot_boundary, plot_errors
 from plakit.visual.report import write_training_report
+from plakit.workflows.training import TrainingJob
 
 POCKET = {"max_updates": 300, "trace": True}
 
@@ -45,7 +45,7 @@ def mlxtend_regions(model, X, y, ax):
 
 
 def report(case, dataset, settings, folder):
-    model, path = Model.trained_on(dataset, settings), folder / "report.html"
+    model, path = TrainingJob(dataset, settings).train(), folder / "report.html"
     (seconds,) = race(partial(write_training_report, path, model, dataset), rounds=3)
     return Result("Report", case, seconds, note=f"{path.stat().st_size / 1e6:.2f} MB")
 

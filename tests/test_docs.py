@@ -14,7 +14,7 @@ import pytest
 
 from plakit.cli.main import COMMANDS
 from plakit.cli.main import pla as group
-from plakit.learn.settings import ALGORITHMS, parameter_names
+from plakit.learn.algorithms import ALGORITHMS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -59,5 +59,5 @@ def test_every_option_and_parameter_is_in_the_manual():
     manual = text_of(*PAGES)
     commands = [group.get_command(None, name) for name in COMMANDS]
     options = {p.opts[0] for c in commands for p in c.params if isinstance(p, click.Option)}
-    parameters = {f"`{name}`" for algorithm in ALGORITHMS for name in parameter_names(algorithm)}
+    parameters = {f"`{name}`" for algorithm in ALGORITHMS.values() for name in algorithm.defaults}
     assert [word for word in sorted(options | parameters) if word not in manual] == []

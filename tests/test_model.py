@@ -91,7 +91,7 @@ def test_any_damage_is_a_clear_error_or_harmless(estimator, tmp_path):
         (lambda text: text[:-30], "damaged"),
         (lambda text: "", "damaged"),
         (lambda text: "[1, 2]", "not a plakit model"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 99'), "Upgrade"),
+        (lambda text: text.replace('"format_version": 2', '"format_version": 99'), "Upgrade"),
         (lambda text: text.replace("[[3.0]]", "[[3.0, 1.0]]"), "damaged"),
     ],
 )

@@ -2,15 +2,14 @@
 
 from pathlib import Path
 
+from plakit import train
 from plakit.data.example import load_example
-from plakit.learn.settings import Settings
-from plakit.model import Model
 from plakit.visual.figures import save_animation, save_picture
 
 HERE = Path(__file__).parent
 
 points = load_example()
-model = Model.trained_on(points, Settings.of("pla", trace=True))
+model = train(points, "pla", trace=True)
 save_picture(HERE / "boundary.png", "boundary", model, points)
 save_picture(HERE / "proof.png", "proof", model, points)
 save_animation(model, points, path=HERE / "run.gif")

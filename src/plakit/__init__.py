@@ -1,35 +1,57 @@
-"""The Perceptron Learning Algorithm, whole: exact, fast, and with a proof either way."""
+"""The Perceptron Learning Algorithm: exact, fast, and with a proof either way."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
 # Each name is imported when first used, so that `pla --help` loads nothing heavy.
-_HOMES = {
-    "AutoPerceptron": "estimators",
-    "AveragedPerceptron": "estimators",
-    "KernelPerceptron": "estimators",
-    "Perceptron": "estimators",
-    "PocketPerceptron": "estimators",
-    "Blame": "learn.blame",
-    "Verdict": "workflows.verdict",
-    "Verification": "workflows.verifying",
-    "verify": "workflows.verifying",
-    "InputError": "support.errors",
-    "check_separability": "workflows.checking",
-    "load_model": "model",
-    "read_dataset": "data",
-    "run_experiment": "workflows.experiments",
+_ROOMS = {
+    "core.trace": "Trace",
+    "data": "Dataset read_dataset",
+    "estimators": "AutoPerceptron AveragedPerceptron KernelPerceptron Perceptron PocketPerceptron",
+    "export.csv_files": "write_trace",
+    "learn.blame": "Blame",
+    "model": "Evaluation Model load_model",
+    "support.errors": "InputError",
+    "visual": "plot_boundary plot_errors plot_experiment plot_proof plot_steps save_animation",
+    "visual.report": "write_check_report write_training_report",
+    "workflows.checking": "check_separability",
+    "workflows.experiments": "Experiment run_experiment",
+    "workflows.folds": "CrossValidation cross_validate",
+    "workflows.training": "train",
+    "workflows.verdict": "Verdict",
+    "workflows.verifying": "Verification verify",
 }
-__all__ = list(_HOMES)
+_HOMES = {name: room for room, names in _ROOMS.items() for name in names.split()}
 
+if TYPE_CHECKING:
+    from plakit.core.trace import Trace as Trace
+    from plakit.data import Dataset as Dataset
+    from plakit.data import read_dataset as read_dataset
+    from plakit.estimators import *  # noqa: F403
+    from plakit.export.csv_files import write_trace as write_trace
+    from plakit.learn.blame import Blame as Blame
+    from plakit.model import *  # noqa: F403
+    from plakit.support.errors import InputError as InputError
+    from plakit.visual import *  # noqa: F403
+    from plakit.visual.report import *  # noqa: F403
+    from plakit.workflows.checking import check_separability as check_separability
+    from plakit.workflows.experiments import Experiment as Experiment
+    from plakit.workflows.experiments import run_experiment as run_experiment
+    from plakit.workflows.folds import CrossValidation as CrossValidation
+    from plakit.workflows.folds import cross_validate as cross_validate
+    from plakit.workflows.training import train as train
+    from plakit.workflows.verdict import Verdict as Verdict
+    from plakit.workflows.verifying import Verification as Verification
+    from plakit.workflows.verifying import verify as verify
+else:
+    __all__ = list(_HOMES)
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'plakit' has no attribute {name!r}")
-    return getattr(import_module(f"plakit.{_HOMES[name]}"), name)
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'plakit' has no attribute {name!r}")
+        return getattr(import_module(f"plakit.{_HOMES[name]}"), name)
 
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *_HOMES})
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_HOMES})

@@ -16,7 +16,6 @@ import pytest
 from distributed_reference import planted
 
 from plakit import load_model
-from plakit.cli import cluster
 from plakit.distributed import connection
 from plakit.separability import verifier
 
@@ -157,7 +156,7 @@ def test_misuse(pla):
 
 
 def test_a_missing_extra(pla, monkeypatch):
-    monkeypatch.setattr(cluster, "find_spec", lambda name: None)
+    monkeypatch.setattr("plakit.workflows.clusters.find_spec", lambda name: None)
     result = pla("train", write(table(), "csv"), "--cluster", "local")
     assert result.exit_code == 2 and "pip install '.[dask]'" in result.stderr
 

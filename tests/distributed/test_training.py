@@ -127,6 +127,16 @@ def test_auto_returns_a_separator_where_mixing_is_hopeless():
     X[:, 0] += 1e6
     fit = AutoPerceptron().fit(*spread([500] * 4, X, y))
     assert (fit.stop_reason_, fit.separable_, errors_of(fit, X, y)) == ("separator", True, 0)
+    assert fit.n_iter_ == 20
+
+
+def test_auto_spends_a_budget_that_was_named():
+    fit = AutoPerceptron(max_iter=25).fit(
+        *spread([1, 1], np.array([[1e6], [1e6 + 1]]), np.arange(2))
+    )
+    assert (fit.stop_reason_, fit.n_iter_) == ("separator", 25)
+    named = AutoPerceptron(max_iter=1000).fit(*spread([1, 1], np.array([[5.0], [6]]), np.arange(2)))
+    assert named.stop_reason_ == "converged" and named.n_iter_ > 20
 
 
 @pytest.mark.parametrize("rows", [500, 150_000])

@@ -141,7 +141,7 @@ def test_any_split_of_a_stream_equals_one_pass(kind, classes, multiclass, tmp_pa
         ({"eta0": 0}, "eta0 must be"),
         ({"eta0": np.nan}, "eta0 must be"),
         ({"margin": -1}, "margin must be"),
-        ({"patience": 5}, "needs the order 'random'"),
+        ({"patience": 5}, "needs order='random'"),
         ({"class_weight": {"1": 2}}, "class_weight names"),
         ({"n_jobs": 0}, "n_jobs must be"),
     ],

@@ -57,7 +57,7 @@ def test_class_weights_are_honoured():
 
 @pytest.mark.parametrize(("flips", "separable"), [(0, True), (20, False)])
 def test_a_question_left_open_is_asked_again(monkeypatch, flips, separable):
-    monkeypatch.setattr(auto, "_FIRST_ASK_WORK", -np.inf)
+    monkeypatch.setattr(auto, "_FIRST_CHECK", -np.inf)
     X, y = flipped_data(1, 400, 4, flips)
     model = AutoPerceptron(max_iter=1, max_updates=2, effort=0.1).fit(X, y)
     assert model.separable_ is separable

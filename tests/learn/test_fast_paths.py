@@ -39,7 +39,7 @@ def test_skipping_rows_keeps_the_updates(seed, monkeypatch):
     )
     screened = kind(**settings).fit(X, y)
     assert any(listed) or screened.trace_.passes[-1] < 30
-    monkeypatch.setattr(Screen, "FEWEST_PASSES", 10**9)
+    monkeypatch.setattr("plakit.learn.screen._FEWEST_PASSES", 10**9)
     plain = kind(**settings).fit(X, y)
 
     assert weights_of(screened) == weights_of(plain)

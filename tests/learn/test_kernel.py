@@ -5,10 +5,12 @@ import pytest
 import reference
 from samples import any_row_weights, any_settings, for_reference
 from scipy import sparse
+from scipy.sparse import csr_array
 from sklearn.datasets import make_circles
 from sklearn.metrics.pairwise import pairwise_kernels
 
 from plakit import InputError, KernelPerceptron, Perceptron
+from plakit.learn.kernel_machine import Kernel, Similarities
 
 
 @pytest.mark.parametrize("voting", ["last", "average", "vote"])
@@ -100,3 +102,31 @@ def test_memory_stays_near_the_cache_size():
 def test_overflow_is_an_error():
     with pytest.raises(InputError, match="overflow"):
         KernelPerceptron(kernel="poly", gamma=1, degree=9).fit([[1e60], [2e60]], [0, 1])
+
+
+@pytest.mark.parametrize("voting", ["last", "vote", "average"])
+@pytest.mark.parametrize("kernel", ["linear", "poly", "rbf"])
+def test_neither_storage_nor_batch_size_changes_a_bit(kernel, voting):
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        X = rng.integers(-4, 5, (rng.integers(4, 24), rng.integers(1, 6))) / 10
+        y = rng.permutation(np.arange(len(X)) % (2 + seed % 2))
+        fitted, from_sparse = (
+            KernelPerceptron(kernel=kernel, voting=voting, ties="negative").fit(rows, y)
+            for rows in (X, csr_array(X))
+        )
+        scores = fitted.decision_function(X).tolist()
+        for model in (fitted, from_sparse):
+            assert model.decision_function(csr_array(X)).tolist() == scores
+            assert [model.decision_function([x])[0].tolist() for x in X] == scores
+        assert fitted.n_errors_ == np.count_nonzero(fitted.predict(X) != y)
+        assert fitted.stop_reason_ != "converged" or not fitted.n_errors_
+
+
+def test_products_are_summed_in_column_order():
+    rng = np.random.default_rng(0)
+    for n, size, d in [(1, 1, 1), (7, 17, 5), (10, 40, 33)]:
+        rows, batch = (rng.normal(size=(k, d)) * (rng.random((k, d)) < 0.7) for k in (n, size))
+        expected = [[reference.score([0, *a], b, 0) for b in rows] for a in batch]
+        for stored in (rows, csr_array(rows)):
+            assert Similarities(Kernel("linear", 1, 1, 0), stored).to(batch).tolist() == expected

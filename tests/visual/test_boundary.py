@@ -25,9 +25,8 @@ from plakit import (
     PocketPerceptron,
     check_separability,
     read_dataset,
+    train,
 )
-from plakit.learn.settings import Settings
-from plakit.model import Model
 from plakit.visual import plot_boundary
 from plakit.visual.figures import canvas, lettering
 from plakit.visual.regions import straight
@@ -129,7 +128,7 @@ def test_transforms_are_drawn_in_the_files_own_units(ax, write_rows, poly, scale
     X = np.random.default_rng(1).normal(0, 1, (80, 2)) * [1, 2] + [1, -1]
     y = (np.hypot(X[:, 0] - 1, X[:, 1] + 1) > 1.6).astype(int)
     dataset = read_dataset(write_rows(X, y), poly=poly, scale=scale)
-    model = Model.trained_on(dataset, Settings.of("pocket", max_updates=300))
+    model = train(dataset, "pocket", max_updates=300)
     plot_boundary(model, *((X, y) if raw else (dataset,)), ax=ax, witness=False)
     assert points_by_row(ax, y) == pytest.approx(X)
     assert (shaded_as(ax, X, 2) != model.predict(X)).sum() <= poly - 1
@@ -212,7 +211,7 @@ def test_an_estimator_fitted_on_a_dataset_is_drawn_with_its_names(ax, write_rows
 
 def test_data_that_does_not_suit_the_model_is_refused(ax, write_rows):
     path = write_rows(SQUARE, AND)
-    model = Model.trained_on(read_dataset(path, scale="standard"), Settings.of("pla"))
+    model = train(read_dataset(path, scale="standard"), "pla")
     for data, message in [
         ((read_dataset(path),), "model.encoding.read"),
         ((SQUARE,), "labels"),

@@ -32,19 +32,19 @@ def command(report: str, as_json: bool) -> None:
     Example:
       pla demo --report lesson.html
     """
-    from plakit.cli.train import fields
+    from plakit.cli.train import fields, summary
     from plakit.data.example import load_example
     from plakit.learn.settings import Settings
-    from plakit.model import Model
-    from plakit.text import outcomes as summary
     from plakit.visual.report import write_training_report
+    from plakit.workflows.training import TrainingJob
 
     check_outputs([report], [])
     dataset = load_example()
-    model = Model.trained_on(dataset, Settings.of("pla", trace=True))
+    job = TrainingJob(dataset, Settings.of("pla", trace=True))
+    model = job.train()
     write_training_report(report, model, dataset)
     if as_json:
-        terminal.say_json(fields(model, dataset) | {"test_error_rate": None})
+        terminal.say_json(fields(model, dataset))
         return
     lines = [
         "Eighteen points in the plane, each labelled y = +1 or -1. Each gets x0 = 1, and w starts",
@@ -52,9 +52,7 @@ def command(report: str, as_json: bool) -> None:
         "",
         *_updates(model.fit.traces[0], dataset),
         "",
-        *summary.outcomes(model),
-        summary.bound(summary.bound_verdict(model, dataset)),
-        *summary.boundaries(model, dataset),
+        *summary(model, job),
         "",
         f"Open {report} in a browser to watch the line move.",
         "Next, try a file of your own: pla train DATA",
@@ -63,6 +61,8 @@ def command(report: str, as_json: bool) -> None:
 
 
 def _updates(trace: "Trace", dataset: "Dataset") -> list[str]:
+    import numpy as np
+
     def vector(values: list[float]) -> str:
         return "(" + ", ".join(f"{round(value, 9):g}" for value in values) + ")"
 
@@ -70,7 +70,7 @@ def _updates(trace: "Trace", dataset: "Dataset") -> list[str]:
     lines = [layout.format("update", "pass", "point", "x", "y", "score", "new w")]
     weights = trace.weights(range(len(trace) + 1))
     for t, row in enumerate(trace.rows):
-        x, y = [1.0, *dataset.X[row]], "+1" if dataset.codes[row] else "-1"
+        x, y = [1.0, *np.asarray(dataset.X)[row]], "+1" if dataset.codes[row] else "-1"
         score = f"{weights[t] @ x:.3g}"
         lines.append(
             layout.format(

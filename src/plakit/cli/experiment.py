@@ -1,6 +1,6 @@
 """pla experiment"""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -13,15 +13,9 @@ from plakit.cli.outputs import (
     check_outputs,
     json_option,
 )
-from plakit.cli.train import read_labelled
-from plakit.cli.training_options import given_settings, training_options
+from plakit.cli.train import read_test
+from plakit.cli.training_options import training_options
 from plakit.support.errors import InputError
-from plakit.text.phrases import counted, share
-
-if TYPE_CHECKING:
-    from plakit.workflows.experiments import Experiment
-
-_SHOWN = ["mean", "median", "sd", "standard_error", "min", "max"]
 
 
 @click.command("experiment")
@@ -58,6 +52,7 @@ def command(
       pla experiment --generate line --rows 10 --out runs.csv
     """
     from plakit.data import read_dataset
+    from plakit.text.statistics import cut_off_note, experiment_table
     from plakit.visual.suffixes import suffix_of
     from plakit.workflows.experiments import run_experiment
 
@@ -66,12 +61,12 @@ def command(
         suffix_of(plot)
     if (source is None) == (kind is None):
         raise InputError("Give either a DATA file or --generate KIND.")
-    algorithm, given = given_settings(training, "pla")
+    given = training
     if source is not None:
         if problem:
             raise InputError("The options that shape a problem need --generate, in place of DATA.")
         given["X"] = dataset = read_dataset(source, **data)
-        given["test"] = read_labelled(dataset.encoding, test_file, data) if test_file else None
+        given["test"] = read_test(dataset.encoding, test_file, data)
         terminal.tell_reading(dataset, as_json)
     else:
         given["intercept_scaling"] = data.pop("x0", 1.0)
@@ -85,34 +80,16 @@ def command(
         if not as_json:
             terminal.say(f"Each run draws a fresh {kind} problem.")
 
-    experiment = run_experiment(
-        runs=runs, algorithm=algorithm, generate=kind, problem=problem, **given
-    )
-    if as_json:
-        terminal.say_json(experiment.summary())
-    else:
-        terminal.say("\n".join(_summary(experiment)))
+    experiment = run_experiment(runs=runs, generate=kind, problem=problem, **given)
     if out:
         experiment.to_csv(out)
+    if as_json:
+        terminal.say_json(experiment.summary())
+        for note in cut_off_note(experiment):
+            terminal.warn(note)
+    else:
+        terminal.say("\n".join(experiment_table(experiment)))
     if plot:
         from plakit.visual.figures.many_runs import save_experiment
 
         save_experiment(plot, experiment)
-
-
-def _summary(experiment: "Experiment") -> list[str]:
-    from plakit.text.outcomes import NAMES
-    from plakit.workflows.experiments import MEASURES
-
-    settings, statistics = experiment.settings, experiment.summary()
-    lines = [
-        f"{NAMES[settings.algorithm]}, {settings.order} order, {counted(experiment.runs, 'run')}:",
-        " " * 20 + "".join(f"{name.replace('standard_', 'std '):>11}" for name in _SHOWN),
-    ]
-    for name in MEASURES:
-        repeats = name == "last_test_error_rate" and settings.algorithm != "pocket"
-        if statistics[name]["mean"] is not None and not repeats:
-            numbers = "".join(f"{statistics[name][shown]:>11.5g}" for shown in _SHOWN)
-            lines.append(f"{name.replace('_', ' '):<20}{numbers}")
-    unfinished = share(experiment.unfinished, experiment.runs, "run")
-    return [*lines, f"{unfinished} stopped with a row still wrong."]

@@ -8,9 +8,8 @@ import click
 from plakit.cli import terminal
 from plakit.cli.data_options import data_options, format_part, input_files
 from plakit.cli.outputs import OUTPUT, check_outputs
-from plakit.cli.train import read_labelled
-from plakit.cli.training_options import given_settings, training_options
-from plakit.learn.settings import Settings
+from plakit.cli.train import read_test
+from plakit.cli.training_options import training_options
 from plakit.support.errors import InputError
 from plakit.visual.suffixes import ANIMATED, STILL, suffix_of
 
@@ -78,7 +77,7 @@ def command(
         model, dataset = _trained(source, training | {"trace": picture != "boundary"}, data)
     options: dict[str, Any] = {"steps": steps} if steps else {}
     if test_file:
-        options["test"] = read_labelled(dataset.encoding, test_file, data)
+        options["test"] = read_test(dataset.encoding, test_file, data)
 
     from plakit.visual import figures
 
@@ -95,19 +94,21 @@ def command(
 def _trained(
     source: str, training: dict[str, Any], data: dict[str, Any]
 ) -> tuple["Model", "Dataset"]:
-    from plakit.data import read_dataset
-    from plakit.model import Model
-    from plakit.text import outcomes as summary
+    from plakit.data import Dataset
+    from plakit.text.outcomes import outcomes
+    from plakit.workflows.review import closeness
+    from plakit.workflows.training import training_job
 
-    algorithm, given = given_settings(training, "auto")
-    settings = Settings.of(algorithm, **given)
-    dataset = read_dataset(source, **data)
-    terminal.say("\n".join(dataset.describe()))
-    model = Model.trained_on(dataset, settings)
+    with training_job(source, training.pop("algorithm", None), data | training) as job:
+        terminal.tell_reading(job.dataset, as_json=False)
+        model = job.train()
     if model.fit.stop_reason == "interrupted":
         raise KeyboardInterrupt
-    terminal.say("\n".join(summary.outcomes(model)))
-    return model, dataset
+    terminal.say(
+        "\n".join(outcomes(model, closeness(model.fit, model.encoding, job.examples).on_boundary))
+    )
+    assert isinstance(job.dataset, Dataset)
+    return model, job.dataset
 
 
 def _saved(

@@ -51,9 +51,9 @@ def command(
       pla predict model.json new.csv
       pla predict model.json test.csv --out predictions.csv --scores
     """
+    from plakit.core.ties import predicted_codes
     from plakit.export.csv_files import write_predictions
-    from plakit.learn.fit import predicted_codes
-    from plakit.model import count_wrong, load_model
+    from plakit.model import Evaluation, load_model
 
     check_outputs([out], [model_file, *input_files(source)])
     model = load_model(model_file)
@@ -62,7 +62,7 @@ def command(
         scores = model.fit.classifier.scores(dataset.X)
         codes = predicted_codes(scores, model.settings.ties)
     else:
-        scores, codes = None, model.predict_codes(dataset.X)
+        scores, codes = None, model.codes_of(dataset.X)
     table = dataset, codes, scores, with_lines
     if out:
         with replacing_text(out) as stream:
@@ -73,11 +73,12 @@ def command(
         write_predictions(_Terminal(), *table)
 
     rows = len(codes)
-    wrong, labelled = count_wrong(codes, dataset) if dataset.can_be_scored else (0, 0)
+    scored = dataset.can_be_scored and dataset.labelled.any()
+    result = Evaluation.of(codes, dataset) if scored else None
     if as_json:
         fields: dict[str, Any] = {"rows": rows, "errors": None, "error_rate": None}
-        if labelled:
-            fields |= {"errors": wrong, "error_rate": wrong / labelled}
+        if result:
+            fields |= {"errors": result.errors, "error_rate": result.error_rate}
         if not out:
             labels = (dataset.classes[code] for code in codes.tolist())
             kept = [True] * rows if dataset.kept is None else dataset.kept
@@ -93,5 +94,5 @@ def command(
         skipped = int(dataset.lines[-1] - dataset.lines[0]) + 1 - rows
         if skipped and not with_lines:
             tell(f"{counted(skipped, 'line')} among the rows held none. --lines shows which did.")
-    if labelled:
-        tell(f"Against the file's labels: {share(wrong, labelled, 'prediction')} wrong.")
+    if result:
+        tell(f"Against the file's labels: {share(result.errors, result.rows, 'prediction')} wrong.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from plakit.cli import terminal
-from plakit.cli.cluster import check_cluster, cluster_options, read_on_cluster
+from plakit.cli.cluster import check_cluster, cluster_options
 from plakit.cli.data_options import data_options, format_part, input_files
 from plakit.cli.outputs import (
     CSV_OUTPUT,
@@ -15,22 +15,14 @@ from plakit.cli.outputs import (
     check_outputs,
     json_option,
 )
-from plakit.cli.training_options import given_settings, training_options
-from plakit.learn.settings import Settings, parameter_names
+from plakit.cli.training_options import training_options
 from plakit.support.errors import InputError
-from plakit.text.phrases import counted, listed, share
 
 if TYPE_CHECKING:
-    from plakit.data import Dataset
-    from plakit.model import Model
-
-_REMEDIES = {
-    "max_iter": "Raise --max-passes",
-    "max_updates": "Raise --max-updates",
-    "patience": "Raise --patience",
-    "stuck": "Leave out --repeat",
-    "converged": "Try --multiclass joint",  # each run is right, and yet scores tie
-}
+    from plakit.data import BaseDataset, Dataset, Encoding
+    from plakit.model import Evaluation, Model
+    from plakit.workflows.folds import CrossValidation
+    from plakit.workflows.training import TrainingJob
 
 
 @click.command("train")
@@ -71,155 +63,88 @@ def command(
       pla train reviews.svm --algorithm averaged --cv 5
       pla train parts/ --cluster tcp://scheduler:8786
     """
+    from plakit.data import Dataset
+    from plakit.text import outcomes
+    from plakit.workflows.folds import held_out
+    from plakit.workflows.training import training_job
+
     sources = [*input_files(source), *input_files(test_file)]
     check_outputs([model_file, trace_file, report_file], sources)
     check_outputs([trace_file, report_file], [resume])  # a model may be resumed in place
-    training["trace"] = bool(trace_file or report_file)
     if resume and cv:
         raise InputError("--cv trains afresh in each fold, so it cannot go with --resume.")
     check_cluster(cluster, {"--cv": cv, "--trace": trace_file, "--report": report_file})
-    settings, earlier = _resumed(resume, training, data) if resume else (_fresh(training), None)
-    dataset = (
-        _read_spread(source, data, earlier, settings, cluster)
-        if cluster
-        else _read(source, data, earlier)
-    )
-    test = read_labelled(dataset.encoding, test_file, data) if test_file else None
-    terminal.tell_reading(dataset, as_json)
-    if test is not None:
-        terminal.tell_reading(test, as_json)
+    algorithm = training.pop("algorithm", None)
+    parameters = data | training | {"trace": bool(trace_file or report_file)}
 
-    scores: dict[str, Any] = {"test_error_rate": None}
-    if cv:
-        from plakit.workflows.evaluation import cross_validate
-
-        scores |= cross_validate(dataset, settings, cv)
-    model = _trained(dataset, settings, earlier, bool(cluster))
-    if cluster:
-        scores["partitions"] = len(dataset.shards.blocks)
-    if test is not None:
-        wrong, rows = model.count_wrong(test)
-        scores |= {"test_rows": rows, "test_errors": wrong, "test_error_rate": wrong / rows}
-
-    interrupted = model.fit.stop_reason == "interrupted"
-    if as_json:
-        terminal.say_json(fields(model, dataset) | scores)
-    else:
-        terminal.say(
-            "\n".join(_summary(model, dataset, scores, from_zero=not (earlier or cluster)))
-        )
-    if model_file and interrupted and os.path.exists(model_file):
-        terminal.warn(f"{model_file} was left as it was, since the search did not finish.")
-    elif model_file:
-        model.save(model_file)
-        terminal.warn(f"Wrote {model_file}.")
+    with training_job(source, algorithm, parameters, resume, **cluster) as job:
+        dataset = job.dataset
+        test = read_test(dataset.encoding, test_file, data)
+        for each in filter(None, (dataset, test)):
+            terminal.tell_reading(each, as_json)
+        validation = held_out(job, cv) if cv else None
+        model = job.train()
+        interrupted = model.fit.stop_reason == "interrupted"
+        # The model is saved first, so that nothing that goes wrong later can cost it.
+        if model_file and interrupted and os.path.exists(model_file):
+            terminal.warn(f"{model_file} was left as it was, since the search did not finish.")
+        elif model_file:
+            model.save(model_file)
+            terminal.warn(f"Wrote {model_file}.")
+        tested = model.evaluate(test) if test else None
+        if as_json:
+            terminal.say_json(fields(model, dataset, tested, validation))
+        else:
+            lines = summary(model, job) + outcomes.scores_on_new_rows(tested, validation)
+            terminal.say("\n".join(lines))
     if interrupted:
         raise click.exceptions.Exit(terminal.INTERRUPTED)
-    if trace_file:
+    if trace_file and isinstance(dataset, Dataset):
         from plakit.export.csv_files import write_trace
 
         write_trace(trace_file, model, dataset)
         terminal.warn(f"Wrote {trace_file}.")
-    if report_file:
+    if report_file and isinstance(dataset, Dataset):
         from plakit.visual.report import write_training_report
 
         write_training_report(report_file, model, dataset, test)
         terminal.warn(f"Wrote {report_file}.")
-    if settings.algorithm == "pla" and not model.fit.converged:
-        remedy = _REMEDIES[model.fit.stop_reason]
-        terminal.warn(f"{remedy}, or leave out --algorithm to learn whether that can help.")
+    if outcomes.has_failed(model.fit, model.settings):
+        terminal.warn(outcomes.remedy(model.fit))
         raise click.exceptions.Exit(terminal.NEGATIVE)
 
 
-def read_labelled(encoding: Any, path: str, data: dict[str, Any]) -> "Dataset":
-    dataset = encoding.read(path, **format_part(data))
-    if dataset.codes is None or not dataset.labelled.any():
-        raise InputError(f"{path} has no labels. Use `pla predict` for unlabelled rows.")
-    if not dataset.can_be_scored:
-        raise InputError(
-            f"{path} has the labels {listed(dataset.inferred['strange_labels'])}, but the model's "
-            f"classes are {listed(dataset.classes)}. Write them the same way in both files."
-        )
-    return dataset
+def read_test(encoding: "Encoding", path: str | None, data: dict[str, Any]) -> "Dataset | None":
+    from plakit.model.evaluation import require_labels
+
+    return require_labels(encoding.read(path, **format_part(data))) if path else None
 
 
-def _fresh(training: dict[str, Any]) -> Settings:
-    algorithm, given = given_settings(training, "auto")
-    return Settings.of(algorithm, **given)
+def summary(model: "Model", job: "TrainingJob") -> list[str]:
+    from plakit.text import outcomes
+    from plakit.workflows.review import closeness, convergence_bound
+
+    on_boundary, digits = closeness(model.fit, model.encoding, job.examples)
+    return [
+        *outcomes.outcomes(model, on_boundary),
+        *outcomes.bound(convergence_bound(model, job)),
+        *outcomes.mixing(job.dataset.partitions),
+        *outcomes.boundaries(model, job.dataset, digits),
+    ]
 
 
-def _resumed(path: str, training: dict[str, Any], data: dict[str, Any]) -> tuple[Settings, "Model"]:
-    from plakit.model import load_model
-
-    if fixed := data.keys() - format_part(data).keys():
-        raise InputError(f"--{min(fixed)} is stored in {path}, so --resume cannot take it.")
-    earlier = load_model(path)
-    algorithm, given = given_settings(training, earlier.settings.algorithm)
-    saved = earlier.settings.parameters()
-    if given.get("order", "random") != "random":
-        saved["patience"] = None
-    same = algorithm == earlier.settings.algorithm
-    kept = parameter_names(algorithm) if same else ("fit_intercept", "intercept_scaling")
-    return Settings.of(algorithm, **({name: saved[name] for name in kept} | given)), earlier
-
-
-def _read(source: str, data: dict[str, Any], earlier: "Model | None") -> "Dataset":
-    from plakit.data import read_dataset
-
-    if earlier is None:
-        return read_dataset(source, **data)
-    dataset = read_labelled(earlier.encoding, source, data)
-    if (unknown := dataset.codes < 0).any():
-        place = dataset.where(int(unknown.argmax()))
-        raise InputError(
-            f"{source}, {place}: the model has no class for this label, or it is blank."
-        )
-    return dataset
-
-
-def _read_spread(
-    source: str,
-    data: dict[str, Any],
-    earlier: "Model | None",
-    settings: Settings,
-    cluster: dict[str, Any],
-) -> "Dataset":
-    from plakit.data.planning import plan_like
-    from plakit.data.reading import plan_reading
-    from plakit.distributed.training import check_settings
-
-    check_settings(settings.algorithm, settings.parameters())
-    plan = (
-        plan_like(earlier.encoding, source, format_part(data))
-        if earlier
-        else plan_reading(source, **data)
-    )
-    return read_on_cluster(plan, cluster, settings.n_jobs)
-
-
-def _trained(
-    dataset: "Dataset", settings: Settings, earlier: "Model | None", spread: bool
-) -> "Model":
-    from plakit.model import Model
-
-    if not spread:
-        return Model.trained_on(dataset, settings, earlier)
-    from plakit.distributed.training import train
-
-    return Model.trained_on(dataset, settings, earlier, train)
-
-
-def fields(model: "Model", dataset: "Dataset") -> dict[str, Any]:
+def fields(
+    model: "Model",
+    dataset: "BaseDataset",
+    test: "Evaluation | None" = None,
+    cv: "CrossValidation | None" = None,
+) -> dict[str, object]:
     """For --json. The intercept and coefficients apply to the file's own units."""
-    fit = model.fit
-    intercept: Any = None
-    coef: Any = None
-    if model.is_linear:
-        planes = [model.encoding.boundary(*plane) for plane in zip(*model.plane, strict=True)]
-        intercept, coef = [float(plane[0]) for plane in planes], [p[1].tolist() for p in planes]
-        if len(planes) == 1:
-            intercept, coef = intercept[0], coef[0]
-    return {
+    fit, own = model.fit, 0 if len(model.classes) == 2 else slice(None)
+    intercept, coef = (
+        [half[own].tolist() for half in model.boundary] if model.is_linear else [None] * 2
+    )
+    found: dict[str, object] = {
         "rows": dataset.n_rows,
         "features": dataset.n_features,
         "classes": dataset.classes,
@@ -231,24 +156,18 @@ def fields(model: "Model", dataset: "Dataset") -> dict[str, Any]:
         "errors": fit.n_errors,
         "intercept": intercept,
         "coef": coef,
+        "test_error_rate": test and test.error_rate,
     }
-
-
-def _summary(
-    model: "Model", dataset: "Dataset", scores: dict[str, Any], from_zero: bool
-) -> list[str]:
-    from plakit.text import outcomes as summary
-
-    lines = summary.outcomes(model)
-    if from_zero and (verdict := summary.bound_verdict(model, dataset)):
-        lines.append(summary.bound(verdict))
-    if scores.get("partitions", 1) > 1:
-        lines.append(f"A pass was one round of mixing over {scores['partitions']:,} partitions.")
-    lines += summary.boundaries(model, dataset)
-    if "test_rows" in scores:
-        lines.append(f"Test: {share(scores['test_errors'], scores['test_rows'], 'row')} wrong.")
-    if "cv_errors" in scores:
-        folds = counted(len(scores["cv_fold_error_rates"]), "fold")
-        wrong = share(scores["cv_errors"], dataset.n_rows, "row")
-        lines.append(f"Cross-validation in {folds}: {wrong} wrong when held out.")
-    return lines
+    schema = model.encoding.schema
+    if schema.first_index is not None and len(schema.numeric) < schema.width:
+        found["feature_names"] = list(dataset.feature_names)  # not every LIBSVM index has a weight
+    if test:
+        found |= {"test_rows": test.rows, "test_errors": test.errors}
+    if cv:
+        rates = [fold.error_rate for fold in cv.folds]
+        found |= {
+            "cv_errors": cv.errors,
+            "cv_error_rate": cv.error_rate,
+            "cv_fold_error_rates": rates,
+        }
+    return found | ({"partitions": dataset.partitions} if dataset.partitions else {})

@@ -84,3 +84,15 @@ def _any_classes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def signs_for(codes: np.ndarray, positive: int) -> np.ndarray:
     """+1 for the rows of one class and -1 for the rest, as int8."""
     return (codes == positive).view(np.int8) * np.int8(2) - np.int8(1)
+
+
+def labels_at(classes: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """`classes[codes]`, in pieces, so that NumPy's widened copy of the codes stays in cache."""
+    step = 1 << 14
+    if len(codes) <= step:
+        return classes.take(codes)
+    labels = np.empty(len(codes), classes.dtype)
+    for start in range(0, len(codes), step):
+        piece = slice(start, start + step)
+        classes.take(codes[piece], out=labels[piece], mode="clip")
+    return labels

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -38,12 +38,24 @@ class Sparse(Protocol):
     def __abs__(self) -> "Sparse": ...
     def power(self, n: int) -> "Sparse": ...
     def sum(self, axis: int) -> np.ndarray: ...
+    def tocsr(self) -> "Sparse": ...
     def copy(self) -> "Sparse": ...
     def toarray(self) -> np.ndarray: ...
 
 
 # float64 or float32: a row-major array, or CSR with sorted indices.
 Matrix = np.ndarray | Sparse
+
+
+class Shaped(Protocol):
+    """An array, a data frame or a sparse matrix, of any library."""
+
+    @property
+    def shape(self) -> tuple[object, ...]: ...
+
+
+# Rows as users pass them.
+MatrixLike = Shaped | Sequence[Sequence[object] | Shaped]
 
 # Entries that one compiled call reads: a few milliseconds, so that Ctrl-C is answered.
 BLOCK_ENTRIES = 1 << 21
@@ -136,7 +148,7 @@ def largest_magnitude(X: Matrix, n_jobs: int | None = None, rows: Rows | None = 
     else:
         first = X.indptr[start] + np.isfinite(X.data[X.indptr[start] : X.indptr[stop]]).argmin()
         row, column = np.searchsorted(X.indptr, first, "right") - 1, X.indices[first]
-    found = "NaN" if np.isnan(X[row, column]) else "infinity"
+    found = "NaN" if np.isnan(X[row : row + 1, column : column + 1] @ np.ones(1))[0] else "infinity"
     raise RowError(f"X holds {found}", int(row), f", column {column}. Fill or drop it.")
 
 
@@ -149,12 +161,13 @@ def scores(
     """
     vectors = np.array(coef, np.float64, order="C", ndmin=2, copy=None)
     offsets = np.array(intercept, np.float64, ndmin=1)
+    size, given = entry_count(X) * len(vectors), (read_only(vectors), offsets)
     if isinstance(X, np.ndarray) and X.flags.fnc:
-        loop, rows, out = add_columns, as_rows(X.T), np.empty((len(vectors), X.shape[0])).T
+        out = np.empty((len(vectors), X.shape[0])).T
+        work = partial(add_columns.sized(size), read_only(X.T), *given, out.T)
     else:
-        loop, rows, out = fill_scores, as_rows(X), np.empty((X.shape[0], len(vectors)))
-    fill = loop.sized(entry_count(X) * len(vectors))
-    work = partial(fill, rows, read_only(vectors), offsets, out if loop is fill_scores else out.T)
+        out = np.empty((X.shape[0], len(vectors)))
+        work = partial(fill_scores.sized(size), as_rows(X), *given, out)
     if not all(map_blocks(work, X, n_jobs, len(vectors))) and checked:
         largest_magnitude(as_matrix(X))
         raise overflow_error()

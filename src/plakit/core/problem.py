@@ -1,7 +1,9 @@
 """Labelled rows, in the form that the loops take."""
 
+import math
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,14 +15,16 @@ from plakit.core.matrix import (
     largest_magnitude,
     map_blocks,
     overflow_error,
+    row_blocks,
 )
 from plakit.loops.rows import as_rows, read_only
-from plakit.loops.rules import Binary, Joint, padded_width, run_count_mistakes
+from plakit.loops.rules import LARGEST_COST, Binary, Joint, Rule, padded_width, run_count_mistakes
 from plakit.loops.storage import Gram, Storage
 from plakit.support.errors import InputError
 
 NO_LAG = np.empty((0, 0))
-NO_COSTS = np.empty(0, np.int32)
+_NO_COSTS = np.empty(0, np.int32)
+_CACHED_ENTRIES = 1 << 17  # they stay in the processor's cache while many weights read them
 _NO_WEIGHTS = read_only(np.empty(0))
 _SIGNS = np.array([-1, 1], np.int8)
 _TIE_WINNERS = {"mistake": 0, "negative": -1, "positive": 1}
@@ -105,9 +109,11 @@ class Problem(NamedTuple):
         eta: float = 1.0,
         margin: float = 0.0,
         lag: np.ndarray = NO_LAG,
-    ) -> Binary:
+        kinds: Sequence[type[Rule]] = (Binary, Joint),
+    ) -> Rule:
         """The update rule, which changes `weights` and `lag` in place."""
-        return (Binary if self.n_vectors == 1 else Joint)(
+        kind = kinds[self.n_vectors > 1]
+        return kind(
             weights,
             lag,
             self.labels,
@@ -117,7 +123,7 @@ class Problem(NamedTuple):
             float(margin),
             _TIE_WINNERS[ties],
             max(self.extent, abs(x0)),
-            eta * self.largest_weight,
+            eta * self.largest_weight if kind.additive else math.inf,
         )
 
     def count_errors(
@@ -125,13 +131,33 @@ class Problem(NamedTuple):
     ) -> int:
         """The rows that the tie rule calls mistakes."""
         count = run_count_mistakes.sized(self.visit_work * self.X.shape[0])
-        work = partial(count, self.rows, self.rule(weights, x0, ties), NO_COSTS)
+        work = partial(count, self.rows, self.rule(weights, x0, ties), _NO_COSTS)
         errors = 0
         for found, _ in map_blocks(work, self.X, n_jobs, self.n_vectors):
             if found < 0:
                 raise overflow_error()
             errors += found
         return errors
+
+    def row_costs(self) -> np.ndarray:
+        """Row weights as integers, so that sums do not depend on their order and tie exactly."""
+        if not len(self.row_weights):
+            return _NO_COSTS
+        fractions = np.ldexp(self.row_weights, -math.frexp(self.largest_weight)[1])
+        return np.maximum(1, np.rint(fractions * LARGEST_COST)).astype(np.int32)
+
+    def standings(self, batch: Sequence[np.ndarray], x0: float, ties: str) -> np.ndarray:
+        """A row of (errors, their weighted cost) for each of the weights, in one pass."""
+        costs, standings = self.row_costs(), np.zeros((len(batch), 2))
+        rules = [self.rule(weights, x0, ties) for weights in batch]
+        for span in row_blocks(self.X, max(_CACHED_ENTRIES, 16 * batch[0].size)):
+            counts = np.array([run_count_mistakes(self.rows, rule, costs, *span) for rule in rules])
+            if counts.min() < 0:
+                raise overflow_error()
+            standings += counts
+        # In a unit that all the partitions of a cluster share.
+        standings[:, 1] = np.ldexp(standings[:, 1], math.frexp(self.largest_weight)[1])
+        return standings
 
 
 def new_weights(n_vectors: int, n_features: int) -> np.ndarray:
@@ -142,7 +168,7 @@ def new_weights(n_vectors: int, n_features: int) -> np.ndarray:
     return spare[skip : skip + n_vectors * width].reshape(n_vectors, width)
 
 
-def pack(w0: Any, coef: np.ndarray) -> np.ndarray:
+def pack(w0: np.ndarray | float, coef: np.ndarray) -> np.ndarray:
     """`new_weights` that hold w0 and `coef`, which has one vector a row."""
     weights = new_weights(*coef.shape)
     weights[:, : coef.shape[1]] += coef  # adding turns -0.0 into 0.0, as a dense update would

@@ -21,6 +21,7 @@ from plakit.text.notes import describe
 
 if TYPE_CHECKING:
     from plakit.data.encoding import Encoding
+from plakit.support.errors import InputError
 
 RowNumbers = np.ndarray | list[int]
 
@@ -33,6 +34,11 @@ class BaseDataset(ABC):
     findings: Findings
     # The arguments of `read_dataset` that were not at their defaults. A certificate records them.
     options: Mapping[str, object] = {}
+
+    @property
+    def partitions(self) -> int:
+        """How many a cluster holds it in; 0 if it is here."""
+        return 0
 
     @property
     @abstractmethod
@@ -210,6 +216,12 @@ class Dataset(BaseDataset):
     def files_of(self, rows: RowNumbers) -> list[str] | None:
         table = self.table
         return None if table.file_of is None else [table.files[k] for k in table.file_of[rows]]
+
+    def require_known_labels(self) -> None:
+        """For training under an encoding that was fitted on other rows."""
+        if len(self.codes) and self.codes.min() < 0:
+            place = self.table.place(int(self.codes.argmin()))
+            raise InputError(f"{place}: the model has no class for this label, or it is blank.")
 
     def split(self, train_rows: ArrayLike, test_rows: ArrayLike) -> tuple["Dataset", "Dataset"]:
         """Two parts, encoded with the categories, means and scales of the first alone."""

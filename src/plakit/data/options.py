@@ -10,7 +10,7 @@ from typing import Literal
 from plakit.data import limits
 from plakit.data.cells import Notation
 from plakit.support.doors import option
-from plakit.support.errors import InputError
+from plakit.support.errors import InputError, UnknownOptionError
 from plakit.support.file_formats import FORMATS, Format
 from plakit.text.phrases import listed
 
@@ -107,6 +107,8 @@ def refuse_unknown(arguments: Mapping[str, object], *groups: type[Options | Over
     for name in (name for name in arguments if name not in known):
         ours = next((ours for ours, theirs in _COUNTERPARTS.items() if name in theirs), name)
         if ours in known:
-            raise TypeError(f"There is no option {name}=. Use {ours}= instead.")
+            raise UnknownOptionError(f"There is no option {name}=. Use {ours}= instead.")
         stored = f"The encoding has {ours}= from training. " * hasattr(Options, ours)
-        raise TypeError(f"There is no option {name}= here. {stored}Use {listed(known, 20)}.")
+        raise UnknownOptionError(
+            f"There is no option {name}= here. {stored}Use {listed(known, 20)}."
+        )

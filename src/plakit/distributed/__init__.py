@@ -1,27 +1,42 @@
 """Learning and proving on a Dask cluster. Nothing else in plakit imports Dask.
 
-The drivers of `learn` and `separability` run on the client, over stand-ins for their data. Each
-question goes to every partition, and the answers are merged in the partitions' order, so neither
-the number of workers nor their timing can show in a result.
+The drivers of `learn`, `fewest` and `separability` run on the client, and reach the rows through
+their protocols. Each question goes to every partition, and the answers are merged in the
+partitions' order, so neither the number of workers nor their timing can show in a result.
 
-connection   a client for `--cluster`
-partitions   values held by workers, and questions put to them
-rows         labelled rows in partitions
-collections  rows from Dask arrays and data frames
-files        rows from files, which the workers read
-problem      the stand-in for a `Problem`
-mixing       PLA and its mean, by iterative parameter mixing
-pocket       Pocket on top of that
-source       the stand-in for the separability check's data
-table        the stand-in for the data of the search for the fewest errors
-stages       the steps of `auto`
-training     the door to every algorithm
-predictions  lazy labels and scores
+connection       a client for a scheduler's address, or for local workers
+partitions       values held by workers, and questions put to them
+shards           labelled rows in partitions
+collections      shards from Dask arrays and data frames
+readers          shards from files, which the workers read
+cluster_backend  the `Examples` and the `Backend` of `learn`
+mixing           PLA and its mean, by iterative parameter mixing
+mixed_pocket     Pocket on top of that
+cluster_source   the `RowSource` of the separability check
+cluster_search   the `SearchData` of the search for the fewest errors
+predictions      lazy labels and scores
 """
 
-from typing import Any
+from plakit.learn.settings import Settings
+from plakit.support.errors import InputError
 
 
-def is_distributed(X: Any) -> bool:
+def is_distributed(X: object) -> bool:
     """Whether X is a Dask array or data frame, found without importing Dask."""
     return type(X).__module__.startswith("dask.")
+
+
+def require_distributable(settings: Settings) -> None:
+    """Refuse what needs one sequence of visits, or all rows at hand. Call it before loading."""
+    obstacles = {
+        settings.traits.title: not settings.traits.linear,
+        "A trace of the updates": settings.trace,
+        "Stopping by patience": settings.patience is not None,
+        "The order 'first-mistake'": settings.order == "first-mistake",
+        "The 'least-squares' start": settings.init == "least-squares",
+    }
+    for what, asked in obstacles.items():
+        if asked:
+            raise InputError(
+                f"{what} is not available on a cluster. Leave it out, or train on one machine."
+            )

@@ -1,58 +1,85 @@
-"""What the drivers of `learn` need of a `Problem`, for rows in partitions."""
+"""The protocols of `learn.backends`, for rows in partitions."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from plakit.core.matrix import overflow_error, row_blocks
 from plakit.core.problem import Problem
+from plakit.data import BaseDataset
+from plakit.distributed.cluster_search import DistributedSearchRows
+from plakit.distributed.cluster_source import DistributedSource
+from plakit.distributed.mixed_pocket import run_mixed_pocket
+from plakit.distributed.mixing import MixedRun
 from plakit.distributed.partitions import Partitions
+from plakit.distributed.readers import DistributedDataset
 from plakit.distributed.shards import Shard, Shards
-from plakit.learn.pocket import row_costs
+from plakit.fewest.passes import rows_in_a_sample
+from plakit.fewest.scales import MOST_SCORES
+from plakit.learn.backends import Answer, Backend, Examples, LocalExamples, class_weights
+from plakit.learn.fit import Fit, PocketFit
 from plakit.learn.settings import Settings
-from plakit.learn.training import balanced_weights, weighted_problem
-from plakit.loops.rules import run_count_mistakes
-
-_CACHED_ENTRIES = 1 << 17  # rows that every candidate of a batch reads while they are in cache
+from plakit.learn.start import Start, State
+from plakit.separability.gathering import stacked
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """How a worker gets from its block to its `Problem`."""
+class DistributedExamples(Examples):
+    shards: Shards
+    n_classes: int
+
+    @classmethod
+    def of(cls, dataset: BaseDataset) -> "DistributedExamples":
+        assert isinstance(dataset, DistributedDataset)
+        return cls(dataset.shards, len(dataset.classes))
+
+    def ask(self, question: Callable[[LocalExamples], Answer]) -> list[Answer]:
+        return self.shards.ask(partial(_ask_examples, question, self.n_classes))
+
+    def train(self, settings: Settings, start: Start = None) -> Fit:
+        shards, totals = self.shards, self.shards.totals
+        if len(shards.blocks) == 1 or self.n_classes < 2:
+            # With nothing to mix, the worker does as one machine would, refusals included.
+            alone = replace(self, shards=shards.among([0]))
+            return alone.ask(partial(_train_alone, settings, start))[0]
+        weighted = settings
+        if (by_class := class_weights(self, settings)) is not None:
+            weighted = replace(settings, class_weight=by_class.tolist())
+            if self.n_classes == 2 or settings.multiclass == "joint":
+                totals = totals * by_class
+        # Shards of no weight are left out. If that is all of them, one is kept to say so.
+        shards = shards.among(np.flatnonzero(totals.any(axis=1)).tolist() or [0])
+        backend = DistributedBackend(shards, _Recipe(self.n_classes, weighted))
+        return settings.traits.driver(backend, settings, start)
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    """How a worker gets from its shard to its `Problem`."""
 
     n_classes: int
     settings: Settings
     positive: int | None = None  # the class that is set against the rest
 
-    def problem(self, block: Shard) -> Problem:
+    def problem(self, shard: Shard) -> Problem:
         settings = self.settings
         key = repr((settings.class_weight, settings.multiclass))
-        if (whole := block.prepared.get(key)) is None:
-            whole = weighted_problem(block.X, block.codes, self.n_classes, settings, block.weights)
-            block.prepared = {key: whole}
+        if (whole := shard.prepared.get(key)) is None:
+            whole = _ask_examples(lambda part: part.problem(settings), self.n_classes, shard)
+            shard.prepared = {key: whole}
         return whole if self.positive is None else whole.against_rest(self.positive)
 
 
-@dataclass(frozen=True)
-class DistributedProblem:
-    X: Shards
-    recipe: Recipe
+@dataclass
+class DistributedBackend(Backend):
+    shards: Shards
+    recipe: _Recipe
+    affordable_passes: float = 20  # a round costs at least 10 ms, and mixing converges slowly
 
-    @classmethod
-    def of(cls, rows: Shards, n_classes: int, settings: Settings) -> "DistributedProblem":
-        if settings.class_weight == "balanced":
-            by_class = balanced_weights(rows.totals.sum(axis=0))
-            settings = replace(settings, class_weight=by_class.tolist())
-        totals = rows.totals
-        if settings.class_weight is not None and (n_classes == 2 or settings.multiclass == "joint"):
-            totals = totals * settings.class_weight
-        # Blocks of no weight are left out. If that is all of them, one is kept to say so.
-        weighty = np.flatnonzero(totals.any(axis=1)).tolist() or [0]
-        return cls(rows.among(weighty), Recipe(n_classes, settings))
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.shards.shape
 
     @property
     def n_vectors(self) -> int:
@@ -61,47 +88,71 @@ class DistributedProblem:
 
     @property
     def visit_work(self) -> int:
-        return (self.X.entries // self.X.shape[0] + 8) * self.n_vectors
+        return (self.shards.entries // self.shape[0] + 8) * self.n_vectors
 
-    def against_rest(self, positive: int) -> "DistributedProblem":
+    def against_rest(self, positive: int) -> "DistributedBackend":
         if self.n_vectors == 1:
             return self
         return replace(self, recipe=replace(self.recipe, positive=positive))
 
-    def map(
-        self, change: Callable[..., Any], *arguments: Any, each: Sequence[Sequence[Any]] = ()
-    ) -> Partitions:
-        """`Partitions.map` of each block's `Problem`."""
-        return self.X.blocks.map(partial(_ask_problem, change, self.recipe), *arguments, each=each)
+    def run(self, settings: Settings, start: State) -> MixedRun:
+        return MixedRun(self, settings, start)
 
-    def ask(
-        self, question: Callable[..., Any], *arguments: Any, each: Sequence[Sequence[Any]] = ()
-    ) -> list[Any]:
-        """`Partitions.ask` of each block's `Problem`."""
-        return self.X.ask(partial(_ask_problem, question, self.recipe), *arguments, each=each)
+    def pocket(self, settings: Settings, start: State) -> PocketFit:
+        return run_mixed_pocket(self, settings, start)
 
-    def count_errors(
-        self, weights: np.ndarray, x0: float, ties: str, n_jobs: int | None = None
-    ) -> int:
+    def count_errors(self, weights: np.ndarray, x0: float, ties: str) -> int:
         return sum(self.ask(Problem.count_errors, weights, x0, ties))
 
-    def standings(self, batch: Sequence[np.ndarray], x0: float, ties: str) -> np.ndarray:
-        """A row of (errors, their weighted cost) for each of the weights, in one pass."""
-        return np.sum(self.ask(_standings, batch, x0, ties), axis=0)
+    def standings(self, batch: list[np.ndarray], x0: float, ties: str) -> np.ndarray:
+        return np.sum(self.ask(Problem.standings, batch, x0, ties), axis=0)
+
+    def source(self, x0: float) -> DistributedSource:
+        return DistributedSource(self.shards, self.map(_signs), x0)
+
+    def search_rows(self) -> DistributedSearchRows:
+        return DistributedSearchRows(self, self.recipe.settings.n_jobs)
+
+    def at_hand(self) -> Problem:
+        most = min(MOST_SCORES // self.n_vectors, rows_in_a_sample(self.shape, self.shards.entries))
+        parts: list[Problem] = self.ask(_every, 1 + self.shape[0] // most)
+        return parts[0]._replace(
+            X=stacked([part.X for part in parts]),
+            labels=np.concatenate([part.labels for part in parts]),
+            row_weights=np.concatenate([part.row_weights for part in parts]),
+        )
+
+    def map(
+        self, change: Callable[..., object], *given: object, each: Sequence[Sequence[object]] = ()
+    ) -> Partitions:
+        """`Partitions.map` of each shard's `Problem`."""
+        return self.shards.blocks.map(partial(_ask_problem, change, self.recipe), *given, each=each)
+
+    def ask(
+        self, question: Callable[..., Answer], *given: object, each: Sequence[Sequence[object]] = ()
+    ) -> list[Answer]:
+        """`Partitions.ask` of each shard's `Problem`."""
+        return self.shards.ask(partial(_ask_problem, question, self.recipe), *given, each=each)
 
 
-def _ask_problem(question: Callable[..., Any], recipe: Recipe, block: Shard, *rest: Any) -> Any:
-    return question(recipe.problem(block), *rest)
+def _ask_examples(question: Callable[[LocalExamples], Answer], count: int, shard: Shard) -> Answer:
+    return question(LocalExamples(shard.X, shard.codes, count, shard.weights))
 
 
-def _standings(problem: Problem, batch: Sequence[np.ndarray], x0: float, ties: str) -> np.ndarray:
-    costs, standings = row_costs(problem), np.zeros((len(batch), 2))
-    rules = [problem.rule(weights, x0, ties) for weights in batch]
-    for span in row_blocks(problem.X, max(_CACHED_ENTRIES, 16 * batch[0].size)):
-        counts = np.array([run_count_mistakes(problem.rows, rule, costs, *span) for rule in rules])
-        if counts.min() < 0:
-            raise overflow_error()
-        standings += counts
-    # Each block's costs are in a unit of its own.
-    standings[:, 1] = np.ldexp(standings[:, 1], math.frexp(problem.largest_weight)[1])
-    return standings
+def _ask_problem(
+    question: Callable[..., Answer], recipe: _Recipe, shard: Shard, *rest: object
+) -> Answer:
+    return question(recipe.problem(shard), *rest)
+
+
+def _train_alone(settings: Settings, start: Start, examples: LocalExamples) -> Fit:
+    return examples.train(settings, start).without_data()
+
+
+def _signs(problem: Problem) -> np.ndarray:
+    return problem.labels
+
+
+def _every(problem: Problem, step: int) -> Problem:
+    """Without the loops' view of the rows, which would be sent as a second copy."""
+    return problem.take(np.arange(0, problem.X.shape[0], step))._replace(rows=np.empty(0))

@@ -6,12 +6,11 @@ the rows that it stands in for. So the shares only need joining.
 
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from plakit.core.problem import Problem
-from plakit.distributed.cluster_backend import DistributedProblem
 from plakit.distributed.cluster_source import DistributedSource
 from plakit.fewest.passes import (
     Neighbourhood,
@@ -23,15 +22,18 @@ from plakit.fewest.passes import (
     rows_in_a_sample,
     widest_separator,
 )
-from plakit.learn.stages import Stages
+from plakit.learn.backends import Answer, LocalBackend
 from plakit.separability.gathering import stacked
+
+if TYPE_CHECKING:
+    from plakit.distributed.cluster_backend import DistributedBackend
 
 
 class DistributedSearchRows(SearchData):
-    def __init__(self, problem: DistributedProblem, n_jobs: int | None) -> None:
-        self._problem, self.n_jobs, self.n_features = problem, n_jobs, problem.X.shape[1]
-        counts = problem.ask(_count)
-        size, total = rows_in_a_sample(problem.X.shape, problem.X.entries), max(1, sum(counts))
+    def __init__(self, backend: "DistributedBackend", n_jobs: int | None) -> None:
+        self._backend, self.n_jobs, self.n_features = backend, n_jobs, backend.shape[1]
+        counts = backend.ask(_count)
+        size, total = rows_in_a_sample(backend.shape, backend.shards.entries), max(1, sum(counts))
         self.fits_one_sample = total <= size
         self._shares = [-(-count * size // total) for count in counts]
 
@@ -46,8 +48,8 @@ class DistributedSearchRows(SearchData):
 
     def widest(self, plane: Plane, x0: float, effort: float) -> Plane | None:
         right = partial(_ask_rows, SearchRows.right_signs)
-        signs = self._problem.map(right, plane, each=[self._shares])
-        return widest_separator(DistributedSource(self._problem.X, signs, x0), plane, effort)
+        signs = self._backend.map(right, plane, each=[self._shares])
+        return widest_separator(DistributedSource(self._backend.shards, signs, x0), plane, effort)
 
     def sample(self, rng: np.random.Generator) -> WeightedSample:
         return _joined(self._ask(SearchRows.sample, each=[rng.spawn(len(self._shares))]))
@@ -59,19 +61,24 @@ class DistributedSearchRows(SearchData):
         return Neighbourhood(tally, _joined(samples), min(reaches), slope)
 
     def _ask(
-        self, question: Callable[..., Any], *arguments: Any, each: Sequence[Sequence[Any]] = ()
-    ) -> list[Any]:
+        self,
+        question: Callable[..., Answer],
+        *arguments: object,
+        each: Sequence[Sequence[object]] = (),
+    ) -> list[Answer]:
         ask_rows = partial(_ask_rows, question)
-        return self._problem.ask(ask_rows, *arguments, each=[self._shares, *each])
+        return self._backend.ask(ask_rows, *arguments, each=[self._shares, *each])
 
 
 def _count(problem: Problem) -> int:
     return int(np.count_nonzero(problem.labels))
 
 
-def _ask_rows(question: Callable[..., Any], problem: Problem, share: int, *arguments: Any) -> Any:
+def _ask_rows(
+    question: Callable[..., Answer], problem: Problem, share: int, *arguments: object
+) -> Answer:
     with np.errstate(all="ignore"):  # as in the search itself
-        return question(Stages().table(problem, 1, share), *arguments)
+        return question(LocalBackend(problem, 1).search_rows(share), *arguments)
 
 
 def _survey(rows: SearchRows, rng: np.random.Generator, plane: Plane, blur: float) -> Neighbourhood:

@@ -5,18 +5,20 @@ each in proportion to its number of mistakes. On separable data the sum over the
 weighted mean of the mistakes is at most (R / rho)^2, so a round with no mistake must come.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from plakit.core.matrix import overflow_error
 from plakit.core.problem import Problem, copy_weights
-from plakit.distributed.cluster_backend import DistributedProblem
-from plakit.learn.run import Run, State
+from plakit.learn.run import LocalRun, Run
 from plakit.learn.settings import Settings
-from plakit.support import progress
+from plakit.learn.start import State
+
+if TYPE_CHECKING:
+    from plakit.distributed.cluster_backend import DistributedBackend
 
 
 class Round(NamedTuple):
@@ -30,32 +32,27 @@ class Round(NamedTuple):
 class _Pass(NamedTuple):
     state: State
     updates: int
-    stop_reason: str
+    stop_reason: str | None
 
 
-class MixedRun:
-    """The counterpart of `learn.run.Run`. Its slices are rounds, which count as passes."""
+class MixedRun(Run):
+    """Its steps are rounds, which count as passes."""
 
-    def __init__(self, problem: DistributedProblem, settings: Settings, start: State) -> None:
-        self.problem, self.settings, self.state = problem, settings, start
-        self.passes = self.updates = 0
-        self.stop_reason = "max_updates" if settings.max_updates == 0 else ""
-
-    @property
-    def done(self) -> bool:
-        return bool(self.stop_reason)
+    def __init__(self, backend: "DistributedBackend", settings: Settings, start: State) -> None:
+        self.backend, self.settings, self._state = backend, settings, start
+        self.n_rows = backend.shape[0]
+        self.stop_reason = "max_updates" if settings.max_updates == 0 else None
 
     @property
-    def share_spent(self) -> float:
-        passes, updates = self.settings.max_iter, self.settings.max_updates
-        return max(self.passes / (passes or np.inf), self.updates / (updates or np.inf))
+    def state(self) -> State:
+        return self._state
 
     def step(self) -> Round:
         settings, start, seeds = self.settings, self.state.weights, self._seeds()
         left = None if settings.max_updates is None else settings.max_updates - self.updates
 
         def passes_within(budgets: Sequence[int | None]) -> list[_Pass]:
-            return self.problem.ask(_local_pass, start, settings, each=[seeds, budgets])
+            return self.backend.ask(_local_pass, start, settings, each=[seeds, budgets])
 
         passes = passes_within([left] * len(seeds))
         updates = [local.updates for local in passes]
@@ -63,7 +60,7 @@ class MixedRun:
             updates = _shared_out(left, updates)
             passes = passes_within(updates)
 
-        self.state = _mixed(self.state, passes)
+        self._state = _mixed(self.state, passes)
         self.passes, self.updates = self.passes + 1, self.updates + sum(updates)
         # Not "no updates": a pass of random picks can miss the rows that are wrong.
         if all(local.stop_reason == "converged" for local in passes):
@@ -72,42 +69,22 @@ class MixedRun:
             self.stop_reason = "stuck"
         elif self.updates == settings.max_updates:
             self.stop_reason = "max_updates"
-        elif self.passes == settings.max_iter:
+        elif self.passes == settings.max_passes:
             self.stop_reason = "max_iter"
         return Round(start, seeds, updates)
-
-    def finish(self, after_each: Callable[[Round], None] = lambda made: None) -> None:
-        with progress.task("Training", 1.0) as advance:
-            while not self.done:
-                shown = self.share_spent
-                after_each(self.step())
-                advance(self.share_spent - shown)
-
-    def spend_clean_passes(self) -> bool:
-        """As `Run.spend_clean_passes`."""
-        if self.stop_reason != "converged" or self.settings.max_iter is None:
-            return False
-        n = self.problem.X.shape[0]
-        left = min(self.settings.max_iter - self.passes, 2**52 // n)
-        self.state = self.state._replace(visits=self.state.visits + left * n)
-        self.passes, self.stop_reason = self.passes + left, "max_iter"
-        return True
-
-    def traces(self) -> list[Any]:
-        return []
 
     def _seeds(self) -> list[int]:
         """One for each partition: new in each round, unless the order is to be kept."""
         time = 0 if self.settings.order == "random-cycle" else self.state.visits
         sequence = np.random.SeedSequence([self.settings.random_state, time])
-        return sequence.generate_state(len(self.problem.X.blocks), np.uint64).tolist()
+        return sequence.generate_state(len(self.backend.shards.blocks), np.uint64).tolist()
 
 
 def one_pass_settings(settings: Settings, seed: int, updates: int | None) -> Settings:
     return replace(settings, max_iter=1, max_updates=updates, random_state=seed)
 
 
-def blend(vectors: Sequence[np.ndarray], updates: Sequence[int]) -> np.ndarray:
+def mixture(vectors: Sequence[np.ndarray], updates: Sequence[int]) -> np.ndarray:
     """The mean of the vectors, each in proportion to its updates, of which there are some."""
     total = sum(updates)
     with np.errstate(all="ignore"):
@@ -121,7 +98,7 @@ def _local_pass(
     problem: Problem, seed: int, budget: int | None, weights: np.ndarray, settings: Settings
 ) -> _Pass:
     start = State(weights, np.zeros_like(weights)) if settings.averages else State(weights)
-    run = Run(problem, one_pass_settings(settings, seed, budget), start)
+    run = LocalRun(problem, one_pass_settings(settings, seed, budget), start)
     run.finish()
     # Weights that did not move need not be sent back.
     state = run.state if run.updates else State(np.empty(0), visits=run.state.visits)
@@ -140,7 +117,9 @@ def _mixed(before: State, passes: list[_Pass]) -> State:
     moved = [local.state for local in passes if local.updates]
     if not moved:
         return before._replace(visits=visits)
-    weights = blend([local.state.weights for local in passes], [local.updates for local in passes])
+    weights = mixture(
+        [local.state.weights for local in passes], [local.updates for local in passes]
+    )
     if not len(before.lag):
         return State(weights, visits=visits)
     # The lag is the sum, over all visits, of how far the weights then were from the present ones.

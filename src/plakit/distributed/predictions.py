@@ -1,7 +1,7 @@
-"""Predictions made where the rows lie."""
+"""A model's predictions, made where the rows lie."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -9,58 +9,59 @@ import dask.array as da
 import numpy as np
 
 from plakit.core.matrix import Matrix
+from plakit.distributed.cluster_backend import DistributedExamples
 from plakit.distributed.collections import converted, in_whole_rows, width_of
-from plakit.distributed.shards import Shard, Shards
-from plakit.learn.fit import classify, labels_at
+from plakit.learn.backends import LocalExamples
+from plakit.learn.fit import Fit
+from plakit.model import Model
 from plakit.support.errors import InputError
+
+Method = Callable[[Model, Matrix, int], np.ndarray]  # it gets one thread, as a task should
 
 
 @dataclass(frozen=True)
-class Predictor:
-    """What a worker needs of an estimator. It uses one thread, as a task should."""
+class Predictions:
+    model: Model
+    X: Any  # a Dask array or data frame
 
-    classifier: Any
-    classes: np.ndarray
-    ties: str
+    @classmethod
+    def of(cls, model: Model, X: object) -> "Predictions":
+        """Workers get just the classifier, and not what training would go on from."""
+        return cls(replace(model, fit=Fit(model.fit.classifier, model.fit.stop_reason, 0, 0, 0)), X)
 
-    def scores(self, X: Matrix) -> np.ndarray:
-        scores = self.classifier.scores(X, 1)
-        return scores[:, 0] if scores.shape[1] == 1 else scores
+    def lazily(self, method: Method) -> Any:
+        """A Dask array, with a value or a row of values for each row."""
+        nothing = method(self.model, np.zeros((1, width_of(self.X))), 1)[:0]
+        array = in_whole_rows(self.X) if isinstance(self.X, da.Array) else self.X.to_dask_array()
+        return array.map_blocks(
+            partial(_predict, partial(method, self.model), nothing),
+            chunks=(array.chunks[0], *nothing.shape[1:]),
+            drop_axis=1 if nothing.ndim == 1 else None,
+            meta=nothing,
+        )
 
-    def labels(self, X: Matrix) -> np.ndarray:
-        return labels_at(self.classes, classify(self.classifier, X, self.ties, 1))
-
-
-def lazily(answer: Callable[[Matrix], np.ndarray], X: Any) -> da.Array:
-    """`answer` of each partition, which gives a value or a row of values for each row."""
-    nothing = answer(np.zeros((1, width_of(X))))[:0]
-    array = in_whole_rows(X) if isinstance(X, da.Array) else X.to_dask_array()
-    return array.map_blocks(
-        partial(_predict, answer, nothing),
-        chunks=(array.chunks[0], *nothing.shape[1:]),
-        drop_axis=1 if nothing.ndim == 1 else None,
-        meta=nothing,
-    )
-
-
-def accuracy(predictor: Predictor, rows: Shards, classes: np.ndarray) -> float:
-    """On rows whose codes are places in `classes`."""
-    if not rows.totals.any():
-        raise InputError("The sample weights are all zero. Give some row a weight.")
-    if len({isinstance(labels[0], str) for labels in (classes, predictor.classes)}) > 1:
-        raise InputError(f"y holds {classes}, but the classes are {predictor.classes}.")
-    return float(sum(rows.ask(_weight_right, predictor, classes)) / rows.totals.sum())
+    def accuracy(self, examples: DistributedExamples, classes: np.ndarray) -> float:
+        """On examples whose codes are places in `classes`."""
+        total = examples.shards.totals.sum()
+        if not total:
+            raise InputError("The sample weights are all zero. Give some row a weight.")
+        if len({isinstance(labels[0], str) for labels in (classes, self.model.classes)}) > 1:
+            raise InputError(f"y holds {classes}, but the classes are {self.model.classes}.")
+        return float(sum(examples.ask(partial(_weight_right, self.model, classes))) / total)
 
 
 def _predict(
-    answer: Callable[[Matrix], np.ndarray], nothing: np.ndarray, X: Any, block_id: Any = None
+    answer: Callable[[Matrix, int], np.ndarray],
+    nothing: np.ndarray,
+    X: Any,
+    block_id: tuple[int, ...] = (0,),
 ) -> np.ndarray:
     try:
-        return answer(converted(X)) if X.shape[0] else nothing
+        return answer(converted(X), 1) if X.shape[0] else nothing
     except InputError as error:
         raise InputError(f"In partition {block_id[0]}: {error}") from error
 
 
-def _weight_right(block: Shard, predictor: Predictor, classes: np.ndarray) -> float:
-    right = predictor.labels(block.X) == classes.take(block.codes)
-    return float(right.sum() if block.weights is None else block.weights.sum(where=right))
+def _weight_right(model: Model, classes: np.ndarray, part: LocalExamples) -> float:
+    right = model.labels_of(part.X, 1) == classes.take(part.codes)
+    return float(right.sum() if part.sample_weight is None else part.sample_weight.sum(where=right))

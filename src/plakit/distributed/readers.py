@@ -73,6 +73,10 @@ class DistributedDataset(BaseDataset):
         return self.over(self.tables, encoding, self.source, self.findings)
 
     @property
+    def partitions(self) -> int:
+        return len(self.outlines)
+
+    @property
     def n_rows(self) -> int:
         return self.shards.shape[0]
 
@@ -132,11 +136,10 @@ def _outline(table: Table) -> _Outline:
 
 def _encoded(table: Table, first: int, encoding: Encoding) -> Shard:
     dataset = Dataset.of(table, encoding, "", {})
-    codes = np.full(len(table), -1) if dataset.codes is None else dataset.codes
-    if (unknown := codes < 0).any():
-        place = table.place(int(unknown.argmax()))
-        raise InputError(f"{place}: the model has no class for this label, or it is blank.")
-    return Shard(dataset.X, codes, first, lines=dataset.lines)
+    if dataset.codes is None:
+        dataset.codes = np.full(len(table), -1)
+    dataset.require_known_labels()
+    return Shard(dataset.X, dataset.codes, first, lines=dataset.lines)
 
 
 def _contents(block: Shard, n_classes: int) -> tuple[int, np.ndarray]:

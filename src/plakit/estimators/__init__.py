@@ -1,9 +1,9 @@
 """scikit-learn adapters. No algorithm lives here."""
 
-from plakit.estimators.kernel import KernelPerceptron
-from plakit.estimators.linear import (
+from plakit.estimators.perceptrons import (
     AutoPerceptron,
     AveragedPerceptron,
+    KernelPerceptron,
     Perceptron,
     PocketPerceptron,
 )

@@ -1,215 +1,145 @@
-"""The four linear estimators. scikit-learn reads each one's parameters from its signature."""
+"""What the linear estimators share: `coef_`, starting weights, and learning batch by batch."""
 
-import warnings
-from typing import Any
+from collections.abc import Collection
+from dataclasses import replace
+from operator import attrgetter
+from typing import Self
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
+from numpy.typing import ArrayLike
 
-from plakit.estimators.hyperplanes import LinearEstimator, OnlineEstimator
+from plakit.core.labels import codes_among
+from plakit.core.matrix import MatrixLike, as_matrix
+from plakit.distributed import is_distributed
+from plakit.estimators import inputs
+from plakit.estimators.estimator import Estimator
+from plakit.learn.algorithms import ALGORITHMS
+from plakit.learn.backends import LocalExamples
 from plakit.learn.fit import Fit
+from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
-from plakit.text.outcomes import outcome
+from plakit.learn.start import Start
+from plakit.model.classifier import Model, learn_batch, one_pass
+from plakit.support.errors import InputError
+
+_PARAMETERS = {name: attrgetter(*algorithm.defaults) for name, algorithm in ALGORITHMS.items()}
 
 
-class Perceptron(OnlineEstimator):
-    """The textbook Perceptron Learning Algorithm: on each mistake, w += eta0 * y * x.
+class LinearEstimator(Estimator):
+    warm_start: bool
+    coef_: np.ndarray
+    intercept_: np.ndarray
 
-    It stops when every row is right or a budget is spent, and warns in the second case.
-
-    Args:
-        max_iter: the budget of passes. None leaves `max_updates` as the only one.
-        max_updates: the budget of updates.
-        order: "cyclic"; "random-cycle" (one random order, kept); "shuffle" (a new one each pass);
-            "random" (picks with replacement); "first-mistake" (back to the top after an update).
-        patience: with "random", stop after `patience * n` correct picks in a row.
-        ties: what a score of 0 is: a "mistake", "negative" or "positive".
-        eta0: the step.
-        fit_intercept: whether rows get the constant coordinate x0.
-        intercept_scaling: the value of x0.
-        repeat: correct a row until it is right before moving on.
-        init: start from "zeros" or from the "least-squares" fit.
-        margin: also update while y * score <= margin.
-        multiclass: "ovr" (each class against the rest) or "joint" (one vector a class, argmax).
-        class_weight: a dict from label to weight, or "balanced".
-        warm_start: make `fit` go on from the last fit.
-        trace: record every update in `trace_`.
-        random_state: the seed of the random orders.
-        n_jobs: threads; None means every core. The result does not depend on it.
-        verbose: show progress, and say how the run ended.
-
-    Attributes:
-        coef_, intercept_: one hyperplane for two classes, else one for each class.
-        classes_: the sorted labels. Of two, the second is +1.
-        n_iter_: passes, the clean one included.
-        n_updates_: updates.
-        n_errors_: training rows that the returned weights get wrong.
-        converged_: whether that is none.
-        stop_reason_: "converged", "max_iter", "max_updates", "patience" or "stuck".
-        trace_: a `plakit.core.trace.Trace` (a list of them under one-vs-rest), or None.
-
-    >>> pla = Perceptron().fit([[1], [2], [3], [4]], ["no", "no", "yes", "yes"])
-    >>> pla.n_updates_, pla.intercept_, pla.coef_
-    (25, array([-7.]), array([[3.]]))
-    """
-
-    algorithm = "pla"
-
-    def __init__(
+    def fit(
         self,
+        X: MatrixLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
         *,
-        max_iter: int | None = 1000,
-        max_updates: int | None = None,
-        order: str = "cyclic",
-        patience: float | None = None,
-        ties: str = "mistake",
-        eta0: float = 1.0,
-        fit_intercept: bool = True,
-        intercept_scaling: float = 1.0,
-        repeat: bool = False,
-        init: str = "zeros",
-        margin: float = 0.0,
-        multiclass: str = "ovr",
-        class_weight: Any = None,
-        warm_start: bool = False,
-        trace: bool = False,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self._set_parameters(locals())
+        coef_init: ArrayLike | None = None,
+        intercept_init: ArrayLike | None = None,
+    ) -> Self:
+        """Learn from the rows of X, an array, data frame or sparse matrix, and their labels.
 
-    def _announce(self, fit: Fit, settings: Settings) -> None:
-        super()._announce(fit, settings)
-        if not fit.converged:
-            advice = "Raise the budget, or use AutoPerceptron, which finds out if that can help."
-            warnings.warn(f"{outcome(fit, settings)} {advice}", ConvergenceWarning, stacklevel=4)
+        A row's weight multiplies its updates and its errors; a weight of 0 leaves it out.
+        `coef_init` and `intercept_init` are the weights to start from, and are not changed.
+        A Dask array or data frame is learnt from where it lies, on the current client.
+        """
+        return self._fit(X, y, sample_weight, coef=coef_init, intercept=intercept_init)
 
+    def _goes_on(self) -> bool:
+        return bool(self.warm_start) and "classes_" in vars(self)
 
-class AveragedPerceptron(OnlineEstimator):
-    """The mean of PLA's weights after each visit: the choice for accuracy on noisy data or text.
-
-    It stops early only when the mean is right on every row. Parameters are `Perceptron`'s.
-
-    >>> X, y = [[1], [2], [3], [4]], [0, 0, 1, 1]
-    >>> mean = AveragedPerceptron(order="cyclic", max_iter=1).fit(X, y)
-    >>> mean.intercept_, mean.coef_
-    (array([-0.5]), array([[0.5]]))
-    """
-
-    algorithm = "averaged"
-
-    def __init__(
+    def _start(
         self,
-        *,
-        max_iter: int | None = 10,
-        max_updates: int | None = None,
-        order: str = "shuffle",
-        patience: float | None = None,
-        ties: str = "mistake",
-        eta0: float = 1.0,
-        fit_intercept: bool = True,
-        intercept_scaling: float = 1.0,
-        repeat: bool = False,
-        init: str = "zeros",
-        margin: float = 0.0,
-        multiclass: str = "ovr",
-        class_weight: Any = None,
-        warm_start: bool = False,
-        trace: bool = False,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self._set_parameters(locals())
+        classes: np.ndarray,
+        settings: Settings,
+        coef: ArrayLike | None = None,
+        intercept: ArrayLike | None = None,
+    ) -> Start:
+        if coef is not None or intercept is not None:
+            return self._plane(len(classes), coef, intercept)
+        if not self._goes_on():
+            return None
+        if not np.array_equal(classes, self.classes_):
+            raise InputError(f"warm_start needs the classes {self.classes_}, not {classes}.")
+        return self._current().start_for(settings)
+
+    def _plane(self, n_classes: int, coef: ArrayLike | None, intercept: ArrayLike | None) -> Linear:
+        """Hyperplanes from a user's numbers."""
+        shape = (1 if n_classes == 2 else n_classes, self.n_features_in_)
+        plane = Linear.of(
+            np.zeros(shape[0]) if intercept is None else intercept,
+            np.zeros(shape) if coef is None else coef,
+        )
+        if plane.coef.shape != shape or plane.intercept.shape != shape[:1]:
+            raise InputError(f"The coefficients need shape {shape}, and the intercept {shape[:1]}.")
+        if not all(np.isfinite(half).all() for half in plane):
+            raise InputError("The coefficients or the intercept hold NaN or infinity.")
+        return plane
+
+    def _keep(self, model: Model) -> None:
+        super()._keep(model)
+        intercept, coef = model.fit.plane
+        self.intercept_, self.coef_ = intercept.copy(), coef.copy()
+
+    def _current(self) -> Model:
+        """Users may edit `coef_` and `intercept_`, as they do scikit-learn's."""
+        model = super()._current()
+        fit = model.fit
+        intercept, coef = fit.plane
+        if _same(self.coef_, coef) and _same(self.intercept_, intercept):
+            return model
+        plane = self._plane(len(self.classes_), self.coef_, self.intercept_)
+        counts = fit.n_updates, fit.n_passes, fit.n_errors
+        return replace(model, fit=Fit(plane, fit.stop_reason, *counts, fit.traces))
 
 
-class PocketPerceptron(LinearEstimator):
-    """Gallant's Pocket: run PLA for a budget, and keep the weights with the fewest errors so far.
+def _same(given: object, fitted: np.ndarray) -> bool:
+    return isinstance(given, np.ndarray) and given.tobytes() == fitted.tobytes()
 
-    Parameters are `Perceptron`'s. `last_coef_` and `last_intercept_` are PLA's own final weights.
 
-    >>> X, y = [[-2], [-1], [1], [2], [3]], [0, 0, 1, 1, 0]
-    >>> pocket = PocketPerceptron(order="cyclic", max_updates=5).fit(X, y)
-    >>> pocket.n_errors_, pocket.coef_, pocket.last_coef_
-    (1, array([[2.]]), array([[-1.]]))
-    """
-
-    algorithm = "pocket"
-
-    def __init__(
+class OnlineEstimator(LinearEstimator):
+    def partial_fit(
         self,
-        *,
-        max_iter: int | None = None,
-        max_updates: int | None = 10_000,
-        order: str = "random",
-        patience: float | None = None,
-        ties: str = "mistake",
-        eta0: float = 1.0,
-        fit_intercept: bool = True,
-        intercept_scaling: float = 1.0,
-        repeat: bool = False,
-        init: str = "zeros",
-        class_weight: Any = None,
-        warm_start: bool = False,
-        trace: bool = False,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self._set_parameters(locals())
+        X: MatrixLike,
+        y: ArrayLike,
+        classes: Collection[object] | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """One pass over a batch. The first call needs `classes`, every label that may come.
 
-    def _keep(self, fit: Fit, settings: Settings, classes: np.ndarray) -> None:
-        super()._keep(fit, settings, classes)
-        if fit.last is not None:  # a model file does not hold them
-            self.last_intercept_, self.last_coef_ = fit.last
+        Under cyclic order, any split of a stream into batches gives the same weights.
+        `n_updates_` adds up over the calls; `n_errors_` and `converged_` speak of the last batch.
+        """
+        if is_distributed(X):
+            raise InputError(
+                "partial_fit takes a batch in memory. For more passes over Dask data, call fit "
+                "with warm_start=True."
+            )
+        earlier = self._current() if "classes_" in vars(self) else None
+        if earlier:
+            known = earlier.classes
+            if classes is not None and set(classes) != set(known.tolist()):
+                raise InputError(f"classes={classes} is not the same as on the last call: {known}.")
+        elif classes is None:
+            raise InputError("classes must be passed on the first call to partial_fit.")
+        else:
+            known = np.unique(np.array(list(classes)))
+        rows = as_matrix(inputs.checked_features(self, X, reset=not earlier))
+        codes = codes_among(known, inputs.checked_labels(y), rows.shape[0])
+        weights = inputs.checked_weights(sample_weight, rows.shape[0])
+        settings, batch_settings = self._stream_settings(known)
+        fit = learn_batch(LocalExamples(rows, codes, len(known), weights), batch_settings, earlier)
+        encoding = earlier.encoding if earlier else self._encoding(known)
+        self._keep(Model(fit, settings, encoding, known))
+        return self
 
-
-class AutoPerceptron(LinearEstimator):
-    """A separator if there is one; else a proof that there is none, and the fewest errors found.
-
-    Parameters are `Perceptron`'s and steer its PLA stage; `effort` multiplies the budget of the
-    search. `stop_reason_` says where the weights came from: PLA ("converged"), the widest
-    "separator", or the "search" (or "interrupted", if Ctrl-C cut that short). `separable_` is
-    True or False, each proved, or None if undecided; with more than two classes, a list.
-
-    >>> auto = AutoPerceptron().fit([[30], [31]], [0, 1])
-    >>> auto.n_errors_, auto.stop_reason_
-    (0, 'separator')
-    """
-
-    algorithm = "auto"
-
-    def __init__(
-        self,
-        *,
-        max_iter: int | None = 1000,
-        max_updates: int | None = None,
-        order: str = "cyclic",
-        patience: float | None = None,
-        ties: str = "mistake",
-        eta0: float = 1.0,
-        fit_intercept: bool = True,
-        intercept_scaling: float = 1.0,
-        repeat: bool = False,
-        init: str = "zeros",
-        effort: float = 1.0,
-        class_weight: Any = None,
-        warm_start: bool = False,
-        trace: bool = False,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self._set_parameters(locals())
-
-    def _keep(self, fit: Fit, settings: Settings, classes: np.ndarray) -> None:
-        super()._keep(fit, settings, classes)
-        self.separable_ = [part.separable for part in fit.parts] or fit.separable
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        # scikit-learn's class-weight check wants one class on 87% of some held-out noise. The exact
-        # optima of the training errors reach 78% and 86%, so no right answer could pass it.
-        tags.classifier_tags.poor_score = True
-        return tags
+    def _stream_settings(self, classes: np.ndarray) -> tuple[Settings, Settings]:
+        """Checking the parameters takes longer than a row does, so do it when they change."""
+        current = _PARAMETERS[self.algorithm](self)
+        checked, settings = vars(self).get("_stream", (None, None))
+        if checked != current or settings[0].class_weight is not None:
+            whole = self._settings(classes)
+            self._stream = current, (settings := (whole, one_pass(whole)))
+        return settings

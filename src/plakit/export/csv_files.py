@@ -2,24 +2,29 @@
 
 import csv
 from collections.abc import Iterator
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 import numpy as np
 
 from plakit.core.trace import Trace
 from plakit.data import Dataset
-from plakit.model import Model
 from plakit.support import progress
+from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike, replacing_text, spreadsheet_text
+
+if TYPE_CHECKING:
+    from plakit.model import Model
 
 MOST_TRACE_CELLS = 10**9
 _BLOCK_ROWS = 1 << 16
 
 
-def write_trace(path: PathLike, model: Model, dataset: Dataset) -> None:
+def write_trace(path: PathLike, model: "Model", dataset: Dataset) -> None:
     """A row for each update: its pass, the file line it corrected, and the weights after it."""
     traces, classes = model.fit.traces, [spreadsheet_text(label) for label in dataset.classes]
+    if not traces:
+        raise InputError("This model kept no steps. Train it with trace=True.")
     header = ["update", "pass", "line", "label"]
     with_class = len(classes) > 2 and (model.is_linear or len(traces) > 1)
     header += ["class"] * with_class
@@ -27,7 +32,7 @@ def write_trace(path: PathLike, model: Model, dataset: Dataset) -> None:
     if cells > MOST_TRACE_CELLS:
         raise InputError(
             f"The trace would have {cells:,} weights, and the limit is {MOST_TRACE_CELLS:,}. "
-            "Lower --max-updates."
+            f"Lower {option('max_updates')}."
         )
     with_errors = any(trace.pocket_updates is not None for trace in traces)
     header += ["errors", "pocket_errors"] * with_errors

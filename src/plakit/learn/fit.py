@@ -1,114 +1,121 @@
-"""What training returns."""
+"""What training returns. Each kind of result has a class of its own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal
 
-import numpy as np
-
-from plakit.core.matrix import BLOCK_ENTRIES, Matrix, map_blocks, scores
-from plakit.core.problem import Problem, pack
 from plakit.core.trace import Trace
-from plakit.learn.run import State
-from plakit.loops.rows import as_rows
-from plakit.loops.scores import fill_sides
+from plakit.learn.hyperplanes import Linear
+from plakit.learn.kernel_machine import KernelMachine
+from plakit.learn.start import State
 
-_PIECE = 1 << 14
+if TYPE_CHECKING:
+    from plakit.separability import Decision
 
-
-class Linear(NamedTuple):
-    """Hyperplanes: one for two classes, else one for each class."""
-
-    intercept: np.ndarray
-    coef: np.ndarray
-
-    @classmethod
-    def unpack(cls, weights: np.ndarray, n_features: int, x0: float) -> "Linear":
-        w0 = weights[:, -1]
-        return cls(w0 if x0 == 1 else w0 * x0, weights[:, :n_features])
-
-    def scores(self, X: Matrix, n_jobs: int | None = None) -> np.ndarray:
-        return scores(X, self.coef, self.intercept, n_jobs, checked=True)
-
-    def count_errors(self, problem: Problem, ties: str, n_jobs: int | None = None) -> int:
-        return problem.count_errors(pack(self.intercept, self.coef), 1.0, ties, n_jobs)
-
-
-def predicted_codes(scores: np.ndarray, ties: str) -> np.ndarray:
-    """Each row's class, as its place among the classes."""
-    if scores.shape[1] == 1:
-        return (scores[:, 0] >= 0 if ties == "positive" else scores[:, 0] > 0).view(np.int8)
-    if ties == "positive":
-        return scores.shape[1] - 1 - scores[:, ::-1].argmax(axis=1)
-    return scores.argmax(axis=1)
-
-
-def classify(classifier: Any, X: Matrix, ties: str, n_jobs: int | None = None) -> np.ndarray:
-    """`predicted_codes` of the scores. Of many rows under one plane, only the signs are found."""
-    is_large = isinstance(X, np.ndarray) and X.size > BLOCK_ENTRIES and X.flags.c_contiguous
-    if is_large and isinstance(classifier, Linear) and len(classifier.coef) == 1:
-        w, codes = pack(0.0, classifier.coef)[0], np.empty(len(X), np.int8)
-        plane = w, sum(map(abs, w.tolist())), float(classifier.intercept[0])
-        fill = partial(fill_sides, as_rows(X), *plane, ties == "positive", codes)
-        if all(map_blocks(fill, X, n_jobs)):
-            return codes
-    return predicted_codes(classifier.scores(X, n_jobs), ties)
-
-
-def labels_at(classes: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """`classes[codes]`, in pieces, so that NumPy's widened copy of the codes stays in cache."""
-    if len(codes) <= _PIECE:
-        return classes.take(codes)
-    labels = np.empty(len(codes), classes.dtype)
-    for start in range(0, len(codes), _PIECE):
-        piece = slice(start, start + _PIECE)
-        classes.take(codes[piece], out=labels[piece], mode="clip")
-    return labels
+StopReason = Literal[
+    "converged",
+    "max_iter",
+    "max_updates",
+    "patience",
+    "stuck",
+    "separator",
+    "search",
+    "interrupted",
+]
+Classifier = Linear | KernelMachine
 
 
 @dataclass(slots=True)
 class Fit:
-    classifier: Any  # `Linear`, or a `KernelMachine`: its `scores` has a column for each vector
-    stop_reason: str
+    classifier: Classifier
+    stop_reason: StopReason
     n_updates: int
     n_passes: int
     n_errors: int
-    states: Sequence[State] = ()  # one for each run, where training can go on exactly
-    traces: Sequence[Trace] = ()  # one for each run, if asked for
-    parts: Sequence["Fit"] = ()  # one for each class, under one-vs-rest
-    last: Linear | None = None  # Pocket: PLA's own final weights
-    verdict: Any = field(default=None, repr=False)  # auto: the `Decision`, if it had to ask
-    pocket_errors: int | None = None  # auto: where the search started
-    support: np.ndarray | None = None  # kernel: the rows that were ever corrected
+    traces: Sequence[Trace] = ()  # one for each run, if they were asked for
 
     @property
     def converged(self) -> bool:
         return self.n_errors == 0
 
     @property
-    def separable(self) -> bool | None:
-        """What `auto` proved about a two-class problem."""
-        return None if self.verdict is None else self.verdict.separable
+    def plane(self) -> Linear:
+        assert isinstance(self.classifier, Linear)
+        return self.classifier
+
+    @property
+    def runs(self) -> Sequence["Fit"]:
+        """The result of each run that this one is made of."""
+        return [self]
+
+    def repeats_itself(self) -> bool:
+        """Whether its weights were seen to go round a cycle, so that it can never converge."""
+        unfinished = [run for run in self.runs if not run.converged] or [self]
+        return all(isinstance(run, ResumableFit) and run.cycles for run in unfinished)
+
+    def without_data(self) -> "Fit":
+        """With no reference to the training rows, for keeping or for sending."""
+        return self
 
 
-def combine(parts: Sequence[Fit], classifier: Any, n_errors: int) -> Fit:
-    """One result for the runs of each class against the rest."""
-    reasons = [part.stop_reason for part in parts]
-    unfinished = [reason for reason in reasons if reason != "converged"] or reasons
-    lasts = [part.last for part in parts if part.last is not None]
-    return Fit(
-        classifier,
-        "interrupted" if "interrupted" in reasons else unfinished[0],
-        sum(part.n_updates for part in parts),
-        max(part.n_passes for part in parts),
-        n_errors,
-        states=[state for part in parts for state in part.states],
-        traces=[trace for part in parts for trace in part.traces],
-        parts=parts,
-        last=stack(lasts) if lasts else None,
-    )
+@dataclass(slots=True)
+class ResumableFit(Fit):
+    """Of the plain or the averaged perceptron, which can go on exactly from `states`."""
+
+    states: Sequence[State] = ()  # one for each run
+    cycles: bool = False
 
 
-def stack(planes: Sequence[Linear]) -> Linear:
-    return Linear(*(np.concatenate(halves) for halves in zip(*planes, strict=True)))
+@dataclass(slots=True, kw_only=True)
+class PocketFit(Fit):
+    last: Linear  # PLA's own final weights
+
+
+@dataclass(slots=True, kw_only=True)
+class AutoFit(Fit):
+    """For two classes, once the separability check has been asked."""
+
+    separable: bool | None  # as proved
+    pocket_errors: int  # where the search started; 0 if there was none
+    is_widest: bool = True  # for a separator: whether no wider one can exist
+    decision: "Decision | None" = field(default=None, repr=False)  # it refers to the rows
+
+    def without_data(self) -> "AutoFit":
+        return replace(self, decision=None)
+
+
+@dataclass(slots=True, kw_only=True)
+class OneVsRestFit(Fit):
+    parts: Sequence[Fit]  # one for each class
+
+    @classmethod
+    def of(cls, parts: Sequence[Fit], classifier: Classifier, n_errors: int) -> "OneVsRestFit":
+        reasons = [part.stop_reason for part in parts]
+        unfinished = [reason for reason in reasons if reason != "converged"] or reasons
+        return cls(
+            classifier,
+            "interrupted" if "interrupted" in reasons else unfinished[0],
+            sum(part.n_updates for part in parts),
+            max(part.n_passes for part in parts),
+            n_errors,
+            [trace for part in parts for trace in part.traces],
+            parts=parts,
+        )
+
+    @property
+    def runs(self) -> Sequence[Fit]:
+        return self.parts
+
+    def without_data(self) -> "OneVsRestFit":
+        return replace(self, parts=[part.without_data() for part in self.parts])
+
+
+def states_of(fit: Fit) -> list[State]:
+    """Empty unless its runs can go on exactly."""
+    return [state for run in fit.runs if isinstance(run, ResumableFit) for state in run.states]
+
+
+def denies_separator(fit: Fit) -> bool:
+    """Whether it says that no float64 weights get every row right, which rounded data can undo."""
+    asked = (run for run in fit.runs if isinstance(run, AutoFit))
+    return any(run.separable is not None and not run.converged for run in asked)

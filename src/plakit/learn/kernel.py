@@ -1,50 +1,64 @@
 """The kernel perceptron: the same loop, with every row's score kept up to date."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from plakit.core.matrix import Matrix, as_matrix, is_sparse, row_blocks
-from plakit.core.problem import Problem, new_weights
-from plakit.learn.fit import Fit, combine
-from plakit.learn.kernel_machine import Ballots, Kernel, KernelMachine
+from plakit.core.matrix import Matrix, as_matrix, is_sparse
+from plakit.core.problem import Problem, new_weights, pack
+from plakit.core.trace import Trace
+from plakit.learn.backends import Backend
+from plakit.learn.fit import Fit, OneVsRestFit
+from plakit.learn.kernel_machine import Ballots, Kernel, KernelMachine, Similarities
 from plakit.learn.multiclass import is_one_run
-from plakit.learn.run import Run, State
+from plakit.learn.run import LocalRun
 from plakit.learn.settings import Settings
+from plakit.learn.start import Start, State
 from plakit.loops import sweep
 from plakit.loops.storage import Gram
 from plakit.support import progress
 from plakit.support.errors import InputError
 
-_BATCH = 128  # kernel rows to a matrix product: one row alone would wait on memory
-_BATCH_WORK = 1 << 31  # multiply-adds
+_BATCH = 128  # kernel rows that are computed together: one row alone would wait on memory
+_BATCH_WORK = 1 << 31  # multiply-adds, so that Ctrl-C is answered
 
 
-def fit_kernel(problem: Problem, settings: Settings) -> Fit:
+def fit_kernel(backend: Backend, settings: Settings, start: Start) -> Fit:
+    problem = backend.at_hand()
     X, n = problem.X, problem.X.shape[0]
     kernel = Kernel(settings.kernel, settings.degree, _gamma(X, settings), float(settings.coef0))
     cache = _Cache(kernel, X, settings.cache_size)
     # A visit is a look-up, but an update moves every score.
-    seen = problem._replace(rows=cache.gram, extent=1.0, row_work=n // 8 + 8)
-    one_run = is_one_run(problem, settings)
-    runs = []
-    for c in range(1 if one_run else problem.n_vectors):
-        part = seen if one_run else seen.against_rest(c)
-        runs.append(Run(part, settings, State(new_weights(part.n_vectors, n))))
-        _finish(runs[-1], cache)
-
-    while True:
-        support, machine = _machine(kernel, problem, settings, runs)
-        errors, part_errors = _count_errors(cache.scores(machine, support), seen, runs)
-        # As with the averaged perceptron, clean passes draw a mean or a vote to the last weights.
-        unsettled = [run for run, wrong in zip(runs, part_errors, strict=True) if wrong]
-        if not sum(run.spend_clean_passes() for run in unsettled):
-            break
-    parts = [
-        Fit(machine, run.stop_reason, run.updates, run.passes, wrong, traces=run.traces())
-        for run, wrong in zip(runs, part_errors, strict=True)
+    whole = problem._replace(rows=cache.gram, extent=1.0, row_work=n // 8 + 8)
+    one_run = is_one_run(backend, settings)
+    parts = [whole] if one_run else [whole.against_rest(c) for c in range(problem.n_vectors)]
+    runs = [LocalRun(part, settings, State(new_weights(part.n_vectors, n))) for part in parts]
+    while not all(run.stop_reason for run in runs):
+        for run in runs:
+            _finish(run, cache)
+        machine = _machine(kernel, problem, settings, runs)
+        # Under a kernel the loop's weights are the rows' scores, so it can count their errors.
+        scores = pack(0.0, machine.scores(X).T)
+        own = np.split(scores, len(runs))
+        errors = [p.count_errors(w, 0.0, settings.ties) for p, w in zip(parts, own, strict=True)]
+        for run, true_scores, wrong in zip(runs, own, errors, strict=True):
+            if wrong and run.stop_reason == "converged" and not settings.averages:
+                run.weights[:] = true_scores  # the running sums had rounded a tie away
+                run.reopen()
+    fits = [
+        Fit(
+            machine if one_run else machine.only(c),
+            run.reason_given(errors[c]),
+            run.updates,
+            run.ending()[1],
+            errors[c],
+            run.traces(),
+        )
+        for c, run in enumerate(runs)
     ]
-    fit = parts[0] if one_run else combine(parts, machine, errors)
-    fit.support = support
-    return fit
+    if one_run:
+        return fits[0]
+    return OneVsRestFit.of(fits, machine, whole.count_errors(scores, 0.0, settings.ties))
 
 
 def _gamma(X: Matrix, settings: Settings) -> float:
@@ -52,15 +66,20 @@ def _gamma(X: Matrix, settings: Settings) -> float:
         return float(settings.gamma)
     if settings.gamma == "auto":
         return 1 / X.shape[1]
+
+    def values() -> Iterator[np.ndarray]:
+        """Those that are not 0, in blocks that do not depend on the storage, nor then the sums."""
+        for start in range(0, X.shape[0], 1024):
+            block = X[start : start + 1024]
+            entries = block.data if is_sparse(block) else block
+            yield entries[entries != 0].astype(float)
+
     size = X.shape[0] * X.shape[1]
     with np.errstate(all="ignore"):
-        if is_sparse(X):
-            values = X.data.astype(float)
-            variance = values @ values / size - (values.sum() / size) ** 2
-        else:
-            mean = X.mean(dtype=float)
-            blocks = ((X[start:stop] - mean).ravel() for start, stop in row_blocks(X))
-            variance = sum(block @ block for block in blocks) / size
+        total, count = np.sum([(block.sum(), len(block)) for block in values()], axis=0)
+        mean = total / size
+        squares = sum(np.square(block - mean).sum() for block in values())
+        variance = (squares + (size - count) * mean**2) / size
     return float(1 / (X.shape[1] * variance)) if 1e-300 < variance < 1e300 else 1.0
 
 
@@ -73,7 +92,7 @@ class _Cache:
         if room < 1:
             raise InputError(f"A cache_size of {megabytes} MB cannot hold one row of {n:,} values.")
         self.gram = Gram(np.empty((room, n)), np.full(n, -1, np.int32), (n, n))
-        self._X, self._kernel, self._points = X, kernel, kernel.points(X, X)
+        self._X, self._similarities = X, Similarities(kernel, X)
         self._holders = np.full(room, -1)
         self._next = 0
         self.batch = int(np.clip(_BATCH_WORK // max(1, X.size), 1, min(_BATCH, room)))
@@ -83,20 +102,13 @@ class _Cache:
         self._next = slots[-1] + 1
         evicted = self._holders[slots]
         self.gram.slots[evicted[evicted >= 0]] = -1
-        self.gram.cache[slots] = self._kernel.values(self._points.take(rows), self._points)
+        self.gram.cache[slots] = self._similarities.to(self._X[rows])
         self.gram.slots[rows], self._holders[slots] = slots, rows
 
-    def scores(self, machine: KernelMachine, support: np.ndarray) -> np.ndarray:
-        """Of the training rows: from the cache, if it still holds every support row."""
-        slots = self.gram.slots[support]
-        if (slots < 0).any():
-            return machine.scores(self._X)
-        return machine.tally(len(self.gram.slots), lambda rows: self.gram.cache[slots, rows].T)
 
-
-def _finish(run: Run, cache: _Cache) -> None:
+def _finish(run: LocalRun, cache: _Cache) -> None:
     with progress.task("Training", 1.0) as advance:
-        while not run.done:
+        while not run.stop_reason:
             before = run.share_spent
             run.step()
             if run.status == sweep.NEEDS_ROW:
@@ -104,7 +116,7 @@ def _finish(run: Run, cache: _Cache) -> None:
             advance(run.share_spent - before)
 
 
-def _likely_mistakes(run: Run, cache: _Cache) -> np.ndarray:
+def _likely_mistakes(run: LocalRun, cache: _Cache) -> np.ndarray:
     """The row that the run waits for, and the next ones that are wrong as things stand."""
     position, n = run.counters[sweep.POSITION], len(run.problem.labels)
     stop = min(run.counters[sweep.DRAWN], position + 4096)
@@ -129,48 +141,61 @@ def _likely_mistakes(run: Run, cache: _Cache) -> np.ndarray:
 
 
 def _machine(
-    kernel: Kernel, problem: Problem, settings: Settings, runs: list[Run]
-) -> tuple[np.ndarray, KernelMachine]:
-    """The support rows, and the classifier that the runs' updates add up to."""
-    columns = zip(*(_updates(run, c) for c, run in enumerate(runs)), strict=True)
-    rows, raised, lowered, step, left, share = (np.concatenate(column) for column in columns)
+    kernel: Kernel, problem: Problem, settings: Settings, runs: list[LocalRun]
+) -> KernelMachine:
+    """The classifier that the runs' updates add up to."""
+    each, lasting = [], []
+    for c, run in enumerate(runs):
+        assert run.log
+        rows, rivals = run.log.column(sweep.LOG_ROW), run.log.column(sweep.LOG_RIVAL)
+        times, visits = run.log.column(sweep.LOG_TIME, int), max(1, run.ending()[0].visits)
+        moves = _moves(
+            run.problem.labels[rows], rivals, np.broadcast_to(run.log.steps(), len(rows)), c
+        )
+        each.append((rows, *moves, np.diff(times, append=visits) / visits))
+        lasting.append(1 - times / visits)  # the share of the visits whose weights include it
+    rows, raised, lowered, step, share = map(np.concatenate, zip(*each, strict=True))
     support, places = np.unique(rows, return_inverse=True)
-    # One spare row takes what is lowered where there is no rival.
-    dual = np.zeros((problem.n_vectors + 1, len(support)))
-    amount = step if settings.voting == "last" else step * left
-    np.add.at(dual, (raised, places), amount)
-    np.subtract.at(dual, (lowered, places), amount)
+    amounts = step * np.concatenate(lasting) if settings.averages else step
+    dual = _dual((problem.n_vectors, len(support)), places, raised, lowered, amounts)
     ballots = Ballots(places, raised, lowered, step, share) if settings.voting == "vote" else None
     vectors = as_matrix(problem.X[support].astype(np.float64))
-    return support, KernelMachine(kernel, vectors, dual[:-1], settings.x0, ballots)
+    return KernelMachine(kernel, vectors, dual, settings.x0, ballots, support)
 
 
-def _updates(run: Run, vector: int) -> tuple[np.ndarray, ...]:
-    """Of each update: row, vectors, step, and the shares of visits to the end and to the next."""
-    assert run.log is not None
-    problem = run.problem
-    rows = run.log.column(sweep.LOG_ROW)
-    step = np.full(len(rows), float(run.settings.eta0))
-    if len(problem.row_weights):
-        step *= problem.row_weights[rows]
-    if problem.n_vectors == 1:
-        step *= problem.labels[rows]
-        raised, lowered = np.full(len(rows), vector), np.full(len(rows), -1)
-    else:
-        raised, lowered = problem.labels[rows].astype(int), run.log.column(sweep.LOG_RIVAL, int)
-    times, visits = run.log.column(sweep.LOG_TIME, int), max(1, run.state.visits)
-    return rows, raised, lowered, step, 1 - times / visits, np.diff(times, append=visits) / visits
+def live_machines(
+    machine: KernelMachine, trace: Trace, X: Matrix, updates: np.ndarray
+) -> KernelMachine:
+    """A traced run's classifier after each of the rising `updates`, side by side as one."""
+    done, count = slice(updates[-1]), len(machine.dual_coef)
+    support, places = np.unique(trace.rows[done], return_inverse=True)
+    raised, lowered, step = _moves(trace.labels[done], trace.rivals[done], trace.steps[done], 0)
+    # Each update counts from the first chosen one that is not before it.
+    first = count * np.searchsorted(updates, np.arange(1, len(places) + 1))
+    lowered = np.where(lowered < 0, -1, first + lowered)
+    dual = _dual((len(updates) * count, len(support)), places, first + raised, lowered, step)
+    totals = dual.reshape(len(updates), count, len(support)).cumsum(axis=0).reshape(dual.shape)
+    vectors = as_matrix(X[support].astype(np.float64))
+    return KernelMachine(machine.kernel, vectors, totals, machine.x0, None, support)
 
 
-def _count_errors(scores: np.ndarray, problem: Problem, runs: list[Run]) -> tuple[int, list[int]]:
-    """The training errors of the whole, and of each run."""
+def _moves(
+    labels: np.ndarray, rivals: np.ndarray, steps: np.ndarray, vector: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Of each update: the vector that it raised, the one that it lowered or -1, and by how much."""
+    if len(rivals):
+        return labels.astype(int), rivals.astype(int), steps
+    return np.full(len(labels), vector), np.full(len(labels), -1), steps * labels
 
-    def count(part: Problem, columns: np.ndarray) -> int:
-        weights = new_weights(*columns.T.shape)
-        weights[:, : len(columns)] = columns.T
-        return part.count_errors(weights, 0.0, runs[0].settings.ties)
 
-    errors = count(problem, scores)
-    if len(runs) == 1:
-        return errors, [errors]
-    return errors, [count(run.problem, scores[:, c : c + 1]) for c, run in enumerate(runs)]
+def _dual(
+    shape: tuple[int, int],
+    places: np.ndarray,
+    raised: np.ndarray,
+    lowered: np.ndarray,
+    amounts: np.ndarray,
+) -> np.ndarray:
+    dual = np.zeros((shape[0] + 1, shape[1]))  # a spare last row takes what -1 would lose
+    np.add.at(dual, (raised, places), amounts)
+    np.subtract.at(dual, (lowered, places), amounts)
+    return dual[:-1]

@@ -1,48 +1,42 @@
-"""One two-class run for each class against the rest."""
+"""One run for two classes or for many jointly, and otherwise a run for each against the rest."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from plakit.core.matrix import BLOCK_ENTRIES
-from plakit.core.problem import Problem
-from plakit.learn.fit import Fit, Linear, combine, stack
-from plakit.learn.run import State
+from plakit.learn.backends import Backend
+from plakit.learn.fit import Fit, OneVsRestFit
+from plakit.learn.hyperplanes import Linear
+from plakit.learn.parameters import AUTO_PASSES
 from plakit.learn.settings import Settings
-from plakit.learn.start import first_state
+from plakit.learn.start import Start, State, first_state
 from plakit.support.threads import map_threads
 
-# Hyperplanes to start from, the states of earlier runs to go on from, or None for `settings.init`.
-Start = Linear | Sequence[State] | None
-Learner = Callable[[Problem, Settings, State], Fit]
+Learner = Callable[[Backend, Settings, State], Fit]
 
 
-def is_one_run(problem: Problem, settings: Settings) -> bool:
-    return problem.n_vectors == 1 or settings.multiclass == "joint"
+def is_one_run(backend: Backend, settings: Settings) -> bool:
+    return backend.n_vectors == 1 or settings.multiclass == "joint"
 
 
-def fit_each(learner: Learner, problem: Problem, settings: Settings, start: Start) -> list[Fit]:
+def fit_each(learner: Learner, backend: Backend, settings: Settings, start: Start) -> list[Fit]:
     """The result of each run that the problem needs, on threads."""
-    one_run = is_one_run(problem, settings)
+    if is_one_run(backend, settings):
+        return [learner(backend, settings, first_state(backend, settings, start))]
 
     def fit_one(c: int) -> Fit:
-        part = problem if one_run else problem.against_rest(c)
-        if isinstance(start, Linear):
-            own = slice(c, c + part.n_vectors)
-            state = first_state(part, settings, Linear(start.intercept[own], start.coef[own]))
-        else:
-            state = start[c] if start else first_state(part, settings)
-        return learner(part, settings, state)
+        part = backend.against_rest(c)
+        return learner(part, settings, first_state(part, settings, start, c))
 
-    if one_run:
-        return [fit_one(0)]
     # Starting threads takes longer than a small batch does.
-    work = problem.visit_work * problem.X.shape[0] * (settings.max_iter or 1000)
+    work = backend.visit_work * backend.shape[0] * (settings.max_passes or AUTO_PASSES)
     n_jobs = settings.n_jobs if work > BLOCK_ENTRIES else 1
-    return map_threads(fit_one, range(problem.n_vectors), n_jobs)
+    return map_threads(fit_one, range(backend.n_vectors), n_jobs)
 
 
-def together(parts: list[Fit], problem: Problem, settings: Settings) -> Fit:
+def together(parts: list[Fit], backend: Backend, settings: Settings) -> Fit:
     """One result from those of `fit_each`. Its errors are the rows whose class is not ahead."""
     if len(parts) == 1:
         return parts[0]
-    planes = stack([part.classifier for part in parts])
-    return combine(parts, planes, planes.count_errors(problem, settings.ties, settings.n_jobs))
+    planes = Linear.stacked([part.plane for part in parts])
+    errors = backend.count_errors(planes.pack(1.0), 1.0, settings.ties)
+    return OneVsRestFit.of(parts, planes, errors)

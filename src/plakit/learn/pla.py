@@ -1,36 +1,31 @@
-"""The plain and the averaged perceptron, for two classes or for many jointly."""
+"""The plain and the averaged perceptron."""
 
-import numpy as np
-
-from plakit.core.problem import Problem
-from plakit.learn.fit import Fit, Linear
-from plakit.learn.run import Run, State
+from plakit.learn.backends import Backend
+from plakit.learn.fit import Fit, ResumableFit
+from plakit.learn.hyperplanes import Linear
+from plakit.learn.multiclass import fit_each, together
+from plakit.learn.run import Run
 from plakit.learn.settings import Settings
+from plakit.learn.start import Start, State
 
 
-def fit_pla(problem: Problem, settings: Settings, start: State) -> Fit:
-    run = Run(problem, settings, start)
+def fit_pla(backend: Backend, settings: Settings, start: Start) -> Fit:
+    return together(fit_each(_one_run, backend, settings, start), backend, settings)
+
+
+def _one_run(backend: Backend, settings: Settings, start: State) -> Fit:
+    run = backend.run(settings, start)
     run.finish()
-    return result_of(run)
+    return result_of(run, backend)
 
 
-def result_of(run: Run) -> Fit:
+def result_of(run: Run, backend: Backend) -> ResumableFit:
     """The weights that a finished run returns, with their errors."""
-    problem, settings, state, reason = run.problem, run.settings, run.state, run.stop_reason
-    weights, x0, errors = mean_weights(state), settings.x0, 0
-    if reason != "converged" or weights is not state.weights:
-        errors = problem.count_errors(weights, x0, settings.ties, settings.n_jobs)
-        if errors and run.spend_clean_passes():
-            return result_of(run)
-    plane = Linear.unpack(weights, problem.X.shape[1], x0)
-    return Fit(plane, reason, run.updates, run.passes, errors, [state], run.traces())
-
-
-def mean_weights(state: State) -> np.ndarray:
-    """The mean of the weights after each visit, or the weights themselves if no mean is kept.
-
-    An update made after t visits is missing from t of the terms, and `lag` sums t * update.
-    """
-    if not (len(state.lag) and state.visits):
-        return state.weights
-    return state.weights - state.lag / state.visits  # if this overflowed, counting errors says so
+    settings, (state, passes) = run.settings, run.ending()
+    weights, x0, errors = state.mean_weights(), settings.x0, 0
+    if run.stop_reason != "converged" or weights is not state.weights:
+        errors = backend.count_errors(weights, x0, settings.ties)
+    plane, reason = Linear.unpack(weights, backend.shape[1], x0), run.reason_given(errors)
+    return ResumableFit(
+        plane, reason, run.updates, passes, errors, run.traces(), [state], run.cycles
+    )

@@ -1,6 +1,5 @@
 """Pocket: run PLA for a budget, and keep the weights that made the fewest training errors."""
 
-import math
 import threading
 
 import numpy as np
@@ -14,13 +13,17 @@ from plakit.core.matrix import (
     overflow_error,
     scores,
 )
-from plakit.core.problem import NO_COSTS, Problem, copy_weights, pack
-from plakit.learn.fit import Fit, Linear
-from plakit.learn.run import Run, State
+from plakit.core.problem import Problem, copy_weights, pack
+from plakit.learn.backends import Backend
+from plakit.learn.fit import Fit, PocketFit
+from plakit.learn.hyperplanes import Linear
+from plakit.learn.multiclass import fit_each, together
+from plakit.learn.run import LocalRun
 from plakit.learn.settings import Settings
-from plakit.loops import candidates as loops
+from plakit.learn.start import Start, State
+from plakit.loops import candidates
 from plakit.loops.rows import as_rows
-from plakit.loops.rules import replay, run_count_mistakes
+from plakit.loops.rules import Rule, replay, run_count_mistakes
 from plakit.loops.sweep import LOG_ROW
 from plakit.support import progress
 from plakit.support.threads import checkpoint, map_threads
@@ -28,41 +31,38 @@ from plakit.support.threads import checkpoint, map_threads
 NO_RECORDS = np.empty(0, np.int64)
 _NO_RIVALS = np.empty(0, np.int32)
 _SPAN_WORK = 1 << 28  # multiply-adds in one compiled call, if no candidate were dropped
-_MOST_SPANS = 64
+_MOST_SPANS = 64  # in a round: enough to keep every core busy
 
 
-def fit_pocket(problem: Problem, settings: Settings, start: State) -> Fit:
-    run = Run(problem, settings, start)
+def fit_pocket(backend: Backend, settings: Settings, start: Start) -> Fit:
+    parts = fit_each(lambda part, *given: part.pocket(*given), backend, settings, start)
+    return together(parts, backend, settings)
+
+
+def run_pocket(problem: Problem, settings: Settings, start: State) -> PocketFit:
+    run = LocalRun(problem, settings, start)
     pocket = _Pocket(problem, settings, start.weights)
     with progress.task("Pocket", 1.0) as advance:
         pending: list[np.ndarray] = []
         offered = 0
-        while not run.done:
+        while not run.stop_reason:
             wanted = offered + pocket.round_length - run.updates
             pending.append(run.step(wanted)[:, LOG_ROW].astype(np.int32))
-            if run.done or run.updates - offered == pocket.round_length:
+            if run.stop_reason or run.updates - offered == pocket.round_length:
                 share = pocket.share_done
                 pocket.offer(np.concatenate(pending), run.share_spent - share, advance)
                 pending, offered = [], run.updates
 
     n_features, x0 = problem.X.shape[1], settings.x0
-    return Fit(
+    return PocketFit(
         Linear.unpack(pocket.weights(), n_features, x0),
         run.stop_reason,
         run.updates,
         run.passes,
-        int(pocket.standing[loops.ERRORS]),
+        int(pocket.standing[candidates.ERRORS]),
         traces=run.traces(tuple(np.array(pocket.records).T)),
         last=Linear.unpack(run.weights, n_features, x0),
     )
-
-
-def row_costs(problem: Problem) -> np.ndarray:
-    """Row weights as integers, so that a sum does not depend on its order and ties are exact."""
-    if not len(problem.row_weights):
-        return NO_COSTS
-    fractions = np.ldexp(problem.row_weights, -math.frexp(problem.largest_weight)[1])
-    return np.maximum(1, np.rint(fractions * loops.LARGEST_COST)).astype(np.int32)
 
 
 class _Pocket:
@@ -75,7 +75,7 @@ class _Pocket:
             X = problem.X[:, self._columns]
             problem = problem._replace(X=X, rows=as_rows(X))
             start = pack(start[:, -1], start[:, self._columns])
-        self._problem, self._costs = problem, row_costs(problem)
+        self._problem, self._costs = problem, problem.row_costs()
         self._live, self._best = copy_weights(start), start
         self._lock = threading.Lock()
         self._offered, self.share_done = 0, 0.0
@@ -88,8 +88,8 @@ class _Pocket:
         self.records = [(0, errors)]
         self._suspects, self._sorted_for = np.arange(n, dtype=np.uint32), 0
 
-        batch_work = loops.BATCH * (entry_count(problem.X) + 8 * n + problem.X.shape[1])
-        self._span = loops.BATCH * min(64, max(1, _SPAN_WORK // batch_work))
+        batch_work = candidates.BATCH * (entry_count(problem.X) + 8 * n + problem.X.shape[1])
+        self._span = candidates.BATCH * min(64, max(1, _SPAN_WORK // batch_work))
         spans = min(_MOST_SPANS, max(2, (1 << 22) // start.size))
         self.round_length = min(self._span * spans, 1 << 16)
 
@@ -106,10 +106,12 @@ class _Pocket:
         total, trace = len(updated), self._settings.trace
         if total == 0:
             return
-        last_batch = (total - 1) // loops.BATCH * loops.BATCH
+        last_batch = (total - 1) // candidates.BATCH * candidates.BATCH
         edges = np.array(sorted({*range(0, total, self._span), last_batch, total}))
         starts = np.empty((len(edges), *self._live.shape))
-        replay(self._problem.rows, self._rule(self._live), updated, _NO_RIVALS, edges, starts)
+        rows, weights = self._problem.rows, self._problem.row_weights
+        steps = self._settings.eta0 * (weights[updated] if len(weights) else np.ones(total))
+        replay(rows, self._rule(self._live), updated, _NO_RIVALS, steps, edges, starts)
 
         def challenge(k: int) -> None:
             checkpoint()
@@ -132,8 +134,8 @@ class _Pocket:
         before = tuple(standing)
         best = np.empty_like(weights)
         records = np.full(len(updated), -1) if self._settings.trace else NO_RECORDS
-        if not loops.run_challenge(
-            problem.rows,
+        if not candidates.run_challenge(
+            as_rows(problem.X),
             self._rule(copy_weights(weights)),
             updated,
             done,
@@ -142,7 +144,7 @@ class _Pocket:
             best,
             standing,
             records,
-            loops.Workspace.like(weights, problem.X.shape[1]),
+            candidates.Workspace.like(weights, problem.X.shape[1]),
         ):
             raise overflow_error()
         with self._lock:
@@ -153,9 +155,9 @@ class _Pocket:
 
     def _sort_suspects(self) -> None:
         """Rows that the pocket gets wrong, or nearly, are the likeliest errors of its rivals."""
-        if self._sorted_for == self.standing[loops.UPDATE]:
+        if self._sorted_for == self.standing[candidates.UPDATE]:
             return
-        self._sorted_for = self.standing[loops.UPDATE]
+        self._sorted_for = self.standing[candidates.UPDATE]
         X, labels = self._problem.X, self._problem.labels
         plane = Linear.unpack(self._best, X.shape[1], self._settings.x0)
 
@@ -176,7 +178,7 @@ class _Pocket:
         by_grade = zip(*map_blocks(graded, X, self._settings.n_jobs), strict=True)
         self._suspects = np.concatenate([rows for grade in by_grade for rows in grade])
 
-    def _rule(self, weights: np.ndarray) -> loops.Binary:
+    def _rule(self, weights: np.ndarray) -> Rule:
         settings = self._settings
         return self._problem.rule(weights, settings.x0, settings.ties, settings.eta0)
 

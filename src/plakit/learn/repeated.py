@@ -1,61 +1,55 @@
 """The same training under many seeds."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from plakit.core.matrix import overflow_error
 from plakit.core.problem import Problem, copy_weights
-from plakit.learn.fit import Linear
-from plakit.learn.pocket import NO_RECORDS, row_costs
+from plakit.learn.backends import LocalBackend
+from plakit.learn.hyperplanes import Linear
+from plakit.learn.pocket import NO_RECORDS
 from plakit.learn.run import first_visits, plan_for
 from plakit.learn.settings import Settings
 from plakit.learn.start import first_state
-from plakit.loops import candidates as pocket
-from plakit.loops import runs, sweep
+from plakit.loops import candidates, runs, sweep
+from plakit.loops.rows import as_rows
 from plakit.support.threads import checkpoint
 
 _LONGEST_RUN = 1 << 28  # multiply-adds: a run cannot be interrupted, so it must be short
 _CALL_WORK = 1 << 24
 
 
-class Outcomes(NamedTuple):
-    """Of two-class linear runs; each array has an entry, and each `Linear` a plane, for a run."""
-
-    kept: Linear
-    last: Linear
-    updates: np.ndarray
-    passes: np.ndarray
-    errors: np.ndarray
-
-
 def runs_are_short(problem: Problem, settings: Settings) -> bool:
-    """Whether `repeat` can do what `train` would, without a call from Python for each run."""
-    if problem.n_vectors > 1 or settings.algorithm not in ("pla", "pocket"):
+    """Whether `repeat` can do what training would, without a call from Python for each run."""
+    traits = settings.traits
+    if problem.n_vectors > 1 or traits.result not in ("last", "pocket"):
         return False
-    if settings.max_updates is None and (settings.algorithm == "pocket" or settings.repeat):
+    works_between_passes = settings.repeat or traits.result == "pocket"
+    if not traits.rules[0].additive or (works_between_passes and settings.max_updates is None):
         return False
     # A pass with no update ends the run, or soon will.
-    limits = settings.max_iter, settings.max_updates
+    limits = settings.max_passes, settings.max_updates
     passes = min(limit for limit in limits if limit is not None) + (settings.patience or 1)
-    repeats = (settings.max_updates or 0) * (settings.repeat or settings.algorithm == "pocket")
+    repeats = (settings.max_updates or 0) * works_between_passes
     visits = passes * problem.X.shape[0] + repeats * (1 + problem.X.shape[0] // 8)
     return visits * problem.visit_work + 64 * problem.X.shape[1] ** 1.5 < _LONGEST_RUN
 
 
-def repeat(problem: Problem, settings: Settings, seeds: np.ndarray) -> Outcomes:
+def repeat(
+    problem: Problem, settings: Settings, seeds: np.ndarray
+) -> tuple[Linear, Linear, np.ndarray, np.ndarray, np.ndarray]:
+    """Of each run: the plane returned, PLA's last one, and its updates, passes and errors."""
     (n, d), x0 = problem.X.shape, settings.x0
-    start = first_state(problem, settings).weights
+    start = first_state(LocalBackend(problem, 1), settings, None).weights
     live, plan = copy_weights(start), plan_for(problem, settings)
-    log_length = plan.max_updates + 1 if settings.algorithm == "pocket" else 0
+    log_length = plan.max_updates + 1 if settings.traits.result == "pocket" else 0
     scratch = (
         np.empty(sweep.COUNTERS, np.int64),
         first_visits(plan, n),
         np.empty((log_length, sweep.LOG_COLUMNS), np.int64),
         np.empty(log_length, np.int32),
         np.arange(n, dtype=np.uint32),
-        np.empty(pocket.STANDING, np.int64),
-        row_costs(problem),
+        np.empty(candidates.STANDING, np.int64),
+        problem.row_costs(),
         sweep.NO_CONE,
         NO_RECORDS,
     )
@@ -65,14 +59,14 @@ def repeat(problem: Problem, settings: Settings, seeds: np.ndarray) -> Outcomes:
     while done < len(seeds):
         checkpoint()
         made = runs.repeat_runs(
-            problem.rows,
+            as_rows(problem.X),
             problem.rule(live, x0, settings.ties, settings.eta0, settings.margin),
             problem.rule(live, x0, settings.ties),
             plan,
             start,
             seeds[done:],
             scratch,
-            pocket.Workspace.like(start, d),
+            candidates.Workspace.like(start, d),
             last[done:],
             kept[done:],
             tallies[done:],
@@ -81,5 +75,6 @@ def repeat(problem: Problem, settings: Settings, seeds: np.ndarray) -> Outcomes:
         if made < 0:
             raise overflow_error()
         done += made
-    planes = (Linear.unpack(weights[:, 0], d, x0) for weights in (kept, last))
-    return Outcomes(*planes, *tallies.T)  # type: ignore[arg-type]
+    returned, (updates, passes, errors) = Linear.unpack(kept[:, 0], d, x0), tallies.T
+    final = Linear.unpack(last[:, 0], d, x0) if log_length else returned
+    return returned, final, updates, passes, errors

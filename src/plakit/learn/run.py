@@ -1,22 +1,24 @@
 """One run of the training loop, in slices short enough for progress bars and Ctrl-C."""
 
 import math
-from typing import NamedTuple
+from abc import ABC, abstractmethod
 
 import numpy as np
 
 from plakit.core.matrix import overflow_error
 from plakit.core.problem import NO_LAG, Problem, copy_weights
 from plakit.core.trace import Trace, UpdateLog
+from plakit.learn.fit import StopReason
 from plakit.learn.screen import Screen
 from plakit.learn.settings import Settings
-from plakit.learn.shortcuts import TABLE_ROWS, Shortcuts
+from plakit.learn.shortcuts import Shortcuts
+from plakit.learn.start import Shuffles, State
 from plakit.loops import orders, sweep
 from plakit.loops.storage import Storage
 from plakit.support import progress
 from plakit.support.threads import checkpoint
 
-STOP_REASONS = {
+_STOP_REASONS: dict[int, StopReason] = {
     sweep.CONVERGED: "converged",
     sweep.MAX_ITER: "max_iter",
     sweep.MAX_UPDATES: "max_updates",
@@ -30,12 +32,67 @@ _LOG_LENGTH = 1 << 15
 _NEVER = sweep.UNLIMITED
 
 
-class State(NamedTuple):
-    """All that training needs in order to go on. Runs copy it and never change it."""
+class Run(ABC):
+    """PLA in progress, here or on a cluster."""
 
-    weights: np.ndarray
-    lag: np.ndarray = NO_LAG
-    visits: int = 0
+    settings: Settings
+    n_rows: int
+    passes: int = 0
+    updates: int = 0
+    stop_reason: StopReason | None = None
+    cycles = False  # whether the weights were seen to repeat
+
+    @property
+    @abstractmethod
+    def state(self) -> State: ...
+
+    @abstractmethod
+    def step(self) -> object:
+        """Go a little further."""
+
+    def traces(self) -> list[Trace]:
+        return []
+
+    @property
+    def share_spent(self) -> float:
+        """Of whichever budget is nearer its end."""
+        passes, updates = self.settings.max_passes, self.settings.max_updates
+        return max(self.passes_made / (passes or math.inf), self.updates / (updates or math.inf))
+
+    @property
+    def passes_made(self) -> float:
+        return self.passes
+
+    def finish(self, most_passes: float = math.inf) -> None:
+        if not self.stop_reason and self.passes < most_passes:
+            self.step()
+        if self.stop_reason:
+            return  # with no need of a progress bar
+        with progress.task("Training", 1.0) as advance:
+            shown = 0.0
+            while not self.stop_reason and self.passes < most_passes:
+                self.step()
+                advance(self.share_spent - shown)
+                shown = self.share_spent
+        self.stop_reason = self.stop_reason or "max_iter"
+
+    def ending(self) -> tuple[State, int]:
+        """The last state, and the passes that count.
+
+        A mean is taken over the whole budget. Once the live weights are right on every row, the
+        passes that remain would make no update, so they are counted without being made.
+        """
+        state, budget = self.state, self.settings.max_passes
+        if not (self.stop_reason == "converged" and self.settings.averages and budget):
+            return state, self.passes
+        left = min(budget - self.passes, 2**52 // self.n_rows)  # visits stay exact as floats
+        visits = state.visits + left * self.n_rows
+        return State(state.weights, state.lag, visits), self.passes + left
+
+    def reason_given(self, errors: int) -> StopReason:
+        """Why it stopped, if its result has so many errors. A mean may lag behind its run."""
+        assert self.stop_reason
+        return "max_iter" if errors and self.stop_reason == "converged" else self.stop_reason
 
 
 def plan_for(problem: Problem, settings: Settings) -> sweep.Plan:
@@ -44,10 +101,11 @@ def plan_for(problem: Problem, settings: Settings) -> sweep.Plan:
     return sweep.Plan(
         orders.ORDERS[settings.order],
         settings.random_state % 2**63,
-        min(settings.max_iter or _NEVER, _NEVER),
+        min(settings.max_passes or _NEVER, _NEVER),
         _NEVER if settings.max_updates is None else min(settings.max_updates, _NEVER),
         math.ceil(min(round(patience * n, 6) or 1, _NEVER)) if patience else _NEVER,
         bool(settings.repeat),
+        # Rows are fetched about 1,500 multiply-adds ahead, which hides the wait for memory.
         0 if fits_in_cache else min(64, 1 + 1500 // problem.row_work),
     )
 
@@ -57,58 +115,60 @@ def first_visits(plan: sweep.Plan, n_rows: int) -> np.ndarray:
     return sweep.ALL_ROWS if in_order else np.arange(n_rows, dtype=np.uint32)
 
 
-class Run:
-    """PLA on one problem. `weights` are live; `log` holds every update, if it is kept."""
+class LocalRun(Run):
+    """On one problem in this process. `weights` are live; `log` holds every update, if kept."""
 
     def __init__(self, problem: Problem, settings: Settings, start: State) -> None:
-        self.problem, self.settings = problem, settings
+        self.problem, self.settings, self.n_rows = problem, settings, len(problem.labels)
         # Aligning the weights pays only over many rows.
-        copy = copy_weights if len(problem.labels) > 64 else np.ndarray.copy
-        self._start, self.weights = start.weights, copy(start.weights)
+        copy = copy_weights if self.n_rows > 64 else np.ndarray.copy
+        self._start, self.weights, traits = start, copy(start.weights), settings.traits
         lag = copy(start.lag) if len(start.lag) else NO_LAG
-        self.rule = problem.rule(
-            self.weights, settings.x0, settings.ties, settings.eta0, settings.margin, lag
-        )
-        self.plan = plan_for(problem, settings)
-        self.visits = first_visits(self.plan, problem.X.shape[0])
+        given = settings.x0, settings.ties, settings.eta0, settings.margin
+        self.rule = problem.rule(self.weights, *given, lag, traits.rules)
+        self.plan = plan = plan_for(problem, settings)
         self.counters = np.zeros(sweep.COUNTERS, np.int64)
         self.counters[sweep.PASS_TIME] = self.counters[sweep.QUIET_SINCE] = start.visits
+        self.visits, self._shuffles = first_visits(plan, self.n_rows), None
+        if plan.order in (orders.SHUFFLE, orders.RANDOM_CYCLE):
+            self._shuffles = self._resumed_shuffles()
         self.status = sweep.PAUSED
         self.log = UpdateLog(problem) if settings.trace or problem.has_kernel else None
-        long_run = self.plan.max_passes >= Screen.FEWEST_PASSES
-        screened = long_run and self._can_screen()
-        self._screen = Screen(problem, self.rule, self.counters) if screened else None
+        self._screen = Screen.if_useful(problem, self.rule, plan, self.counters)
         self._shortcuts: Shortcuts | None = None
-        self._first_visit = start.visits
+        can_cycle = plan.max_passes > 1 and plan.order <= orders.RANDOM_CYCLE
+        self._earlier = (
+            self.weights.copy() if can_cycle and traits.must_converge else sweep.NOT_KEPT
+        )
         self._visit_work = problem.visit_work
         self._slice = _FIRST_SLICE // self._visit_work + 1
 
-    @property
-    def done(self) -> bool:
-        return self.status >= sweep.CONVERGED
-
-    @property
-    def stop_reason(self) -> str:
-        return STOP_REASONS[self.status]
-
-    @property
-    def passes(self) -> int:
-        return self.counters.item(sweep.PASSES)
-
-    @property
-    def updates(self) -> int:
-        return self.counters.item(sweep.UPDATES)
+    def _resumed_shuffles(self) -> Shuffles:
+        """Take up the order where an earlier run on as many rows left it."""
+        earlier, now, n = self._start.shuffles, self._start.visits, self.n_rows
+        if earlier is None or earlier.n_rows != n:
+            return Shuffles(n, now, self.visits)
+        if earlier.latest is not None:
+            self.visits[:] = earlier.latest
+        else:
+            times = range(earlier.since, now, n)
+            for time in times if self.plan.order == orders.SHUFFLE else times[:1]:
+                orders.run_draw.sized(8 * n)(
+                    self.visits, orders.SHUFFLE, self.plan.seed, time, 0, n
+                )
+        self.counters[sweep.DRAWN] = n
+        return Shuffles(n, earlier.since, self.visits)
 
     @property
     def state(self) -> State:
-        visits = self.counters.item(sweep.PASS_TIME) + self.counters.item(sweep.POSITION)
-        return State(self.weights, self.rule.lag, visits)
+        position = self.counters.item(sweep.POSITION)
+        visits = self.counters.item(sweep.PASS_TIME) + position
+        shuffles = self._shuffles if position == self.n_rows else None
+        return State(self.weights, self.rule.lag, visits, shuffles)
 
     @property
-    def share_spent(self) -> float:
-        """Of whichever budget is nearer its end."""
-        passes = self.passes - 1 + self.counters[sweep.POSITION] / self.problem.X.shape[0]
-        return max(passes / self.plan.max_passes, self.updates / max(1, self.plan.max_updates))
+    def passes_made(self) -> float:
+        return self.passes - 1 + self.counters.item(sweep.POSITION) / self.n_rows
 
     def step(self, most_updates: int = 0) -> np.ndarray:
         """Run one slice. Given `most_updates`, stop after so many and return their log."""
@@ -125,15 +185,19 @@ class Run:
             self.visits if screen is None else screen.visits,
             sweep.NO_CONE if screen is None else screen.cone,
             log,
+            self._earlier,
             self._slice,
         )
         if self.status == sweep.OVERFLOW:
             raise overflow_error()
+        self.passes, self.updates = counters.item(sweep.PASSES), counters.item(sweep.UPDATES)
+        self.stop_reason = _STOP_REASONS.get(self.status)
+        self.cycles = counters.item(sweep.CYCLES) > 0
         if screen is not None:
             screen.review(self.status, self._slice, self.plan.max_passes)
         if self.status < sweep.CONVERGED:
             # No more than a pass of a large problem, so that the screen keeps up with the weights.
-            longest = min(_LARGEST_SLICE // visit_work + 1, max(self.problem.X.shape[0], 1 << 17))
+            longest = min(_LARGEST_SLICE // visit_work + 1, max(self.n_rows, 1 << 17))
             self._slice = min(self._slice * 4, longest)
         if length:
             log = log[: counters[sweep.LOGGED]]
@@ -141,39 +205,17 @@ class Run:
                 self.log.extend(log)
         return log
 
-    def finish(self) -> None:
-        if self.status < sweep.CONVERGED:
-            self.step()
-        if self.status >= sweep.CONVERGED:
-            return  # with no need of a progress bar
-        with progress.task("Training", 1.0) as advance:
-            shown = 0.0
-            while not self.done:
-                self.step()
-                advance(self.share_spent - shown)
-                shown = self.share_spent
-
-    def spend_clean_passes(self) -> bool:
-        """Once the live weights are right on every row, use up the passes that remain.
-
-        They would make no update, so this is free; but they draw a mean towards those weights.
-        Returns whether the run was in that state.
-        """
-        if self.status != sweep.CONVERGED:
-            return False
-        left = min(self.plan.max_passes - self.passes, 2**52 // self.problem.X.shape[0])
-        self.counters[sweep.PASS_TIME] += left * self.problem.X.shape[0]
-        self.counters[sweep.PASSES] += left
-        self.status = sweep.MAX_ITER
-        return True
+    def reopen(self) -> None:
+        """Go on after converging, because the weights were changed from outside."""
+        self.counters[sweep.PASS_UPDATES], self.counters[sweep.CHECKING] = -1, 0
+        self.stop_reason = None
 
     def traces(self, pocket: tuple[np.ndarray, np.ndarray] | None = None) -> list[Trace]:
         """This run's trace, if the settings ask for one."""
-        settings = self.settings
-        if not (settings.trace and self.log):
+        if not (self.settings.trace and self.log):
             return []
-        rule = settings.x0, settings.eta0, settings.ties
-        return [Trace(self.problem, self.log, self._start, *rule, pocket)]
+        start = self._start.weights
+        return [Trace(self.problem, self.rule, self.log, start, self.settings.ties, pocket)]
 
     def _rows(self) -> Storage:
         """The problem's rows, or after the first pass perhaps a shortcut to their scores."""
@@ -181,23 +223,10 @@ class Run:
         if passes < 2:
             return problem.rows
         self._shortcuts = self._shortcuts or Shortcuts(problem, self.rule, self.settings.n_jobs)
-        visits, updates = self.state.visits - self._first_visit, self.updates
+        visits, updates = self.state.visits - self._start.visits, self.updates
         left = min(
-            (self.plan.max_passes - passes) * len(problem.labels),
+            (self.plan.max_passes - passes) * self.n_rows,
             (self.plan.max_updates - updates) * visits / (updates + 1),
         )
         screened = self._screen is not None and len(self._screen.cone) > 0
         return self._shortcuts.rows(visits, updates, left, screened)
-
-    def _can_screen(self) -> bool:
-        rows, plan = self.problem.rows, self.plan
-        return (
-            plan.order == orders.CYCLIC
-            and rows.shape[0] > TABLE_ROWS
-            and not plan.repeat
-            and self.rule.margin == 0
-            and self.problem.n_vectors == 1
-            and not self.problem.has_kernel
-            # Each update must check its angle, which reads every weight.
-            and rows.shape[1] < 16 * self.problem.visit_work
-        )

@@ -1,6 +1,6 @@
 """Skipping the rows that cannot be wrong.
 
-Late in a run on separable data the weights only wobble about some direction. A row that is right
+Late in a run on separable data the weights stay close to one direction. A row that is right
 under that direction by an angle a stays right while the weights are within a of it. So the loop
 visits only the rows with smaller angles, and returns here when the weights leave the cone.
 The updates are the same as without the screen.
@@ -12,28 +12,45 @@ import numpy as np
 
 from plakit.core.matrix import map_blocks
 from plakit.core.problem import Problem, new_weights
-from plakit.loops import sweep
+from plakit.learn.shortcuts import TABLE_ROWS
+from plakit.loops import orders, sweep
 from plakit.loops.angles import AXIS, CENTRE, FIGURES, LIMIT, WIDEST, fill_sines, list_below
-from plakit.loops.rules import Binary
+from plakit.loops.rows import as_rows
+from plakit.loops.rules import Rule
 
-_MOST_UPDATES = 0.06  # a visit; above this the data is noisy, or the run is young
+_MOST_UPDATES = 0.06  # for each visit; above this the data is noisy, or the run is new
 _MOST_LISTED = 0.4  # of the rows; above this, reading them all in order is as quick
-_SAMPLE = 256
+_FEWEST_PASSES = 8  # still to come, to repay the pass that measures the angles
+_SAMPLE = 256  # rows, on which the share that would be listed is estimated
 _SLACK = 1e-5  # on a sine: far above the rounding of float32 sines and of the cosine in the loop
 
 
 class Screen:
-    """Off, watching the weights' wobble, or on. It keeps the run's place in its pass true."""
+    """It is off, measuring how far the weights stray, or on."""
 
-    FEWEST_PASSES = 8
-
-    def __init__(self, problem: Problem, rule: Binary, counters: np.ndarray) -> None:
+    def __init__(self, problem: Problem, rule: Rule, counters: np.ndarray) -> None:
         self.visits, self.cone = sweep.ALL_ROWS, sweep.NO_CONE
         self._problem, self._rule, self._counters = problem, rule, counters
         self._n = problem.X.shape[0]
         self._sines = np.empty(0, np.float32)
         self._visited = self._updates = 0  # since the last decision; at it
         self._wait = max(self._n, 1 << 14)  # visits before the next decision
+
+    @classmethod
+    def if_useful(
+        cls, problem: Problem, rule: Rule, plan: sweep.Plan, counters: np.ndarray
+    ) -> "Screen | None":
+        useful = (
+            plan.max_passes >= _FEWEST_PASSES
+            and plan.order == orders.CYCLIC
+            and not (plan.repeat or rule.margin or problem.has_kernel)
+            and rule.additive
+            and problem.n_vectors == 1
+            and problem.X.shape[0] > TABLE_ROWS
+            # Each update must check its angle, which reads every weight.
+            and problem.X.shape[1] < 16 * problem.visit_work
+        )
+        return cls(problem, rule, counters) if useful else None
 
     def review(self, status: int, visited: int, max_passes: int) -> None:
         """Call after each slice, which made about `visited` visits."""
@@ -49,7 +66,7 @@ class Screen:
             updates = self._counters[sweep.UPDATES]
             calm = updates - self._updates < _MOST_UPDATES * visited
             self._visited, self._updates = 0, updates
-            if max_passes - self._counters[sweep.PASSES] < self.FEWEST_PASSES:
+            if max_passes - self._counters[sweep.PASSES] < _FEWEST_PASSES:
                 return
             if len(self.cone):
                 self._recentre()
@@ -57,7 +74,7 @@ class Screen:
                 self._watch(self._rule.weights[0])
 
     def _watch(self, direction: np.ndarray) -> bool:
-        """Aim a cone that the weights cannot leave."""
+        """Set the axis of a cone so wide that the weights cannot leave it, and only measure."""
         with np.errstate(all="ignore"):
             length = np.linalg.norm(direction)
         if not 1e-100 < length < 1e100:
@@ -71,12 +88,13 @@ class Screen:
 
     def _recentre(self) -> None:
         """Aim at the middle of the recent weights, and list the rows near that hyperplane."""
-        wobble = math.sqrt(max(0, 1 - max(0, self.cone[FIGURES, WIDEST]) ** 2))
+        strayed = math.sqrt(max(0, 1 - max(0, self.cone[FIGURES, WIDEST]) ** 2))
         if not self._watch(self.cone[CENTRE]):
             return
-        sine = max(0.8 * wobble, 1.1 * self._sine_to(self._rule.weights[0]))
+        # A cone that is a little too narrow lists fewer rows, and is cheap to widen when left.
+        sine = max(0.8 * strayed, 1.1 * self._sine_to(self._rule.weights[0]))
         problem = self._problem
-        given = problem.rows, problem.labels, self._rule.x0, self.cone[AXIS]
+        given = as_rows(problem.X), problem.labels, self._rule.x0, self.cone[AXIS]
 
         sample = np.empty(min(_SAMPLE, self._n), np.float32)
         fill_sines(*given, sample, 0, len(sample), self._n // len(sample))
@@ -85,7 +103,9 @@ class Screen:
             return
         if not len(self._sines):
             self._sines = np.empty(self._n, np.float32)
-        map_blocks(lambda *block: fill_sines(*given, self._sines, *block, 1), problem.X, 1)
+        map_blocks(
+            lambda start, stop: fill_sines(*given, self._sines, start, stop, 1), problem.X, 1
+        )
         self._wait = max(2 * self._n, 1 << 17)
         self._list_rows(sine)
 

@@ -12,8 +12,9 @@ import numpy as np
 from plakit.core.matrix import map_blocks
 from plakit.core.problem import Problem, new_weights
 from plakit.loops import sketch
-from plakit.loops.rules import Binary
+from plakit.loops.rules import Rule
 from plakit.loops.storage import Storage, Tabled
+from plakit.support import memory
 from plakit.support.threads import on_worker
 
 TABLE_ROWS = 500  # at most: a table of 2 MB
@@ -24,12 +25,13 @@ SKETCH_PASSES = 8  # still to come, to repay making it
 
 
 class Shortcuts:
-    def __init__(self, problem: Problem, rule: Binary, n_jobs: int | None) -> None:
+    def __init__(self, problem: Problem, rule: Rule, n_jobs: int | None) -> None:
         self._problem, self._rule, self._n_jobs = problem, rule, n_jobs
         self._table: Tabled | None = None
         self._sketched: sketch.Sketched | None = None
         self._possible = (
             isinstance(problem.rows, np.ndarray)
+            and rule.additive
             and problem.n_vectors == 1
             and len(rule.lag) == 0
             and 1e-100 < problem.extent < 1e100  # products neither overflow nor vanish
@@ -39,12 +41,14 @@ class Shortcuts:
         """The storage for the next slice, given the run so far."""
         problem = self._problem
         (n, d), rate = problem.X.shape, updates / visits
+        # An update of the table costs n, and saves each visit the d of a dot product.
         if self._possible and n <= TABLE_ROWS and visits >= TABLE_VISITS and rate * n < d - 8:
             return self._refreshed_table()
         # A screen looks at the true weights after each update, and skips more than a sketch saves.
         if not self._possible or screened:
             self._sketched = None
         elif self._sketched is None:
+            # With fewer updates the screen may start; with more, their true rows are read anyway.
             if 0.06 < rate < 0.3 and visits_left >= SKETCH_PASSES * n and self._can_sketch():
                 self._sketched = self._new_sketch()
         elif self._sketched.figures[sketch.CLOSE_CALLS] > 0.02 * visits:
@@ -53,7 +57,7 @@ class Shortcuts:
 
     def _refreshed_table(self) -> Tabled:
         """With scores computed anew, so that their drift starts from nothing."""
-        X = self._problem.X.astype(np.float64, copy=False)
+        X = np.asarray(self._problem.X, np.float64)
         n, d = X.shape
         if self._table is None:
             rows = np.asarray(self._problem.rows)
@@ -63,13 +67,11 @@ class Shortcuts:
         return self._table
 
     def _can_sketch(self) -> bool:
-        X = self._problem.X
+        X = np.asarray(self._problem.X)
         if X.dtype != np.float64 or X.nbytes < SKETCH_BYTES or X.shape[1] < SKETCH_COLUMNS:
             return False
-        from plakit.support.memory import fits_in_memory
-
         # Runs on threads would each make their own.
-        self._possible = not on_worker() and fits_in_memory(X.nbytes // 4)
+        self._possible = not on_worker() and memory.fits_in_memory(X.nbytes // 4)
         return self._possible
 
     def _new_sketch(self) -> sketch.Sketched:

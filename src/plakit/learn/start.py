@@ -1,31 +1,70 @@
 """Where a run starts."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from plakit.core.matrix import is_sparse, row_blocks
 from plakit.core.problem import NO_LAG, Problem, new_weights, pack
-from plakit.learn.fit import Linear
-from plakit.learn.run import State
+from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
 from plakit.support.errors import InputError
 
+if TYPE_CHECKING:
+    from plakit.learn.backends import Backend
 
-def first_state(problem: Problem, settings: Settings, given: Linear | None = None) -> State:
-    """From the `given` hyperplanes, or else as `settings.init` says."""
+
+@dataclass
+class Shuffles:
+    """Each shuffle starts from the one before, so a run that goes on needs the latest."""
+
+    n_rows: int
+    since: int  # the visits made before the first
+    latest: np.ndarray | None = None  # not stored in files, since it can be drawn again
+
+    def __reduce__(self) -> tuple[type, tuple[int, int]]:
+        return Shuffles, (self.n_rows, self.since)
+
+
+class State(NamedTuple):
+    """All that training needs in order to go on. Runs copy it and never change it."""
+
+    weights: np.ndarray
+    lag: np.ndarray = NO_LAG
+    visits: int = 0
+    shuffles: Shuffles | None = None
+
+    def mean_weights(self) -> np.ndarray:
+        """The mean of the weights after each visit, or the weights themselves if none is kept.
+
+        An update made after t visits is missing from t of the terms, and `lag` sums t * update.
+        """
+        if not (len(self.lag) and self.visits):
+            return self.weights
+        return self.weights - self.lag / self.visits  # counting errors finds any overflow
+
+
+# Hyperplanes to start from, the states of earlier runs to go on from, or None for `settings.init`.
+Start = Linear | Sequence[State] | None
+
+
+def first_state(backend: "Backend", settings: Settings, start: Start, run: int = 0) -> State:
+    """For the only run, or for that of one class against the rest."""
     x0 = settings.x0
-    if given is not None:
-        if not x0 and given.intercept.any():
-            raise InputError(
-                "A starting intercept needs fit_intercept=True and an x0 that is not 0."
-            )
-        weights = pack(given.intercept / x0 if x0 else 0.0, given.coef)
+    if isinstance(start, Linear):
+        if not x0 and start.intercept.any():
+            raise InputError("A starting intercept needs an x0 that is not 0.")
+        own = slice(run, run + backend.n_vectors)
+        weights = Linear(start.intercept[own], start.coef[own]).pack(x0)
+    elif start:
+        return start[run]
     elif settings.init == "least-squares":
-        solution = least_squares(problem, x0)
+        solution = least_squares(backend.at_hand(), x0)
         weights = pack(solution[:, -1] if x0 else 0.0, solution[:, :-1])
     else:
-        weights = new_weights(problem.n_vectors, problem.X.shape[1])
+        weights = new_weights(backend.n_vectors, backend.shape[1])
     return State(weights, np.zeros_like(weights) if settings.averages else NO_LAG)
 
 

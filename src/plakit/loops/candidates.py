@@ -14,12 +14,11 @@ from plakit.loops.backend import lanes
 from plakit.loops.backend.jit import by_type, compiled_lean, helper_lean, inlined
 from plakit.loops.backend.lanes import Lanes
 from plakit.loops.rows import Csr, Rows, column_at, row_span, value_at
-from plakit.loops.rules import Binary, copy_into, correct, count_mistakes
+from plakit.loops.rules import Rule, copy_into, correct, count_mistakes
 from plakit.loops.storage import prefetch_row
 
 BATCH = 64
 _ROWS_BETWEEN_CHECKS = 64  # rows scored between two checks of whether any candidate can still win
-LARGEST_COST = 1 << 24  # so that those rows' costs fit in 32 bits
 _OUT = 1 << 62  # the bound of a candidate that cannot win
 
 # Places in a pocket's `standing`. Less cost wins, and then the earlier update.
@@ -49,7 +48,7 @@ def _set_from(table: np.ndarray, j: int, lane: int, value: float) -> float:
 
 
 @inlined
-def _fill_table(rows: Rows, rule: Binary, updated: np.ndarray, table: np.ndarray) -> float:
+def _fill_table(rows: Rows, rule: Rule, updated: np.ndarray, table: np.ndarray) -> float:
     """Make the batch's updates. Returns how far a float32 score can be from the exact one."""
     w, d = rule.weights[0], rows.shape[1]
     size = 0.0
@@ -105,9 +104,7 @@ _score_two = by_type(
 
 
 @inlined
-def _count_wrong(
-    rule: Binary, i: int, cost: int, sums: Lanes, limits: Lanes, counts: Lanes
-) -> Lanes:
+def _count_wrong(rule: Rule, i: int, cost: int, sums: Lanes, limits: Lanes, counts: Lanes) -> Lanes:
     leads = lanes.multiply(sums, lanes.filled(np.float32(rule.labels[np.uint64(i)]), 64))
     return lanes.add_where_below(counts, np.int32(cost), leads, limits)
 
@@ -115,7 +112,7 @@ def _count_wrong(
 @inlined
 def _bound_costs(
     rows: Rows,
-    rule: Binary,
+    rule: Rule,
     costs: np.ndarray,
     suspects: np.ndarray,
     error: float,
@@ -148,7 +145,7 @@ def _bound_costs(
 @helper_lean
 def challenge(
     rows: Rows,
-    rule: Binary,
+    rule: Rule,
     updated: np.ndarray,
     done: int,
     costs: np.ndarray,

@@ -6,7 +6,7 @@ answer on every machine, however it is sliced.
 
 import numpy as np
 
-from plakit.loops.backend.jit import helper_lean, inlined
+from plakit.loops.backend.jit import compiled_lean, helper_lean, inlined
 
 CYCLIC, FIRST_MISTAKE, RANDOM_CYCLE, SHUFFLE, RANDOM = range(5)
 ORDERS = {
@@ -45,3 +45,6 @@ def draw(visits: np.ndarray, order: int, seed: int, time: int, start: int, stop:
             here = np.uint64(place)
             there = here + _below(stream, time + place, n - place)
             visits[here], visits[there] = visits[there], visits[here]
+
+
+run_draw = compiled_lean(draw)

@@ -23,26 +23,43 @@ from plakit.loops.storage import (
 # A judgement is one of these, or the class that the row was mistaken for (0 if there are two).
 RIGHT = -1
 OVERFLOWED = -2
+LARGEST_COST = 1 << 24  # of a row: Pocket adds up 64 of them in 32 bits
 
 
-class Binary(NamedTuple):
+class _Fields(NamedTuple):
     weights: np.ndarray  # one vector a row: the coefficients, zeros up to whole lanes, then w0
     lag: np.ndarray  # the sum of time * update, which gives the mean weights; empty if unwanted
-    labels: np.ndarray  # +1 or -1; 0 for a row that does not count
+    labels: np.ndarray
     row_weights: np.ndarray  # empty if all are 1
     eta: float
     x0: float
     margin: float
     tie_winner: int  # the label that a tie goes to; 0 makes every tie a mistake
     extent: float  # at least the largest |entry|, |x0| included
-    largest_step: float
+    largest_step: float  # infinite for a rule that is not additive
 
 
-class Joint(Binary):
+class Rule(_Fields):
+    """A kind of rule is a subclass, with a body under each of `judge`, `step_size` and `move`."""
+
+    # Whether it corrects just the mistakes, each by adding eta * row weight * (x0, x). The
+    # shortcuts that skip arithmetic, and Novikoff's bound, hold only for such a rule.
+    additive = False
+
+
+class Binary(Rule):
+    """Labels are +1 or -1, or 0 for a row that does not count."""
+
+    additive = True
+
+
+class Joint(Rule):
     """Labels are classes from 0, or -1 for a row that does not count.
 
     A tie goes to the later class if `tie_winner` is +1, and to the earlier if it is -1.
     """
+
+    additive = True
 
 
 def padded_width(n_features: int) -> int:
@@ -50,7 +67,7 @@ def padded_width(n_features: int) -> int:
 
 
 @inlined
-def rounding_bound(rows: Storage, rule: Binary, updates: int) -> float:
+def rounding_bound(rows: Storage, rule: Rule, updates: int) -> float:
     """How far an estimate can be from the exact score, over the next `updates` updates.
 
     It is infinite if a score could overflow, so that every row is scored exactly and checked.
@@ -77,12 +94,12 @@ helper_lean(_absolute_sum, fastmath={"reassoc"})
 
 
 @inlined
-def _is_mistake(lead: float, rule: Binary, tie_won: bool) -> bool:
+def _is_mistake(lead: float, rule: Rule, tie_won: bool) -> bool:
     """`lead` is how far the row's own class is ahead."""
     return lead <= rule.margin and not (lead == 0 and rule.margin == 0 and tie_won)
 
 
-def _judge_binary(rule: Binary, rows: Storage, i: int, coming: int, bound: float) -> int:
+def _judge_binary(rule: Rule, rows: Storage, i: int, coming: int, bound: float) -> int:
     w = rule.weights[0]
     label = rule.labels[np.uint64(i)]
     intercept = w[np.uint64(len(w) - 1)] * rule.x0
@@ -101,7 +118,7 @@ def _judge_binary(rule: Binary, rows: Storage, i: int, coming: int, bound: float
 
 
 @inlined
-def _rank(rule: Joint, rows: Storage, i: int, exactly: bool) -> tuple[float, int, float]:
+def _rank(rule: Rule, rows: Storage, i: int, exactly: bool) -> tuple[float, int, float]:
     """The row's lead over the best wrong class, that class, and its lead over the next."""
     own = 0.0
     best = second = -np.inf
@@ -122,7 +139,7 @@ def _rank(rule: Joint, rows: Storage, i: int, exactly: bool) -> tuple[float, int
     return own - best, rival, best - second
 
 
-def _judge_joint(rule: Joint, rows: Storage, i: int, coming: int, bound: float) -> int:
+def _judge_joint(rule: Rule, rows: Storage, i: int, coming: int, bound: float) -> int:
     if coming != i:
         prefetch_row(rows, coming)
     if rule.labels[i] < 0:
@@ -139,11 +156,12 @@ def _judge_joint(rule: Joint, rows: Storage, i: int, coming: int, bound: float) 
     return rival if _is_mistake(lead, rule, tie_won) else RIGHT
 
 
+def _fixed_step(rule: Rule, rows: Storage, i: int) -> float:
+    return rule.eta * rule.row_weights[i] if len(rule.row_weights) else rule.eta
+
+
 @inlined
-def _move(rule: Binary, rows: Storage, i: int, vector: int, sign: int, time: int) -> None:
-    step = rule.eta * sign
-    if len(rule.row_weights):
-        step *= rule.row_weights[i]
+def _add(rule: Rule, rows: Storage, i: int, vector: int, step: float, time: int) -> None:
     w = rule.weights[vector]
     last = np.uint64(len(w) - 1)
     add_row(rows, i, step, w)
@@ -153,24 +171,33 @@ def _move(rule: Binary, rows: Storage, i: int, vector: int, sign: int, time: int
         rule.lag[vector, last] += step * time * rule.x0
 
 
-def _correct_binary(rule: Binary, rows: Storage, i: int, rival: int, time: int) -> None:
-    _move(rule, rows, i, 0, rule.labels[np.uint64(i)], time)
+def _move_binary(rule: Rule, rows: Storage, i: int, rival: int, step: float, time: int) -> None:
+    _add(rule, rows, i, 0, step * rule.labels[np.uint64(i)], time)
 
 
-def _correct_joint(rule: Joint, rows: Storage, i: int, rival: int, time: int) -> None:
+def _move_joint(rule: Rule, rows: Storage, i: int, rival: int, step: float, time: int) -> None:
     for side in range(2):
-        _move(rule, rows, i, rival if side else rule.labels[i], 1 - 2 * side, time)
+        _add(rule, rows, i, rival if side else rule.labels[i], -step if side else step, time)
 
 
 # `coming` is a row that will be judged soon, so that it can be fetched from memory meanwhile.
 judge = by_type({Binary: _judge_binary, Joint: _judge_joint})
+step_size = by_type({Binary: _fixed_step, Joint: _fixed_step})
 # `time` is the number of visits before this one.
-correct = by_type({Binary: _correct_binary, Joint: _correct_joint})
+move = by_type({Binary: _move_binary, Joint: _move_joint})
+
+
+@inlined
+def correct(rule: Rule, rows: Storage, i: int, rival: int, time: int) -> float:
+    """Make the update for a row that was judged wrong, and return its step."""
+    step = step_size(rule, rows, i)
+    move(rule, rows, i, rival, step, time)
+    return step
 
 
 @helper_lean
 def count_mistakes(
-    rows: Storage, rule: Binary, costs: np.ndarray, start: int, stop: int
+    rows: Storage, rule: Rule, costs: np.ndarray, start: int, stop: int
 ) -> tuple[int, int]:
     """The mistakes among rows start to stop, and their total cost; -1 if a score overflows."""
     bound = rounding_bound(rows, rule, 0)
@@ -192,17 +219,18 @@ run_count_mistakes = compiled_lean(count_mistakes)
 @compiled_lean
 def replay(
     rows: Storage,
-    rule: Binary,
+    rule: Rule,
     updated: np.ndarray,
     rivals: np.ndarray,
+    steps: np.ndarray,
     stops: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Make again a run's updates on the rows `updated`; out[k] = the weights after stops[k]."""
+    """Make a run's updates again, from their log; out[k] = the weights after stops[k]."""
     done = 0
     for k in range(len(stops)):
         for t in range(done, stops[k]):
-            correct(rule, rows, np.int64(updated[t]), rivals[t] if len(rivals) else 0, 0)
+            move(rule, rows, np.int64(updated[t]), rivals[t] if len(rivals) else 0, steps[t], 0)
         done = stops[k]
         copy_into(out[k], rule.weights)
 

@@ -6,7 +6,7 @@ from plakit.loops import sweep as training
 from plakit.loops.backend.jit import compiled_lean
 from plakit.loops.candidates import COST, ERRORS, UPDATE, Workspace, challenge
 from plakit.loops.rows import Rows
-from plakit.loops.rules import Binary, copy_into, count_mistakes
+from plakit.loops.rules import Rule, copy_into, count_mistakes
 from plakit.loops.sweep import Plan, sweep
 
 # Columns of `tallies`, which has a row for each run.
@@ -16,8 +16,8 @@ RUN_UPDATES, RUN_PASSES, RUN_ERRORS, TALLIES = range(4)
 @compiled_lean
 def repeat_runs(
     rows: Rows,
-    rule: Binary,
-    strict: Binary,
+    rule: Rule,
+    strict: Rule,
     plan: Plan,
     start: np.ndarray,
     seeds: np.ndarray,
@@ -33,7 +33,7 @@ def repeat_runs(
     `strict` is `rule` with no margin. Stops after about `allowance` visits, and returns how many
     runs it made, or -1 after an overflow.
     """
-    counters, visits, log, updated, all_rows, standing, costs, no_cone, no_records = scratch
+    counters, visits, log, updated, all_rows, standing, costs, empty, no_records = scratch
     n = rows.shape[0]
     for run in range(len(seeds)):
         copy_into(rule.weights, start)
@@ -45,7 +45,7 @@ def repeat_runs(
         seeded = Plan(order, seeds[run], max_passes, max_updates, patience, repeat, lookahead)
         status = training.PAUSED
         while status == training.PAUSED:
-            status = sweep(rows, rule, seeded, counters, visits, no_cone, log, 1 << 20)
+            status = sweep(rows, rule, seeded, counters, visits, empty, log, empty, 1 << 20)
         updates = counters[training.UPDATES]
         copy_into(last[run], rule.weights)
 

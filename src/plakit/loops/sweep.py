@@ -8,7 +8,7 @@ from plakit.loops.angles import inside_cone
 from plakit.loops.backend.jit import compiled_lean, helper_lean
 from plakit.loops.dense import prefetch
 from plakit.loops.orders import CYCLIC, FIRST_MISTAKE, RANDOM, RANDOM_CYCLE, draw
-from plakit.loops.rules import OVERFLOWED, RIGHT, Binary, correct, judge, rounding_bound
+from plakit.loops.rules import OVERFLOWED, RIGHT, Rule, copy_into, correct, judge, rounding_bound
 from plakit.loops.storage import Storage, can_add, prefetch_span, settle
 
 # Why `sweep` returned. The driver deals with the first three and calls again.
@@ -27,14 +27,15 @@ PAUSED, NEEDS_ROW, LEFT_CONE, CONVERGED, MAX_ITER, MAX_UPDATES, PATIENCE, STUCK,
     QUIET_SINCE,  # the time just after the last update
     REPEATS,  # updates made in that same visit
     LOGGED,
+    CYCLES,  # 1 once the weights have been the same at the end of two passes
     COUNTERS,
-) = range(12)
+) = range(13)
 
-# Columns of the log, which has a row for each update.
-LOG_ROW, LOG_PASS, LOG_TIME, LOG_RIVAL, LOG_COLUMNS = range(5)
+# Columns of the log, which has a row for each update. A step is stored as the bits of its float.
+LOG_ROW, LOG_PASS, LOG_TIME, LOG_RIVAL, LOG_STEP, LOG_COLUMNS = range(6)
 
 ALL_ROWS = np.empty(0, np.uint32)
-NO_CONE = np.empty((0, 0))
+NO_CONE = NOT_KEPT = np.empty((0, 0))
 NO_LOG = np.empty((0, LOG_COLUMNS), np.int64)
 
 UNLIMITED = 1 << 62
@@ -53,20 +54,36 @@ class Plan(NamedTuple):
 
 
 @helper_lean
+def _look_for_cycle(
+    rows: Storage, weights: np.ndarray, earlier: np.ndarray, counters: np.ndarray
+) -> None:
+    """Brent's method: compare with the weights after pass 1, 2, 4, 8 and so on."""
+    settle(rows, weights[0])
+    same = 0
+    while same < weights.size and weights.flat[same] == earlier.flat[same]:
+        same += 1
+    counters[CYCLES] |= same == weights.size
+    if counters[PASSES] & (counters[PASSES] - 1) == 0:
+        copy_into(earlier, weights)
+
+
+@helper_lean
 def sweep(
     rows: Storage,
-    rule: Binary,
+    rule: Rule,
     plan: Plan,
     counters: np.ndarray,
     visits: np.ndarray,
     cone: np.ndarray,
     log: np.ndarray,
+    earlier: np.ndarray,
     allowance: int,
 ) -> int:
     """Train for about `allowance` visits, or until the log is full or the run is over.
 
     `visits` lists the rows of a pass; empty means all, in order. Under cyclic order it may list
-    just those that can be wrong while the weights stay inside `cone`. `log` may be empty.
+    just those that can be wrong while the weights stay inside `cone`. `log` may be empty, and
+    so may `earlier`, which holds the weights of an earlier pass in order to notice a cycle.
     """
     n = rows.shape[0]
     settle(rows, rule.weights[0])
@@ -93,6 +110,8 @@ def sweep(
             if clean and (plan.order != RANDOM or counters[CHECKING]):
                 status = CONVERGED
                 break
+            if len(earlier) and counters[PASSES]:
+                _look_for_cycle(rows, rule.weights, earlier, counters)
             if clean and plan.patience == UNLIMITED:
                 counters[CHECKING] = 1  # a clean pass of random picks may have missed a row
             elif counters[PASSES] >= plan.max_passes:
@@ -101,7 +120,7 @@ def sweep(
             else:
                 if counters[PASSES]:
                     counters[PASS_TIME] += n if plan.order == CYCLIC else end
-                kept = plan.order == RANDOM_CYCLE and counters[PASSES] > 0
+                kept = plan.order == RANDOM_CYCLE and counters[DRAWN] == n
                 counters[DRAWN] = n if plan.order <= FIRST_MISTAKE or kept else 0
                 counters[PASSES] += 1
                 counters[PASS_UPDATES] = updates
@@ -138,7 +157,7 @@ def sweep(
                 position = end
                 break
             time = pass_time + (i if plan.order == CYCLIC else position)
-            correct(rule, rows, i, rival, time)
+            step = correct(rule, rows, i, rival, time)
             updates += 1
             position += 1
             if updates >= plan.max_updates:
@@ -153,6 +172,7 @@ def sweep(
             if len(log):
                 log[logged, LOG_ROW], log[logged, LOG_PASS] = i, counters[PASSES]
                 log[logged, LOG_TIME], log[logged, LOG_RIVAL] = time, rival
+                log[logged, LOG_STEP] = np.float64(step).view(np.int64)
                 logged += 1
             if status == PAUSED and counters[REPEATS] >= MOST_REPEATS:
                 status = STUCK

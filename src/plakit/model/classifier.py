@@ -1,59 +1,50 @@
 """A trained classifier with all that it needs to predict from raw rows."""
 
-from collections.abc import Callable
+import os
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from plakit.core.labels import codes_among
-from plakit.core.matrix import BLOCK_ENTRIES, Matrix, row_blocks
+from plakit.core.labels import codes_among, labels_at
+from plakit.core.matrix import BLOCK_ENTRIES, Matrix, MatrixLike, row_blocks
+from plakit.core.problem import pack
+from plakit.core.trace import Trace
 from plakit.data import Dataset, Encoding
-from plakit.learn.fit import Fit, Linear, classify, labels_at
+from plakit.learn.backends import LocalExamples
+from plakit.learn.fit import Fit, ResumableFit, states_of
+from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
-from plakit.learn.training import continuation, one_pass, train
-from plakit.model.stored import fit_from_json, fit_to_json
+from plakit.learn.start import Start
+from plakit.model import stored
+from plakit.model.evaluation import Evaluation
 from plakit.support.errors import InputError
-from plakit.support.files import PathLike, read_document, write_document
+from plakit.support.files import PathLike
 
-FORMAT_VERSION = 1
+Data = Dataset | PathLike
 
 
-@dataclass
+@dataclass(repr=False)
 class Model:
-    """Made by `load_model`, by an estimator's `to_model`, or by `Model.trained_on`."""
+    """Made by `train`, by `load_model`, or by an estimator's `to_model`.
+
+    It reads new rows as its training rows were read, so they go in raw.
+
+    >>> from plakit import train
+    >>> from plakit.data.example import load_example
+    >>> model = train(load_example(), "pla")
+    >>> model.predict([[3, 1], [-1, 2]]).tolist(), model.fit.n_updates
+    ([1, -1], 4)
+    """
 
     fit: Fit
     settings: Settings
     encoding: Encoding
     classes: np.ndarray
 
-    @classmethod
-    def trained_on(
-        cls,
-        dataset: Dataset,
-        settings: Settings,
-        earlier: "Model | None" = None,
-        train: Callable[..., Fit] = train,
-    ) -> "Model":
-        """Train afresh, or go on from an `earlier` model whose encoding read the dataset."""
-        if len(dataset.classes) < 2:
-            raise InputError(
-                f"{dataset.source}: every row has the label {dataset.classes[0]!r}, and training "
-                "needs two classes. If the wrong column was taken, name the right one with --label."
-            )
-        start = None
-        if earlier is None:
-            x0 = dataset.x0
-            settings = replace(settings, fit_intercept=x0 != 0, intercept_scaling=x0 or 1.0)
-        else:
-            start = continuation(earlier.plane, earlier.fit.states, earlier.settings, settings)
-        rows = (
-            (dataset.X, dataset.codes) if isinstance(dataset, Dataset) else (dataset.shards, None)
-        )
-        fit = train(*rows, len(dataset.classes), settings, start=start)
-        classes = dataset.encoding.label_values if earlier is None else earlier.classes
-        return cls(fit, settings, dataset.encoding, classes)
+    def __repr__(self) -> str:
+        return f"<Model: {self.settings.algorithm}, classes {self.classes.tolist()}>"
 
     @property
     def is_linear(self) -> bool:
@@ -63,76 +54,148 @@ class Model:
     def plane(self) -> Linear:
         """`intercept` and `coef`, for rows after the model's encoding and transforms."""
         if not self.is_linear:
-            raise InputError(
-                "A kernel model has no weight vector, so it cannot be trained further."
-            )
-        return self.fit.classifier
+            raise InputError("A kernel model has no weight vector, to show or to train further.")
+        return self.fit.plane
 
-    def decision_function(self, rows: Any) -> np.ndarray:
-        """Scores of raw rows: one a row for two classes, else one for each class."""
-        scores = self.fit.classifier.scores(self.encoding.transform(rows))
+    @property
+    def boundary(self) -> Linear:
+        """`intercept` and `coef` in the units of the training file, with any scaling undone."""
+        planes = [self.encoding.boundary(*plane)[:2] for plane in zip(*self.plane, strict=True)]
+        return Linear.of(*zip(*planes, strict=True))
+
+    @property
+    def trace(self) -> Trace | list[Trace] | None:
+        """Every update, if it was trained with `trace=True`. Under one-vs-rest, a list."""
+        traces = self.fit.traces
+        return (traces[0] if len(traces) == 1 else list(traces)) if traces else None
+
+    def predict(self, rows: MatrixLike | Data) -> np.ndarray:
+        """The label of each row of an array, a list, a data frame, a `Dataset` or a file.
+
+        A row of a file that training would have left out gets None.
+        """
+        if not isinstance(rows, str | os.PathLike):
+            return self.labels_of(self._encoded(rows))
+        dataset = self.read(rows)
+        if dataset.kept is None:
+            return self.labels_of(dataset.X)
+        labels = np.full(len(dataset.kept), None)
+        labels[dataset.kept] = self.labels_of(dataset.X)
+        return labels
+
+    def decision_function(self, rows: MatrixLike | Dataset) -> np.ndarray:
+        """Scores: one a row for two classes, above 0 for the second; else one for each class."""
+        return self.scores_of(self._encoded(rows))
+
+    def evaluate(self, data: Data) -> Evaluation:
+        """How well it predicts a labelled file or `Dataset`."""
+        dataset = self.read(data)
+        return Evaluation.of(self.codes_of(dataset.X), dataset)
+
+    def read(self, data: Data) -> Dataset:
+        """A file, or a `Dataset` with the same columns, under this model's encoding."""
+        if not isinstance(data, Dataset):
+            return self.encoding.read(data)
+        if data.encoding is self.encoding:
+            return data
+        ours, theirs = self.encoding.schema, data.encoding.schema
+        if any(
+            getattr(ours, role) != getattr(theirs, role) for role in ("numeric", "text", "names")
+        ):
+            raise InputError(
+                f"{data.source} was read with other columns than the model's. "
+                "Read it with model.encoding.read(path)."
+            )
+        return data.encoded_by(self.encoding)
+
+    def _encoded(self, rows: MatrixLike | Dataset) -> Matrix:
+        return self.read(rows).X if isinstance(rows, Dataset) else self.encoding.transform(rows)
+
+    # These three take encoded rows. They make every prediction, for estimators and clusters too.
+
+    def scores_of(self, X: Matrix, n_jobs: int | None = None) -> np.ndarray:
+        scores = self.fit.classifier.scores(X, n_jobs)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
-    def predict(self, rows: Any) -> np.ndarray:
-        """Labels of raw rows: an array, a list, a data frame or a sparse matrix."""
-        return labels_at(self.classes, self.predict_codes(self.encoding.transform(rows)))
-
-    def predict_codes(self, X: Matrix) -> np.ndarray:
-        """Places in `classes`, for rows that are already encoded."""
+    def codes_of(self, X: Matrix, n_jobs: int | None = None) -> np.ndarray:
+        classifier, ties = self.fit.classifier, self.settings.ties
+        if X.shape[0] * len(self.classes) <= 8 * BLOCK_ENTRIES:
+            return classifier.codes(X, ties, n_jobs)
         codes = np.empty(X.shape[0], np.min_scalar_type(-len(self.classes)))
         for start, stop in row_blocks(X, 8 * BLOCK_ENTRIES):  # all the scores might not fit
-            codes[start:stop] = classify(self.fit.classifier, X[start:stop], self.settings.ties)
+            codes[start:stop] = classifier.codes(X[start:stop], ties, n_jobs)
         return codes
 
-    def count_wrong(self, dataset: Dataset) -> tuple[int, int]:
-        """`count_wrong`, for a dataset that this model's encoding read."""
-        return count_wrong(self.predict_codes(dataset.X), dataset)
+    def labels_of(self, X: Matrix, n_jobs: int | None = None) -> np.ndarray:
+        return labels_at(self.classes, self.codes_of(X, n_jobs))
 
-    def partial_fit(self, rows: Any, labels: Any) -> "Model":
+    def partial_fit(self, rows: MatrixLike, labels: ArrayLike) -> Self:
         """One more pass, over these raw rows. For plain and averaged perceptrons."""
-        X, settings = self.encoding.transform(rows), one_pass(self.settings)
-        codes = codes_among(self.classes, labels, X.shape[0])
-        start = continuation(self.plane, self.fit.states, self.settings, settings)
-        fit = train(X, codes, len(self.classes), settings, start=start)
-        self.fit = replace(fit, n_updates=self.fit.n_updates + fit.n_updates)
+        X = self.encoding.transform(rows)
+        batch = LocalExamples(X, codes_among(self.classes, labels, X.shape[0]), len(self.classes))
+        self.fit = learn_batch(batch, one_pass(self.settings), self)
         return self
 
+    def start_for(self, settings: Settings) -> Start:
+        """Where training goes on from: the runs' own states if they suit, else the hyperplanes."""
+        if not settings.traits.linear:
+            raise InputError("The kernel perceptron cannot go on from a weight vector.")
+        before, states = self.settings, states_of(self.fit)
+        same = (before.algorithm, before.x0, before.multiclass) == (
+            settings.algorithm,
+            settings.x0,
+            settings.multiclass,
+        )
+        return states if states and same else self.plane
+
+    def widened(self, encoding: Encoding) -> "Model":
+        """To go on from, under its own encoding with more LIBSVM indices. They start at 0."""
+        if len(encoding.schema.numeric) == len(self.encoding.schema.numeric):
+            return self
+        intercept, coef = self.plane
+
+        def wider(packed: np.ndarray) -> np.ndarray:
+            carried = encoding.carried_over(packed[:, : coef.shape[1]], self.encoding)
+            return pack(packed[:, -1], carried)
+
+        states = [
+            state._replace(
+                weights=wider(state.weights), lag=wider(state.lag) if len(state.lag) else state.lag
+            )
+            for state in states_of(self.fit)
+        ]
+        plane = Linear(intercept, encoding.carried_over(coef, self.encoding))
+        fit = ResumableFit(plane, self.fit.stop_reason, 0, 0, 0, states=states)
+        return replace(self, fit=fit, encoding=encoding)
+
     def save(self, path: PathLike) -> None:
-        """Write a JSON file, whole or not at all."""
-        settings = self.settings.parameters()
-        del settings["trace"], settings["n_jobs"]
-        fields = {
-            "algorithm": self.settings.algorithm,
-            "classes": self.classes.tolist(),
-            **fit_to_json(self.fit),
-            "settings": settings,
-            "encoding": self.encoding.to_json(),
-        }
-        try:
-            write_document(path, "model", FORMAT_VERSION, fields)
-        except TypeError as error:
-            raise InputError("Only labels that are text or numbers can be saved.") from error
-
-
-def count_wrong(predicted: np.ndarray, dataset: Dataset) -> tuple[int, int]:
-    """Wrong predictions, and the rows that have a label to compare with."""
-    labelled = dataset.labelled
-    return int(((predicted != dataset.codes) & labelled).sum()), int(labelled.sum())
+        """Write a JSON file, whole or not at all. `load_model` opens it."""
+        stored.write_model(path, self.fit, self.settings, self.encoding, self.classes)
 
 
 def load_model(path: PathLike) -> Model:
-    """Open a file from `pla train --model` or from an estimator's `save`."""
-    with read_document(path, "model", FORMAT_VERSION) as fields:
-        try:
-            settings = Settings.of(fields["algorithm"], **fields["settings"])
-        except InputError as error:
-            raise ValueError("bad settings") from error
-        encoding = Encoding.from_json(fields["encoding"])
-        classes = np.array(fields["classes"])
-        distinct = len(set(fields["classes"]))
-        if classes.shape != (distinct,) or not 2 <= distinct == len(encoding.classes):
-            raise ValueError("bad classes")
-        if isinstance(settings.class_weight, list) and len(settings.class_weight) != distinct:
-            raise ValueError("bad class weights")
-        fit = fit_from_json(fields, settings, len(classes), len(encoding.feature_names))
-        return Model(fit, settings, encoding, classes)
+    """Open a file from `pla train --model`, from `Model.save` or from an estimator's `save`."""
+    return Model(*stored.read_model(path))
+
+
+def one_pass(settings: Settings) -> Settings:
+    """The settings for one batch of a stream."""
+    if not settings.traits.online:
+        raise InputError("Only the plain and the averaged perceptron learn batch by batch.")
+    if settings.order == "first-mistake":
+        raise InputError("A first-mistake pass ends at its first update, and would drop the batch.")
+    if settings.class_weight == "balanced":
+        raise InputError(
+            "class_weight 'balanced' is not supported for partial_fit: one batch does not show "
+            "how common each class is. Give the weights as a dict."
+        )
+    return replace(settings, max_iter=1)
+
+
+def learn_batch(batch: LocalExamples, settings: Settings, earlier: Model | None) -> Fit:
+    """`settings` are from `one_pass`. The count of updates adds up over the batches."""
+    if earlier is None:
+        return batch.train(settings)
+    fit = batch.train(settings, earlier.start_for(settings))
+    fit.n_updates += earlier.fit.n_updates
+    return fit

@@ -1,4 +1,4 @@
-"""A `Fit` as the fields of a model file, and back. A malformed field raises ValueError."""
+"""The model file. While it is read, a malformed field raises ValueError."""
 
 from typing import Any
 
@@ -6,41 +6,73 @@ import numpy as np
 
 from plakit.core.matrix import Matrix, as_matrix, is_sparse
 from plakit.core.problem import NO_LAG, pack
-from plakit.learn.fit import Fit, Linear
+from plakit.data import Encoding
+from plakit.learn.fit import Fit, ResumableFit, states_of
+from plakit.learn.hyperplanes import Linear
 from plakit.learn.kernel_machine import Ballots, Kernel, KernelMachine
-from plakit.learn.run import State
 from plakit.learn.settings import Settings
+from plakit.learn.start import Shuffles, State
+from plakit.support.errors import InputError
+from plakit.support.files import PathLike, read_document, write_document
 
+FORMAT_VERSION = 2
 Fields = dict[str, Any]
 
 
-def fit_to_json(fit: Fit) -> Fields:
-    fields: Fields = {
-        "training": {
-            "stop_reason": fit.stop_reason,
-            "updates": fit.n_updates,
-            "passes": fit.n_passes,
-            "errors": fit.n_errors,
-        }
+def write_model(
+    path: PathLike, fit: Fit, settings: Settings, encoding: Encoding, classes: np.ndarray
+) -> None:
+    parameters = settings.parameters()
+    del parameters["trace"], parameters["n_jobs"]
+    fields = {
+        "algorithm": settings.algorithm,
+        "classes": classes.tolist(),
+        **_fit_to_json(fit),
+        "settings": parameters,
+        "encoding": encoding.to_json(),
     }
-    classifier = fit.classifier
-    if isinstance(classifier, KernelMachine):
-        return fields | {"kernel": _machine_to_json(classifier)}
-    n_features = classifier.coef.shape[1]
+    try:
+        write_document(path, "model", FORMAT_VERSION, fields)
+    except TypeError as error:
+        raise InputError("Only labels that are text or numbers can be saved.") from error
+
+
+def read_model(path: PathLike) -> tuple[Fit, Settings, Encoding, np.ndarray]:
+    with read_document(path, "model", FORMAT_VERSION) as fields:
+        try:
+            settings = Settings.of(fields["algorithm"], **fields["settings"])
+        except InputError as error:
+            raise ValueError("bad settings") from error
+        encoding = Encoding.from_json(fields["encoding"])
+        classes = np.array(fields["classes"])
+        distinct = len(set(fields["classes"]))
+        if classes.shape != (distinct,) or not 2 <= distinct == len(encoding.classes):
+            raise ValueError("bad classes")
+        if isinstance(settings.class_weight, list) and len(settings.class_weight) != distinct:
+            raise ValueError("bad class weights")
+        fit = _fit_from_json(fields, settings, distinct, len(encoding.feature_names))
+        return fit, settings, encoding, classes
+
+
+def _fit_to_json(fit: Fit) -> Fields:
+    counts = {"updates": fit.n_updates, "passes": fit.n_passes, "errors": fit.n_errors}
+    fields: Fields = {"training": {"stop_reason": fit.stop_reason, **counts}}
+    if isinstance(fit.classifier, KernelMachine):
+        return fields | {"kernel": _machine_to_json(fit.classifier)}
+    intercept, coef = fit.classifier
     return fields | {
-        "intercept": classifier.intercept.tolist(),
-        "coef": classifier.coef.tolist(),
-        "runs": [_state_to_json(state, n_features) for state in fit.states],
+        "intercept": intercept.tolist(),
+        "coef": coef.tolist(),
+        "runs": [_state_to_json(state, coef.shape[1]) for state in states_of(fit)],
     }
 
 
-def fit_from_json(fields: Fields, settings: Settings, n_classes: int, n_features: int) -> Fit:
+def _fit_from_json(fields: Fields, settings: Settings, n_classes: int, n_features: int) -> Fit:
     n_vectors, training = 1 if n_classes == 2 else n_classes, fields["training"]
-    counts = [_count(training[name]) for name in ("updates", "passes", "errors")]
-    if settings.algorithm == "kernel":
-        machine = _machine_from_json(fields["kernel"], settings, n_vectors, n_features)
-        return Fit(machine, str(training["stop_reason"]), *counts)  # type: ignore[arg-type]
-
+    updates, passes, errors = (_count(training[name]) for name in ("updates", "passes", "errors"))
+    ending = training["stop_reason"], updates, passes, errors
+    if not settings.traits.linear:
+        return Fit(_machine_from_json(fields["kernel"], settings, n_vectors, n_features), *ending)
     plane = Linear(
         _array(fields["intercept"], n_vectors), _array(fields["coef"], n_vectors, n_features)
     )
@@ -49,12 +81,14 @@ def fit_from_json(fields: Fields, settings: Settings, n_classes: int, n_features
         raise ValueError("the wrong number of runs")
     coefs = np.split(plane.coef, len(runs)) if runs else []
     states = [_state_from_json(run, coef, settings) for run, coef in zip(runs, coefs, strict=True)]
-    return Fit(plane, str(training["stop_reason"]), *counts, states=states)  # type: ignore[arg-type, misc]
+    return ResumableFit(plane, *ending, states=states)
 
 
 def _state_to_json(state: State, n_features: int) -> Fields:
     """A plain run's live coefficients are the model's own, so only a mean's are repeated."""
     fields = {"visits": state.visits, "w0": state.weights[:, -1].tolist()}
+    if state.shuffles:
+        fields["shuffles"] = [state.shuffles.n_rows, state.shuffles.since]
     if len(state.lag):
         fields["live_coef"] = state.weights[:, :n_features].tolist()
         fields["lag_w0"] = state.lag[:, -1].tolist()
@@ -67,11 +101,14 @@ def _state_from_json(fields: Fields, coef: np.ndarray, settings: Settings) -> St
     if settings.averages:
         coef = _array(fields["live_coef"], *coef.shape)
         lag = pack(_array(fields["lag_w0"], len(coef)), _array(fields["lag_coef"], *coef.shape))
-    return State(pack(_array(fields["w0"], len(coef)), coef), lag, _count(fields["visits"]))
+    shuffles = Shuffles(*map(_count, fields["shuffles"])) if "shuffles" in fields else None  # type: ignore[arg-type]
+    weights = pack(_array(fields["w0"], len(coef)), coef)
+    return State(weights, lag, _count(fields["visits"]), shuffles)
 
 
 def _machine_to_json(machine: KernelMachine) -> Fields:
     vectors, ballots = machine.support_vectors, machine.ballots
+    stored: object
     if is_sparse(vectors):
         stored = {part: getattr(vectors, part).tolist() for part in ("data", "indices", "indptr")}
     else:
@@ -108,7 +145,7 @@ def _machine_from_json(
     )
 
 
-def _matrix(stored: Any, n_rows: int, n_features: int) -> Matrix:
+def _matrix(stored: object, n_rows: int, n_features: int) -> Matrix:
     if not isinstance(stored, dict):
         return _array(stored, n_rows, n_features) if n_rows else np.empty((0, n_features))
     from scipy.sparse import csr_array
@@ -120,21 +157,21 @@ def _matrix(stored: Any, n_rows: int, n_features: int) -> Matrix:
     return as_matrix(matrix)
 
 
-def _array(values: Any, *shape: int) -> np.ndarray:
+def _array(values: object, *shape: int) -> np.ndarray:
     array = np.array(values, np.float64)
     if array.shape != shape or not np.isfinite(array).all():
         raise ValueError("the wrong shape, or a number that is not finite")
     return array
 
 
-def _indices(values: Any, length: int, least: int, limit: int) -> np.ndarray:
+def _indices(values: object, length: int, least: int, limit: int) -> np.ndarray:
     array = _array(values, length)
     if not ((least <= array) & (array < limit)).all():
         raise ValueError("an index out of range")
     return array.astype(np.int64)
 
 
-def _count(value: Any) -> int:
+def _count(value: object) -> int:
     if not (isinstance(value, int) and 0 <= value < 2**62):
         raise ValueError("not a count")
     return value

@@ -5,6 +5,10 @@ class InputError(ValueError):
     """Bad data, settings or files. The message names the cause and the way out."""
 
 
+class UnknownOptionError(InputError, TypeError):
+    """A keyword that does not exist here. The message names what takes its place."""
+
+
 class RowError(InputError):
     """A fault in one row of an array. `row` counts from 0."""
 

@@ -38,3 +38,12 @@ def task(title: str, total: float | None = None) -> AbstractContextManager[Advan
 def note(message: str) -> None:
     """Explain a wait to whoever is watching."""
     _listener.get().note(message)
+
+
+def shown(verbose: object) -> AbstractContextManager[None]:
+    """Show progress bars during the block, if `verbose` is true."""
+    if not verbose:
+        return nullcontext()
+    from plakit.support.bars import Bars
+
+    return reporting_to(Bars())

@@ -5,7 +5,7 @@
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
 __all__ = [
     "plot_boundary",
@@ -16,10 +16,19 @@ __all__ = [
     "save_animation",
 ]
 
+if TYPE_CHECKING:
+    from plakit.visual.figures import (
+        plot_boundary,
+        plot_errors,
+        plot_experiment,
+        plot_proof,
+        plot_steps,
+        save_animation,
+    )
+else:
 
-def __getattr__(name: str) -> Any:
-    # Imported when first used, so that a report does not load Matplotlib.
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "figures.many_runs" if name == "plot_experiment" else "figures"
-    return getattr(import_module(f"{__name__}.{home}"), name)
+    def __getattr__(name: str) -> object:
+        # Imported when first used, so that a report does not load Matplotlib.
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module("plakit.visual.figures"), name)

@@ -1,7 +1,7 @@
 """The curves of a run, as numbers that Matplotlib and the report both draw."""
 
 import math
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,9 @@ from plakit.support.errors import InputError
 from plakit.text.phrases import counted
 from plakit.visual.history import Errors, History, count_errors
 from plakit.visual.subject import Subject
+
+if TYPE_CHECKING:
+    from plakit.separability import Decision
 
 MOST_POINTS = 300
 LONGEST_LINEAR_AXIS = 1000  # updates; a longer run does most of its learning early
@@ -43,7 +46,8 @@ def errors_chart(history: History, test: Subject | None = None) -> Chart:
         records = np.unique(history.pocketed(updates))
         entered, record = trace.pocket_updates[records], trace.pocket_record[records]
         held, pocket = np.append(entered, history.total), history.stack(entered)
-    own_result = not history.ends_in_result and subject.origin != "Pocket"
+    is_pocket = subject.settings.traits.result == "pocket" and subject.fit.stop_reason != "search"
+    own_result = not (history.ends_in_result or is_pocket)
 
     for rows, data in {"training": subject, "test": test}.items():
         if data is None:
@@ -77,7 +81,7 @@ def _percent(errors: Errors) -> np.ndarray:
     return 100 * errors.counts / max(1, errors.rows)
 
 
-def proof_chart(history: History, verdict: Any) -> Chart:
+def proof_chart(history: History, verdict: "Decision") -> Chart:
     """Novikoff's two limits, with the run between them. Weights are in units of the step."""
     if reason := why_no_proof(history, verdict):
         raise InputError(reason)
@@ -85,10 +89,11 @@ def proof_chart(history: History, verdict: Any) -> Chart:
     x0, step = history.trace.x0 or 1.0, history.trace.eta
     weights = history.trace.weights(updates) / step
     weights[:, 0] /= x0
-    intercept, coef = verdict.float_separator()
+    found, margin, bound = verdict.float_separator(), verdict.margin, verdict.mistake_bound
+    assert found and margin and bound
+    (intercept, coef), radius = found, verdict.radius
     widest = np.append(intercept / x0, coef)
     along = weights @ (widest / math.hypot(*widest))
-    radius, margin, bound = verdict.radius, verdict.margin, verdict.mistake_bound
     ends, meeting = np.array([1, bound]), np.array([bound])
     series = [
         Series("ceiling: √t · R", ends, np.sqrt(ends) * radius, 0, "limit", True),
@@ -106,14 +111,14 @@ def proof_chart(history: History, verdict: Any) -> Chart:
     return Chart(title, "size of w" + " / step" * bool(step != 1), series, "log", "log", notes)
 
 
-def why_no_proof(history: History, verdict: Any) -> str | None:
+def why_no_proof(history: History, verdict: "Decision") -> str | None:
     """What keeps the convergence proof from covering this run, if anything does."""
     subject, trace = history.subject, history.trace
     if not subject.is_linear or trace.is_joint:
         return "The proof is drawn for one weight vector: not for a kernel or a joint run."
     if not history.total:
         return "This run made no update, so there is nothing to prove."
-    if subject.settings.margin or not _is_plain_sum(history):
+    if not trace.is_textbook:
         return "The proof covers a run from zero weights, with equal steps and no margin."
     if verdict.separable is None:
         return "Whether the data is separable was not decided, and the proof needs a separator."
@@ -122,13 +127,3 @@ def why_no_proof(history: History, verdict: Any) -> str | None:
     if verdict.mistake_bound == math.inf or verdict.float_separator() is None:
         return "The gap between the classes is too fine to draw in floating point."
     return None
-
-
-def _is_plain_sum(history: History) -> bool:
-    """Whether w ended as step * sum(y * x) over the updates: no other start, and no row weights."""
-    subject, trace = history.subject, history.trace
-    rows, counts = np.unique(trace.rows, return_counts=True)
-    X, amounts = subject.X[rows], trace.eta * np.where(subject.codes[rows], counts, -counts)
-    expected = np.append(amounts.sum() * trace.x0**2, amounts @ X)
-    rounding = 1e-9 * np.append(abs(amounts).sum() * trace.x0**2, abs(amounts) @ abs(X))
-    return bool((abs(trace.weights([history.total])[0] - expected) <= rounding).all())

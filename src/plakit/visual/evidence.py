@@ -1,32 +1,40 @@
 """The separability verdicts that pictures need, at a cost that suits a picture."""
 
 from copy import copy
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from plakit.core.matrix import entry_count
+from plakit.core.matrix import Matrix, entry_count
+from plakit.learn.fit import AutoFit
+from plakit.support.errors import InputError
+from plakit.text.proofs import rounding_refusal
 from plakit.visual.subject import Subject
+
+if TYPE_CHECKING:
+    from plakit.separability import Decision
 
 MOST_MARKED = 60  # a witness of more rows than this would bury the picture
 
 
-def verdict_on(subject: Subject, rows: Any = slice(None)) -> Any:
+def verdict_on(subject: Subject, rows: np.ndarray | slice = slice(None)) -> "Decision":
     """On two classes. `separable` is None if finding out would take long."""
     from plakit.separability import decide
 
+    if columns := subject.rounded_columns():
+        raise InputError(rounding_refusal(columns))
     X = subject.X if isinstance(rows, slice) else subject.X[rows]
     signs = np.array([-1, 1, 0], np.int8)[subject.codes[rows]]
     return decide(X, signs, subject.settings.x0, work_limit=_work_limit(X))
 
 
-def training_verdict(subject: Subject) -> Any:
+def training_verdict(subject: Subject) -> "Decision":
     """The one that training reached, if it did. The subject's rows must be the training rows."""
-    known = subject.fit.verdict
+    known = subject.fit.decision if isinstance(subject.fit, AutoFit) else None
     return verdict_on(subject) if known is None else bounded(known, subject.X)
 
 
-def bounded(verdict: Any, X: Any) -> Any:
+def bounded(verdict: "Decision", X: Matrix) -> "Decision":
     """The same verdict on X, which will not spend long on the details that it lacks."""
     verdict = copy(verdict)
     verdict.work_limit = _work_limit(X)
@@ -35,7 +43,12 @@ def bounded(verdict: Any, X: Any) -> Any:
 
 def witness_rows(subject: Subject, drawn: np.ndarray) -> np.ndarray:
     """Rows that no hyperplane gets all right. A witness among the rows drawn is one for all."""
-    if subject.is_linear and subject.n_vectors == 1 and np.any(subject.wrong):
+    if (
+        subject.is_linear
+        and subject.n_vectors == 1
+        and np.any(subject.wrong)
+        and not subject.rounded_columns()
+    ):
         verdict = verdict_on(subject, drawn)
         if verdict.witness is not None:
             return markable(drawn[verdict.witness.rows])
@@ -48,5 +61,5 @@ def markable(rows: np.ndarray) -> np.ndarray:
     return rows if len(rows) <= MOST_MARKED else rows[:0]
 
 
-def _work_limit(X: Any) -> float:
+def _work_limit(X: Matrix) -> float:
     return 2e9 + 50 * entry_count(X)

@@ -1,22 +1,22 @@
 """One traced run: its live classifier at chosen updates, its errors, and its steps as scenes."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from plakit.core.matrix import BLOCK_ENTRIES, as_matrix, entry_count
-from plakit.learn.fit import Linear
+from plakit.core.matrix import BLOCK_ENTRIES, entry_count
+from plakit.core.ties import mistakes, own_leads
+from plakit.learn.fit import Classifier
+from plakit.learn.hyperplanes import Linear
 from plakit.support.errors import InputError
 from plakit.support.threads import checkpoint
 from plakit.text.phrases import counted, listed
 from plakit.visual.scenes import Scene, Stage
 from plakit.visual.subject import (
-    OneScore,
     Subject,
     evenly_drawn,
-    mistakes,
-    own_leads,
     support_count,
 )
 
@@ -51,20 +51,21 @@ class History:
         self._code = code
         self._one_of_many = len(subject.fit.traces) > 1
         self.subject = subject.against_rest(code) if self._one_of_many else subject
-        self.trace = self.subject.fit.traces[0]
+        self.trace = self.subject.fit.traces[0].attach(subject.X)
         self.total = len(self.trace)
         if self.trace.rows.max(initial=0) >= subject.n_rows or not self._replays():
             raise InputError("The run did not correct these rows. Pass those it was trained on.")
 
     @classmethod
-    def of(cls, subject: Subject, label: Any = None) -> "History":
+    def of(cls, subject: Subject, label: object = None) -> "History":
         """Where each class has its own run against the rest: that of `label`, or the first."""
         if not subject.fit.traces:
             raise InputError("This model kept no steps. Fit it with trace=True.")
         if len(subject.fit.traces) == 1 and label is not None:
             raise InputError("label picks one of several runs, and this model made only one.")
         names = [subject.classes, subject.encoding.label_values.tolist()]
-        codes = {name: code for each in names for code, name in enumerate(each)} | {None: 0}
+        codes: dict[object, int] = {None: 0}
+        codes |= {name: code for each in names for code, name in enumerate(each)}
         if label not in codes:
             raise InputError(f"label must be one of {listed(subject.classes)}, not {label!r}.")
         return cls(subject, codes[label])
@@ -107,29 +108,15 @@ class History:
         shown = int(np.count_nonzero(updates))
         return [f"Thinned to {shown:,} of {self.total:,} updates."] * (shown < self.total)
 
-    def stack(self, updates: np.ndarray) -> Any:
+    def stack(self, updates: np.ndarray) -> Classifier:
         """The live classifiers after the rising `updates`, side by side as one."""
-        if self.subject.is_linear:
+        classifier = self.subject.fit.classifier
+        if isinstance(classifier, Linear):
             weights = self.trace.weights(updates).reshape(-1, 1 + self.subject.X.shape[1])
             return Linear(weights[:, 0].copy(), weights[:, 1:].copy())
-        subject, trace, done = self.subject, self.trace, slice(updates[-1])
-        rows, sizes = trace.rows[done], trace.steps[done]
-        support, places = np.unique(rows, return_inverse=True)
-        # Each update counts from the first chosen one that is not before it.
-        since = np.searchsorted(updates, np.arange(1, len(rows) + 1))
-        dual = np.zeros((len(updates), subject.n_vectors, len(support)))
-        codes = subject.codes[rows]
-        if trace.is_joint:
-            np.add.at(dual, (since, codes, places), sizes)
-            np.subtract.at(dual, (since, trace.rivals[done], places), sizes)
-        else:
-            np.add.at(dual[:, 0], (since, places), np.where(codes, sizes, -sizes))
-        machine = subject.fit.classifier
-        return (machine.machine if isinstance(machine, OneScore) else machine)._replace(
-            support_vectors=as_matrix(subject.X[support].astype(np.float64)),
-            dual_coef=dual.cumsum(axis=0).reshape(len(updates) * subject.n_vectors, len(support)),
-            ballots=None,
-        )
+        from plakit.learn.kernel import live_machines
+
+        return live_machines(classifier, self.trace, self.subject.X, updates)
 
     @cached_property
     def ends_in_result(self) -> bool:
@@ -137,8 +124,9 @@ class History:
         subject = self.subject
         if not subject.is_linear:
             return not subject.settings.averages
-        last = self.stack(np.array([self.total]))
-        return all(map(np.array_equal, last, subject.fit.classifier))
+        return np.array_equal(
+            self.trace.weights(self.total).ravel(), np.column_stack(subject.fit.plane).ravel()
+        )
 
     def pocketed(self, updates: np.ndarray) -> np.ndarray:
         """For each update, the place in the pocket's record of the weights that it then held."""
@@ -160,7 +148,7 @@ class History:
             steps.append(result_step(stage, f"Result: {self.subject.origin}"))
         return steps
 
-    def stage(self, updates: np.ndarray, most_rows: int, grid: int, keep: Any = ()) -> Stage:
+    def stage(self, updates: np.ndarray, most_rows: int, grid: int, keep: ArrayLike = ()) -> Stage:
         """One that shows the rows which `updates` corrected."""
         corrected = self.trace.rows[updates[updates > 0] - 1]
         keep = np.concatenate([corrected, np.asarray(keep, np.intp)])
@@ -177,7 +165,7 @@ def result_step(stage: Stage, title: str) -> Step:
     return Step(None, title, errors.words(0) if errors.rows else "no labels", stage.scene())
 
 
-def count_errors(stack: Any, subject: Subject, as_test: bool = False) -> Errors:
+def count_errors(stack: Classifier, subject: Subject, as_test: bool = False) -> Errors:
     """For each classifier of a stack, on all the rows or, if they are many, a fair sample.
 
     In training a tie may count as a mistake. A test row is wrong only if it is mispredicted.

@@ -10,12 +10,15 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from plakit.core.matrix import Matrix, is_sparse
-from plakit.learn.fit import Linear
+from plakit.core.matrix import is_sparse
+from plakit.core.ties import mistakes, own_leads
+from plakit.learn.fit import Classifier
+from plakit.learn.hyperplanes import Linear
 from plakit.support.threads import checkpoint
 from plakit.visual.regions import NOWHERE, Regions, curved, straight
-from plakit.visual.subject import Subject, mistakes, own_leads, support_count
+from plakit.visual.subject import Subject, support_count
 
 _PADDING = 0.08  # of the data's own range, on each side
 _DIRECTIONS = 6  # principal ones, among which the main direction across a score is sought
@@ -65,7 +68,7 @@ class Stage:
         self.is_straight = subject.is_linear and subject.encoding.features.poly == 1
 
     @property
-    def shows_blends(self) -> bool:
+    def shows_hulls(self) -> bool:
         """Whether a witness's two classes, each joined up, must meet in the picture."""
         return self.is_straight and self.subject.has_intercept and self.width == 2
 
@@ -81,7 +84,7 @@ class Stage:
             notes.append(f"Thinned to {len(self.rows):,} of {self.subject.n_rows:,} rows.")
         return notes
 
-    def place(self, rows: Any) -> np.ndarray:
+    def place(self, rows: ArrayLike) -> np.ndarray:
         """Where some of the subject's rows are among the points."""
         return np.searchsorted(self.rows, rows)
 
@@ -89,7 +92,7 @@ class Stage:
         """Of the model itself."""
         return next(self.scenes(self.subject.fit.classifier, [(0, None)]))
 
-    def scenes(self, stack: Any, pairs: Sequence[tuple[int, int | None]]) -> Iterator[Scene]:
+    def scenes(self, stack: Classifier, pairs: Sequence[tuple[int, int | None]]) -> Iterator[Scene]:
         """`stack` is classifiers side by side. A pair is the places of a new one and an old."""
         scores = self._split(stack.scores(self.X))
         regions = [] if self.is_projection else self._flat_regions(stack, len(scores))
@@ -121,7 +124,7 @@ class Stage:
             heights = self.codes + np.random.default_rng(0).uniform(-spread, spread, len(self.rows))
         return x, y, np.column_stack([x.share(columns[0]), y.share(heights)])
 
-    def _flat_regions(self, stack: Any, count: int) -> list[Regions]:
+    def _flat_regions(self, stack: Classifier, count: int) -> list[Regions]:
         subject, (x, y, _) = self.subject, self._flat
         if self.is_straight and isinstance(stack, Linear):
             intercept, coef, _ = subject.encoding.boundary(*stack)
@@ -135,7 +138,7 @@ class Stage:
         scores = self._split(stack.scores(subject.encoded(grid[:, : self.width])))
         return [curved(each.reshape(side, side, -1)) for each in scores]
 
-    def _straight(self, planes: Any, x: Axis, y: Axis) -> Regions:
+    def _straight(self, planes: ArrayLike, x: Axis, y: Axis) -> Regions:
         """Of planes (c, a, b) in the axes' own units."""
         to_square = [[1, 0, 0], [x.low, x.high - x.low, 0], [y.low, 0, y.high - y.low]]
         return straight(np.array(planes, float, ndmin=2) @ to_square, self.subject.settings.ties)
@@ -153,7 +156,7 @@ class Stage:
 
         if np.ptp(along):
             first, x = along, Axis.around(title, np.append(along, 0))
-            plane = [0, 1, 0]
+            plane = [0.0, 1.0, 0.0]
         else:  # every row scores the same, so there is no line to be true to
             first = self._directions[:, 0]
             x, plane = Axis.around("main direction", first, False), [along[0], 0, 0]
@@ -161,13 +164,15 @@ class Stage:
 
         points = np.column_stack([x.share(first), y.share(second)])
         if count == 3:
-            return Scene(x, y, points, wrong, self._straight([[0, 0, 0], plane, other_plane], x, y))
+            return Scene(x, y, points, wrong, self._straight([[0.0] * 3, plane, other_plane], x, y))
         regions = self._straight(plane, x, y)
         if count > 3:  # the two sides are right and wrong, not classes
             return Scene(x, y, points, wrong, Regions({}, regions.borders))
         return Scene(x, y, points, wrong, regions, self._straight(other_plane, x, y))
 
-    def _across(self, first: np.ndarray, other: np.ndarray | None) -> tuple[np.ndarray, Any, Axis]:
+    def _across(
+        self, first: np.ndarray, other: np.ndarray | None
+    ) -> tuple[np.ndarray, list[float], Axis]:
         """Heights, the score `other` as a plane over (first, height), and the vertical axis."""
         plane = [0.0, 0.0, 0.0]
         if other is not None:
@@ -197,7 +202,7 @@ def _regressed(values: np.ndarray, on: np.ndarray) -> tuple[float, float, np.nda
     return values.mean() - slope / size * on.mean(), slope / size, centred - slope * unit
 
 
-def _principal_scores(X: Matrix) -> np.ndarray:
+def _principal_scores(X: Any) -> np.ndarray:
     """The rows along their few main directions, to scale. X may be sparse and very wide."""
     if is_sparse(X):
         X = X[:, np.union1d(X.indices, [0])].astype(np.float64)

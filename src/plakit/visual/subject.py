@@ -3,19 +3,41 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from plakit.core.labels import codes_among
-from plakit.core.matrix import Matrix, entry_count, is_sparse, row_blocks
+from plakit.core.matrix import (
+    Matrix,
+    MatrixLike,
+    entry_count,
+    is_sparse,
+    largest_magnitude,
+    row_blocks,
+)
+from plakit.core.ties import mistakes
 from plakit.data import Dataset, Encoding
-from plakit.learn.fit import Fit, Linear, predicted_codes
+from plakit.learn.fit import Classifier, Fit
+from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
 from plakit.model import Model
 from plakit.support.errors import InputError
+from plakit.text.outcomes import origin
+from plakit.workflows.arrays import rounded_columns
 
 _LEAST_OF_A_KIND = 30  # rows that a thinned picture keeps of each class, and of the wrong rows
+
+
+class HasModel(Protocol):
+    """A fitted estimator."""
+
+    def to_model(self) -> Model: ...
+
+
+Trained = Model | HasModel
+Drawn = MatrixLike | Dataset
 
 
 @dataclass(frozen=True)
@@ -28,9 +50,11 @@ class Subject:
     settings: Settings
     # Some rows under an encoding of the same columns.
     reencode: Callable[[Encoding, np.ndarray], Matrix]
+    # The columns that lost digits on their way to X. With any, no verdict on X is shown.
+    rounded_columns: Callable[[], list[str]] = list
 
     @classmethod
-    def of(cls, model: Any, X: Any, y: Any = None) -> "Subject":
+    def of(cls, model: Trained, X: Drawn, y: ArrayLike | None = None) -> "Subject":
         """`model` is a fitted estimator or a `Model`; X is a `Dataset`, or raw rows labelled y."""
         if not isinstance(model, Model):
             if not hasattr(model, "to_model"):
@@ -48,14 +72,22 @@ class Subject:
             return matrix[rows] if encoding.is_identity else plain.transform(X)[rows]
 
         codes = codes_among(model.classes, y, matrix.shape[0])
-        return cls(matrix, codes, encoding.classes, encoding, model.fit, model.settings, reencode)
+        fit, settings = model.fit, model.settings
+
+        def rounded() -> list[str]:
+            return rounded_columns(X, largest_magnitude(matrix)) if encoding.is_identity else []
+
+        return cls(matrix, codes, encoding.classes, encoding, fit, settings, reencode, rounded)
 
     @classmethod
-    def on_dataset(cls, dataset: Dataset, fit: Fit, settings: Settings, codes: Any) -> "Subject":
+    def on_dataset(
+        cls, dataset: Dataset, fit: Fit, settings: Settings, codes: np.ndarray
+    ) -> "Subject":
         def reencode(plain: Encoding, rows: np.ndarray) -> Matrix:
             return plain.features.matrix(dataset.table.take(rows))
 
-        return cls(dataset.X, codes, dataset.classes, dataset.encoding, fit, settings, reencode)
+        known = dataset.X, codes, dataset.classes, dataset.encoding, fit, settings
+        return cls(*known, reencode, lambda: dataset.rounded_columns)
 
     @property
     def n_rows(self) -> int:
@@ -76,34 +108,11 @@ class Subject:
 
     @property
     def origin(self) -> str:
-        """Where the model's weights come from, which is not always the end of its run."""
-        settings, reason = self.settings, self.fit.stop_reason
-        if settings.algorithm == "kernel":
-            vote = {"average": ", averaged", "vote": ", voted", "last": ""}[settings.voting]
-            return f"Kernel perceptron ({settings.kernel}{vote})"
-        if settings.algorithm == "auto" and self.n_vectors > 1:
-            return "Each class against the rest"
-        names = {"pocket": "Pocket", "averaged": "Averaged perceptron"}
-        found = dict.fromkeys(["search", "interrupted"], "Fewest errors found")
-        found["separator"] = "Widest separator"
-        return found.get(reason) or names.get(settings.algorithm, "PLA")
+        return origin(self.fit, self.settings)
 
     def against_rest(self, code: int) -> "Subject":
         """The two-class problem of one class, with its own run."""
-        if self.n_vectors == 1:
-            return self
-        fit, whole = self.fit, self.fit.classifier
-        own = slice(code, code + 1)
-        part = fit.parts[code] if fit.parts else replace(fit, traces=fit.traces[own])
-        if not fit.parts and part.traces and self.settings.algorithm == "auto":
-            # An estimator does not keep its parts. Only a search starts from a pocket.
-            searched = part.traces[0].pocket_updates is not None
-            part = replace(part, stop_reason="search" if searched else "separator")
-        if isinstance(whole, Linear):
-            part = replace(part, classifier=Linear(whole.intercept[own], whole.coef[own]))
-        else:
-            part = replace(part, classifier=OneScore(whole, code))
-        return replace(self.one_class(code), fit=part)
+        return replace(self.one_class(code), fit=self.fit.runs[code])
 
     def one_class(self, code: int) -> "Subject":
         """These rows, labelled as one class and the rest."""
@@ -122,7 +131,7 @@ class Subject:
             wrong[start:stop] = mistakes(scores, self.codes[start:stop], self.settings.ties)
         return wrong
 
-    def sample(self, most: int, keep: Any = ()) -> np.ndarray:
+    def sample(self, most: int, keep: ArrayLike = ()) -> np.ndarray:
         """About `most` rows, in order. They include `keep`, rare classes and some wrong rows."""
         chosen = evenly_drawn(self.n_rows, most)
         if len(chosen) == self.n_rows:
@@ -147,37 +156,9 @@ class Subject:
         return replace(Encoding.identity(width), features=features).transform(columns)
 
 
-class OneScore(NamedTuple):
-    """One class's score from a kernel machine that has a score for each."""
-
-    machine: Any
-    code: int
-
-    def scores(self, X: Matrix) -> np.ndarray:
-        return self.machine.scores(X)[:, [self.code]]
-
-
-def support_count(classifier: Any) -> int:
+def support_count(classifier: Classifier) -> int:
     """The rows that a kernel machine compares each point with."""
-    machine = classifier.machine if isinstance(classifier, OneScore) else classifier
-    return 0 if isinstance(machine, Linear) else machine.support_vectors.shape[0]
-
-
-def mistakes(scores: np.ndarray, codes: np.ndarray, ties: str) -> np.ndarray:
-    """The rows that the tie rule calls mistakes. A row with no known label is never one."""
-    if ties == "mistake":  # right only if it is right whoever wins a tie
-        return mistakes(scores, codes, "negative") | mistakes(scores, codes, "positive")
-    return (predicted_codes(scores, ties) != codes) & (codes >= 0)
-
-
-def own_leads(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """How far each row's class is ahead of its best rival. With no label, the winner's lead."""
-    if scores.shape[1] == 1:
-        scores = np.hstack([np.zeros_like(scores), scores])
-    own = np.arange(len(scores)), np.where(codes < 0, scores.argmax(axis=1), codes)
-    rivals = scores.copy()
-    rivals[own] = -np.inf
-    return scores[own] - rivals.max(axis=1)
+    return 0 if isinstance(classifier, Linear) else classifier.support_vectors.shape[0]
 
 
 def evenly_drawn(count: int, most: int) -> np.ndarray:

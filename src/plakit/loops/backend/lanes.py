@@ -180,6 +180,7 @@ def widened(_: Any, lanes: Any) -> Any:
     return Lanes(types.float64, lanes.count)(lanes), build
 
 
+@_or_interpreted(np.add)
 @intrinsic
 def add(_: Any, a: Any, b: Any) -> Any:
     return a(a, b), lambda context, builder, signature, arguments: builder.fadd(*arguments)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from matplotlib import rc_context
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from plakit.support.files import PathLike, replacing
@@ -37,7 +38,7 @@ def save(figure: Figure, path: PathLike) -> None:
         figure.savefig(draft, format=suffix[1:], dpi=150, metadata=_METADATA[suffix])
 
 
-def dress(ax: Any, title: str, x_title: str = "", y_title: str = "", size: float = 12) -> None:
+def dress(ax: Axes, title: str, x_title: str = "", y_title: str = "", size: float = 12) -> None:
     write(ax.set_title(" ", loc="left", fontsize=size, color=INK), title, 72)
     write(ax.set_xlabel(" ", color=INK), x_title, 70)
     write(ax.set_ylabel(" ", color=INK), y_title, 50)
@@ -45,10 +46,13 @@ def dress(ax: Any, title: str, x_title: str = "", y_title: str = "", size: float
     ax.tick_params(which="both", color=_RULE, labelcolor=MUTED, labelsize=size * 0.75)
 
 
-def footnote(ax: Any, notes: Sequence[str]) -> None:
+def footnote(ax: Axes, notes: Sequence[str]) -> None:
     """Small print under the axis title."""
     if notes:
-        place = {"xycoords": ("axes fraction", ax.xaxis.label), "textcoords": "offset points"}
+        place: dict[str, Any] = {
+            "xycoords": ("axes fraction", ax.xaxis.label),
+            "textcoords": "offset points",
+        }
         note = ax.annotate(" ", (0, 0), (0, -6), va="top", fontsize=8.5, color=MUTED, **place)
         write(note, textwrap.fill(" ".join(notes), 88))
 

@@ -3,11 +3,14 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import XAxis, YAxis
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch, Polygon
 from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
+from numpy.typing import ArrayLike
 
 from plakit.visual.charts import Chart
 from plakit.visual.figures.canvas import dress, footnote, legend
@@ -22,11 +25,11 @@ _WIDTHS = {"thin": 1.0, "bold": 2.0, "stairs": 2.4, "limit": 1.4, "point": 0.0}
 
 
 def draw_scene(
-    ax: Any,
+    ax: Axes,
     stage: Stage,
     scene: Scene,
     corrected: int | None = None,
-    witness: Any = (),
+    witness: ArrayLike = (),
     scale: float = 1.0,
 ) -> Keys:
     """Returns the entries for a legend. `corrected` and `witness` are places among the points."""
@@ -38,7 +41,9 @@ def draw_scene(
         region.set(facecolor=colour_of(code), alpha=0.11, linewidth=0, zorder=0.5)
         ax.add_artist(region)
 
-    def mark(key: int | str, name: str, chosen: Any, size: float, **style: Any) -> None:
+    def mark(
+        key: int | str, name: str, chosen: np.ndarray | list[int], size: float, **style: Any
+    ) -> None:
         gid = f"class-{key}" if isinstance(key, int) else key
         if len(points[chosen]):
             ax.plot(*points[chosen].T, ls="", markersize=2 * size, gid=gid, **style)
@@ -76,11 +81,11 @@ def draw_scene(
         mew=1.8,
         **hollow | {"zorder": 4},
     )
-    if stage.shows_blends and len(witness) <= 4:
+    if stage.shows_hulls and len(witness) <= 4:
         # Each class's share of the witness, joined up: the two shapes meet.
         for code in np.unique(stage.codes[witness]).tolist():
             corners = points[witness[stage.codes[witness] == code]]
-            ax.add_artist(Polygon(corners, fill=False, ec=colour_of(code), lw=1.6, gid="blend"))
+            ax.add_artist(Polygon(corners, fill=False, ec=colour_of(code), lw=1.6, gid="hull"))
     if corrected is not None:
         halo = {"marker": "o", "mfc": "#F0E442", "mec": INK, "mew": 1.6, "zorder": 4}
         mark("corrected", "row just corrected", [corrected], radius * 1.4 + 5 * scale, **halo)
@@ -107,7 +112,7 @@ def _in_units(scene: Scene, shares: np.ndarray) -> np.ndarray:
     return np.column_stack([scene.x.value(shares[:, 0]), scene.y.value(shares[:, 1])])
 
 
-def _ticks(drawn: Any, axis: Axis) -> None:
+def _ticks(drawn: XAxis | YAxis, axis: Axis) -> None:
     if not axis.has_scale:
         lanes = axis.lanes if len(axis.lanes) <= 20 else []
         lettering = literal("\n".join(name.replace("\n", " ") for name in lanes), 16)
@@ -115,7 +120,7 @@ def _ticks(drawn: Any, axis: Axis) -> None:
         drawn.set_ticks(range(len(lanes)), names, **lettering)
 
 
-def draw_chart(ax: Any, chart: Chart) -> None:
+def draw_chart(ax: Axes, chart: Chart) -> None:
     keys: Keys = {}
     for series in chart.series:
         dotted = series.kind == "point" or (series.kind == "bold" and len(series.x) < 30)
@@ -143,7 +148,7 @@ def draw_chart(ax: Any, chart: Chart) -> None:
     footnote(ax, chart.notes)
 
 
-def update_axis(ax: Any, scale: str) -> None:
+def update_axis(ax: Axes, scale: str) -> None:
     if scale == "linear":
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
@@ -155,7 +160,7 @@ def update_axis(ax: Any, scale: str) -> None:
     ax.set_xlim(left=0.9 if scale == "log" else 0)
 
 
-def grid(ax: Any) -> None:
+def grid(ax: Axes) -> None:
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(color="#E6E9EF", linewidth=0.8)
     ax.set_axisbelow(True)

@@ -9,6 +9,7 @@ from typing import Any
 from matplotlib import font_manager, rcParams
 from matplotlib.font_manager import FontProperties
 from matplotlib.ft2font import FT2Font
+from matplotlib.text import Text
 
 _LIKELY_CJK = re.compile("cjk|wqy|hei|song|ming|gothic|msyh|pingfang|han|kai", re.IGNORECASE)
 _NO_GLYPH = "□"
@@ -34,7 +35,7 @@ def literal(text: str, most: int = 200) -> dict[str, Any]:
     return {"text": text, "parse_math": False, "usetex": False, "fontfamily": families}
 
 
-def write(artist: Any, text: str, most: int = 200) -> None:
+def write(artist: Text, text: str, most: int = 200) -> None:
     artist.set(**literal(text, most))
 
 

@@ -1,20 +1,24 @@
 """An experiment in one figure: a histogram of its runs, and the first few runs overlaid."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from plakit.data import Encoding
+from plakit.learn.backends import LocalExamples
+from plakit.learn.fit import Classifier, Fit
+from plakit.learn.hyperplanes import Linear
 from plakit.support import progress
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
-from plakit.text.outcomes import NAMES
 from plakit.text.phrases import counted, listed
 from plakit.visual.charts import LONGEST_LINEAR_AXIS
 from plakit.visual.figures import canvas
-from plakit.visual.figures.drawing import grid, update_axis
+from plakit.visual.figures.drawing import Keys, grid, update_axis
 from plakit.visual.history import History, count_errors
 from plakit.visual.palette import COLOURS, INK
 from plakit.visual.subject import Subject
@@ -30,7 +34,7 @@ _POINTS_IN_A_CURVE = 200
 def plot_experiment(
     experiment: "Experiment",
     *,
-    ax: Any = None,
+    ax: Axes | Sequence[Axes] | np.ndarray | None = None,
     measure: str | None = None,
     curves: int | None = None,
 ) -> Figure:
@@ -45,12 +49,12 @@ def plot_experiment(
     known = [name for name, values in experiment.columns.items() if np.isfinite(values).any()]
     if measure not in known:
         raise InputError(f"measure must be one of {listed(known[1:], 12)}, not {measure!r}.")
-    axes = np.ravel(canvas.shown_figure(_SIZE).subplots(1, 3) if ax is None else ax)
+    axes = np.array(canvas.shown_figure(_SIZE).subplots(1, 3) if ax is None else ax, object).ravel()
     if len(axes) not in (1, 3):
         raise InputError("ax must be three axes, or one for the histogram alone.")
     _histogram(axes[0], experiment, measure)
     if len(axes) == 3:
-        searches = experiment.settings.algorithm == "auto"  # each may take seconds
+        searches = experiment.settings.traits.result == "search"  # each may take seconds
         _overlays(
             axes[1], axes[2], experiment, (3 if searches else 20) if curves is None else curves
         )
@@ -69,7 +73,7 @@ def _telling_measure(experiment: "Experiment") -> str:
     return "error_rate" if np.isnan(experiment["test_error_rate"]).all() else "test_error_rate"
 
 
-def _histogram(ax: Any, experiment: "Experiment", measure: str) -> None:
+def _histogram(ax: Axes, experiment: "Experiment", measure: str) -> None:
     values = experiment[measure][np.isfinite(experiment[measure])]
     mean, median = values.mean(), np.median(values)
     long_tail = values.min() > 0 and values.max() > 30 * median
@@ -78,14 +82,16 @@ def _histogram(ax: Any, experiment: "Experiment", measure: str) -> None:
         ax.set_xscale("log")
     else:
         edges = _even_edges(values)
-    ax.hist(values, edges, color=COLOURS[5], edgecolor="white", linewidth=0.5, gid="histogram")
-    keys: Any = {
+    ax.hist(
+        values, edges.tolist(), color=COLOURS[5], edgecolor="white", linewidth=0.5, gid="histogram"
+    )
+    keys: Keys = {
         name: (ax.axvline(value, color=INK, linestyle=style, linewidth=1.3), f"{name} {value:.4g}")
         for name, value, style in [("mean", mean, "-"), ("median", median, ":")]
     }
-    settings = experiment.settings
-    name = "Auto" if settings.algorithm == "auto" else NAMES[settings.algorithm]
-    title = f"{name}: {counted(experiment.runs, 'run')}"
+    title = f"{experiment.settings.traits.title}: {counted(experiment.runs, 'run')}"
+    if experiment.cut_off and measure in ("updates", "passes"):
+        title += f", {experiment.cut_off:,} cut off before converging"
     canvas.dress(ax, title, measure.replace("_", " "), "runs")
     canvas.legend(ax, keys, loc="upper right")
     grid(ax)
@@ -100,9 +106,12 @@ def _even_edges(values: np.ndarray) -> np.ndarray:
     return low - step / 2 + width * np.arange(int((spread + step / 2) / width) + 2)
 
 
-def _overlays(lengths: Any, errors: Any, experiment: "Experiment", count: int) -> None:
+def _overlays(lengths: Axes, errors: Axes, experiment: "Experiment", count: int) -> None:
     count, longest, pocket = min(count, experiment.runs), 0, False
-    faint = {"linewidth": 0.9, "alpha": float(np.clip(2 / max(count, 1) ** 0.5, 0.15, 1))}
+    faint: dict[str, Any] = {
+        "linewidth": 0.9,
+        "alpha": float(np.clip(2 / max(count, 1) ** 0.5, 0.15, 1)),
+    }
     with progress.task("Tracing", count) as advance:
         for fit, data in experiment.traced(count):
             history = _history(fit, data, experiment)
@@ -126,23 +135,22 @@ def _overlays(lengths: Any, errors: Any, experiment: "Experiment", count: int) -
         grid(ax)
     if pocket:
         names = {"live weights": COLOURS[4], "pocket": COLOURS[1]}
-        keys: Any = {name: (Line2D([], [], color=colour), name) for name, colour in names.items()}
+        keys: Keys = {name: (Line2D([], [], color=colour), name) for name, colour in names.items()}
         errors.set_ylim(top=errors.get_ylim()[1] * 1.12)
         canvas.legend(errors, keys, loc="upper right", ncols=2)
 
 
-def _history(fit: Any, data: Any, experiment: "Experiment") -> History:
-    count = max(2, fit.classifier.scores(data.X[:1]).shape[1])
-    encoding = Encoding.identity(data.X.shape[1], classes=range(count))
+def _history(fit: Fit, data: LocalExamples, experiment: "Experiment") -> History:
+    encoding = Encoding.identity(data.X.shape[1], classes=range(data.n_classes))
     settings, classes = experiment.settings, encoding.classes
     return History.of(
         Subject(data.X, data.codes, classes, encoding, fit, settings, lambda _, k: data.X[k])
     )
 
 
-def _lengths(history: History, stack: Any, updates: np.ndarray) -> np.ndarray:
+def _lengths(history: History, stack: Classifier, updates: np.ndarray) -> np.ndarray:
     """With w0. For a kernel it is the length in the feature space, where |w|^2 = a'Ka."""
-    if history.subject.is_linear:
+    if isinstance(stack, Linear):
         squares = (stack.coef**2).sum(axis=1) + (stack.intercept / (history.trace.x0 or 1.0)) ** 2
     else:
         squares = (stack.scores(stack.support_vectors).T * stack.dual_coef).sum(axis=1)

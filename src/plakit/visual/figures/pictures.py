@@ -4,11 +4,14 @@ Each function takes a fitted estimator or a `Model`, and then either X and y or 
 """
 
 import math
+from collections.abc import Callable, Sequence
 from numbers import Integral
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from plakit.data import Dataset
 from plakit.support import progress
@@ -22,7 +25,7 @@ from plakit.visual.figures.lettering import write
 from plakit.visual.history import History, Step, result_step
 from plakit.visual.palette import INK, MUTED
 from plakit.visual.scenes import Stage
-from plakit.visual.subject import Subject
+from plakit.visual.subject import Drawn, Subject, Trained
 from plakit.visual.suffixes import ANIMATED, suffix_of
 
 MOST_ROWS = 2000
@@ -32,8 +35,13 @@ _PANEL = (3.1, 2.7)  # inches
 
 
 def plot_boundary(
-    model: Any, X: Any, y: Any = None, *, ax: Any = None, witness: bool = True
-) -> Any:
+    model: Trained,
+    X: Drawn,
+    y: ArrayLike | None = None,
+    *,
+    ax: Axes | None = None,
+    witness: bool = True,
+) -> Axes:
     """The rows, the boundary and each class's region, with wrong rows ringed. Returns the axes.
 
     If no hyperplane splits two classes, `witness` marks a few rows that prove it.
@@ -54,27 +62,45 @@ def plot_boundary(
 
 
 def plot_errors(
-    model: Any, X: Any, y: Any = None, *, ax: Any = None, test: Any = None, label: Any = None
-) -> Any:
+    model: Trained,
+    X: Drawn,
+    y: ArrayLike | None = None,
+    *,
+    ax: Axes | None = None,
+    test: Dataset | tuple[Drawn, ArrayLike] | None = None,
+    label: object = None,
+) -> Axes:
     """Error rates along a traced run, of the live weights and any pocket. Returns the axes.
 
     `test` is a pair (X, y) or a `Dataset`. If each class has its own run, `label` picks one.
     """
     history = History.of(Subject.of(model, X, y), label)
-    if test is not None:
-        test = Subject.of(model, test) if isinstance(test, Dataset) else Subject.of(model, *test)
-        test = history.alike(test)
-    return _on_axes(ax, charts.errors_chart(history, test))
+    given = (test, None) if isinstance(test, Dataset) else test
+    tested = history.alike(Subject.of(model, *given)) if given else None
+    return _on_axes(ax, charts.errors_chart(history, tested))
 
 
-def plot_proof(model: Any, X: Any, y: Any = None, *, ax: Any = None, label: Any = None) -> Any:
+def plot_proof(
+    model: Trained,
+    X: Drawn,
+    y: ArrayLike | None = None,
+    *,
+    ax: Axes | None = None,
+    label: object = None,
+) -> Axes:
     """The convergence proof on a traced run, and where its two limits meet. Returns the axes."""
     history = History.of(Subject.of(model, X, y), label)
     return _on_axes(ax, charts.proof_chart(history, verdict_on(history.subject)))
 
 
 def plot_steps(
-    model: Any, X: Any, y: Any = None, *, ax: Any = None, steps: int = 12, label: Any = None
+    model: Trained,
+    X: Drawn,
+    y: ArrayLike | None = None,
+    *,
+    ax: Axes | Sequence[Axes] | np.ndarray | None = None,
+    steps: int = 12,
+    label: object = None,
 ) -> Figure:
     """A traced run as a grid of at most `steps` panels. Returns the figure.
 
@@ -83,7 +109,7 @@ def plot_steps(
     history = History.of(Subject.of(model, X, y), label)
     if ax is None:
         return _grid(history, steps, canvas.shown_figure)
-    axes = np.ravel(ax)
+    axes = np.array(ax, object).ravel()
     stage, shown, notes = _steps(history, max(2, len(axes)), _ROWS_IN_A_PANEL)
     shown = shown[-len(axes) :]
     canvas.legend(axes[len(shown) - 1], _fill(axes, stage, shown, columns=1))
@@ -92,7 +118,13 @@ def plot_steps(
 
 
 def save_animation(
-    model: Any, X: Any, y: Any = None, *, path: PathLike, steps: int = 50, label: Any = None
+    model: Trained,
+    X: Drawn,
+    y: ArrayLike | None = None,
+    *,
+    path: PathLike,
+    steps: int = 50,
+    label: object = None,
 ) -> None:
     """Write a traced run as a GIF of at most `steps` frames."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -128,7 +160,7 @@ def save_animation(
 
 
 def save_picture(
-    path: PathLike, picture: str, model: Any, dataset: Dataset, **options: Any
+    path: PathLike, picture: str, model: Trained, dataset: Dataset, **options: Any
 ) -> None:
     """Write "boundary", "steps", "errors" or "proof" to a file, without pyplot."""
     if picture == "steps":
@@ -141,7 +173,7 @@ def save_picture(
     canvas.save(figure, path)
 
 
-def _on_axes(ax: Any, chart: charts.Chart) -> Any:
+def _on_axes(ax: Axes | None, chart: charts.Chart) -> Axes:
     ax = ax or canvas.shown_figure().add_subplot()
     draw_chart(ax, chart)
     return ax
@@ -156,7 +188,9 @@ def _steps(history: History, most: int, most_rows: int) -> tuple[Stage, list[Ste
     return stage, history.steps(stage, updates)[-most:], notes
 
 
-def _grid(history: History, most: int, new_figure: Any) -> Figure:
+def _grid(
+    history: History, most: int, new_figure: Callable[[tuple[float, float]], Figure]
+) -> Figure:
     stage, shown, notes = _steps(history, most, _ROWS_IN_A_PANEL)
     columns = len(shown) if len(shown) <= 3 else math.ceil(math.sqrt(len(shown)))
     rows = math.ceil(len(shown) / columns)
@@ -173,7 +207,7 @@ def _grid(history: History, most: int, new_figure: Any) -> Figure:
     return figure
 
 
-def _fill(axes: Any, stage: Stage, shown: list[Step], columns: int) -> Keys:
+def _fill(axes: np.ndarray, stage: Stage, shown: list[Step], columns: int) -> Keys:
     keys: Keys = {}
     for k, (ax, step) in enumerate(zip(axes, shown, strict=False)):
         keys |= draw_scene(ax, stage, step.scene, step.corrected, scale=0.75)

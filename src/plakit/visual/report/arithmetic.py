@@ -1,23 +1,24 @@
 """The working of each step, as a teacher would put it on the board."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from plakit.core.matrix import is_sparse
 from plakit.data import Dataset
+from plakit.learn.backends import LocalExamples
+from plakit.learn.hyperplanes import Linear
 from plakit.text.equations import score_equation
-from plakit.text.outcomes import faithful_digits
 from plakit.text.phrases import counted
 from plakit.visual.history import History, Step
 from plakit.visual.report.markup import number
+from plakit.workflows.review import closeness
 
 _MOST_TERMS = 4  # in a score that is written out
 _MOST_COORDINATES = 5
 
 # A block is one of {"say": text}, {"sum": [lines]} and {"table": [head, *rows]}.
-BoardItem = dict[str, Any]
+BoardItem = dict[str, object]
 
 
 class Board:
@@ -34,6 +35,8 @@ class Board:
     def working(self, step: Step) -> list[BoardItem]:
         if step.update is None:
             return list(self._result())
+        if not self._trace.is_additive:
+            return []  # the working below is that of w + y·x
         blocks = list(self._update(step.update) if step.update else self._start())
         if step.update == self._history.total and self._history.ends_in_result:
             blocks.append({"say": "The run ends here, and these are the model's weights."})
@@ -66,7 +69,9 @@ class Board:
         steps = counted(self._history.total, "update")
         yield {"say": f"These weights are not where the run's {steps} ended."}
         if subject.settings.averages:
-            yield {"say": "They blend all the run's weights, each by how long it lasted."}
+            yield {
+                "say": "They are the mean of the run's weights, each counted by how long it lasted."
+            }
         elif subject.fit.stop_reason == "separator":
             yield {"say": "They are those of the separator with the widest margin."}
         elif subject.fit.stop_reason == "search":
@@ -74,8 +79,10 @@ class Board:
         elif entered is not None:
             yield {"say": f"They went into the pocket at update {entered[-1]:,}, and stayed there."}
         if subject.is_linear and subject.n_vectors == 1:
-            intercept, coef = subject.fit.classifier
-            digits = faithful_digits(subject.fit.classifier, subject.encoding, subject.X)
+            intercept, coef = subject.fit.plane
+            digits = closeness(
+                subject.fit, subject.encoding, LocalExamples(subject.X, subject.codes, 2)
+            ).digits
             score = score_equation(self._dataset, intercept[0], coef[0], digits, _MOST_TERMS)
             yield {"sum": [f"score = {score}"]}
 
@@ -140,6 +147,7 @@ class Board:
 
     def _weights(self, place: int, vector: int = 0) -> np.ndarray:
         """(w0, w)"""
+        assert isinstance(self._stack, Linear)
         k = place * self._subject.n_vectors + vector
         return np.append(self._stack.intercept[k] / (self._trace.x0 or 1.0), self._stack.coef[k])
 

@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from plakit.core.ties import predicted_codes
 from plakit.data import Dataset
-from plakit.learn.fit import predicted_codes
 from plakit.text.phrases import counted
 from plakit.visual import charts
 from plakit.visual.evidence import markable

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from plakit.data import Dataset
-from plakit.learn.fit import Linear
+from plakit.learn.hyperplanes import Linear
 from plakit.text.phrases import counted
 from plakit.visual.history import History
 from plakit.visual.report.markup import number, table, tag

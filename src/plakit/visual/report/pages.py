@@ -9,19 +9,21 @@ import numpy as np
 
 from plakit.core.matrix import entry_count, largest_magnitude
 from plakit.data import Dataset
-from plakit.learn.fit import Linear
+from plakit.learn.backends import LocalExamples
+from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
-from plakit.learn.training import train
 from plakit.model import Model
 from plakit.support import progress
+from plakit.support.errors import InputError
 from plakit.support.files import PathLike
-from plakit.text import outcomes as summary
+from plakit.text.outcomes import boundary_note, outcome
 from plakit.text.phrases import counted, listed
 from plakit.visual.evidence import bounded, training_verdict
 from plakit.visual.history import History
 from plakit.visual.report.chapter import Chapter, still
 from plakit.visual.report.markup import number, paragraphs, tag, write_page
 from plakit.visual.subject import Subject
+from plakit.workflows.review import closeness
 
 MOST_CHAPTERS = 12
 _CHECK_RUN_WORK = 200_000_000  # multiply-adds for the run that illustrates a verdict
@@ -32,6 +34,8 @@ def write_training_report(
 ) -> None:
     """`model` was trained on `dataset`, with `trace=True`."""
     subject, fit = Subject.of(model, dataset), model.fit
+    if not fit.traces:
+        raise InputError("This model kept no steps. Train it with trace=True.")
     tested = None if test is None else Subject.of(model, test)
     several = len(fit.traces) > 1
     codes = range(min(len(fit.traces), MOST_CHAPTERS)) if several else [1]
@@ -40,11 +44,12 @@ def write_training_report(
         for code in codes:
             history = History(subject, code)
             own = history.subject
-            verdict = training_verdict(own) if own.is_linear and own.n_vectors == 1 else None
+            provable = own.is_linear and own.n_vectors == 1 and not dataset.rounded_columns
+            verdict = training_verdict(own) if provable else None
             chapter = Chapter(
                 dataset, history, code, verdict, None, tested and history.alike(tested), len(codes)
             )
-            lead = [summary.outcome(own.fit, model.settings)] * several
+            lead = [outcome(own.fit, model.settings)] * several
             parts.append([chapter.player(*lead), chapter.curves_and_weights(), *chapter.evidence()])
             chapters.append(chapter)
             advance(1)
@@ -52,14 +57,18 @@ def write_training_report(
     facts = {"updates": f"{fit.n_updates:,}", "passes": f"{fit.n_passes:,}"}
     facts["training rows wrong"] = f"{fit.n_errors:,} of {subject.n_rows:,}"
     if test is not None:
-        wrong, rows = model.count_wrong(test)
+        result = model.evaluate(test)
+        wrong, rows = result.errors, result.rows
         facts["test rows wrong"] = f"{wrong:,} of {rows:,} ({100 * wrong / rows:.3g}%)"
     if "proof" in chapters[0].data and not several:
         facts |= _bound_facts(chapters[0].verdict)
-    headline, rest = summary.outcome(fit, model.settings), ""
+    examples = LocalExamples(subject.X, subject.codes, len(subject.classes))
+    on_boundary = closeness(fit, model.encoding, examples).on_boundary if fit.n_errors else 0
+    headline, *more = outcome(fit, model.settings), *boundary_note(model, on_boundary)
     if ". " in headline and not several:
-        first, _, rest = headline.partition(". ")
-        headline = f"{first}."
+        first, _, second = headline.partition(". ")
+        headline, more = f"{first}.", [second, *more]
+    rest = " ".join(more)
     opening = [_header(dataset, headline, rest, facts)]
     overview = None
     if several:
@@ -110,9 +119,9 @@ def _illustration(dataset: Dataset, code: int, verdict: Any, blame: Any, shares:
         settings = Settings.of("pla", max_iter=int(np.clip(passes, 1, 1000)), **common)
     else:
         settings = Settings.of("pocket", max_updates=int(np.clip(passes, 20, 200)), **common)
-    fit = train(dataset.X, (dataset.codes == code).astype(np.int32), 2, settings)
+    fit = LocalExamples(dataset.X, (dataset.codes == code).astype(np.int32), 2).train(settings)
     if plane := (verdict if blame is None else bounded(blame.rest, dataset.X)).float_separator():
-        best = Linear(np.array([plane[0]], float), np.array([plane[1]], float))
+        best = Linear.of(*plane)
         fit = replace(fit, classifier=best, stop_reason="separator" if blame is None else "search")
     subject = Subject.on_dataset(dataset, fit, settings, dataset.codes)
     return subject if len(dataset.classes) == 2 else subject.one_class(code)

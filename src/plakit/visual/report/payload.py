@@ -29,7 +29,7 @@ def cast(stage: Stage, dataset: Dataset) -> Fields:
         "codes": stage.codes.tolist(),
         "where": [dataset.where(row)[:60] for row in stage.rows],
         "radius": 1.3 * marker_radius(len(stage.rows)),
-        "showsBlends": stage.shows_blends,
+        "showsHulls": stage.shows_hulls,
     }
 
 

@@ -145,12 +145,12 @@ class Scene {
   }
 
   witnessMarks(at) {
-    const { witness = [], codes, showsBlends } = this.cast;
+    const { witness = [], codes, showsHulls } = this.cast;
     const reach = this.radius * 1.5 + 4;
     const squares = witness.map(at).map(([x, y]) =>
       svg("rect", { x: x - reach, y: y - reach, width: 2 * reach, height: 2 * reach, class: "witness" }));
     // Each class's share of a small witness, joined up: the two shapes meet.
-    const sides = showsBlends && witness.length <= 4 ? [...new Set(witness.map((row) => codes[row]))] : [];
+    const sides = showsHulls && witness.length <= 4 ? [...new Set(witness.map((row) => codes[row]))] : [];
     const blends = sides.map((code) => svg("path", {
       d: `M${witness.filter((row) => codes[row] === code).map(at).join(" ")}Z`,
       class: `curve ${colourClass(code)}`,

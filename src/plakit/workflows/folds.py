@@ -1,0 +1,65 @@
+"""Stratified cross-validation."""
+
+from dataclasses import dataclass, replace
+from numbers import Integral
+
+import numpy as np
+
+from plakit.data import Dataset
+from plakit.learn.algorithms import AlgorithmName
+from plakit.model import Evaluation
+from plakit.model.classifier import Data
+from plakit.support import progress
+from plakit.support.errors import InputError
+from plakit.workflows.training import TrainingJob, training_job
+
+
+@dataclass(frozen=True)
+class CrossValidation(Evaluation):
+    """Of all the rows, each predicted by the model that did not see it."""
+
+    folds: list[Evaluation]
+
+
+def cross_validate(
+    data: Data, algorithm: AlgorithmName = "auto", *, cv: int = 5, **parameters: object
+) -> CrossValidation:
+    """Errors on held-out rows, in `cv` folds, as `pla train --cv` counts them.
+
+    The other arguments are `train`'s. Each fold fits its own categories, means and scales, so
+    nothing leaks from the rows that it is tested on.
+
+    >>> from plakit.data.example import load_example
+    >>> cross_validate(load_example(), "pla", cv=3).rows
+    18
+    """
+    with training_job(data, algorithm, parameters) as job:
+        return held_out(job, cv)
+
+
+def held_out(job: TrainingJob, n_folds: int) -> CrossValidation:
+    dataset, settings = job.dataset, replace(job.settings, trace=False)
+    assert isinstance(dataset, Dataset)
+    if not (isinstance(n_folds, Integral) and 2 <= n_folds <= dataset.n_rows):
+        raise InputError(
+            f"Cannot make {n_folds} folds of the {dataset.n_rows:,} rows of {dataset.source}."
+        )
+    fold_of = stratified_folds(dataset.codes, n_folds, settings.random_state)
+    folds = []
+    with progress.task("Cross-validating", n_folds) as advance:
+        for k in range(n_folds):
+            rest, test = dataset.split(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k))
+            model = TrainingJob(rest, settings).train()
+            if model.fit.stop_reason == "interrupted":
+                raise KeyboardInterrupt
+            folds.append(model.evaluate(test))
+            advance(1)
+    return CrossValidation(dataset.n_rows, sum(fold.errors for fold in folds), folds)
+
+
+def stratified_folds(codes: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
+    """Each row's fold. The rows are shuffled, sorted by class, and given to the folds in turn."""
+    shuffled = np.random.default_rng(seed).permutation(len(codes))
+    folds = np.empty(len(codes), np.int64)
+    folds[shuffled[np.argsort(codes[shuffled], kind="stable")]] = np.arange(len(codes)) % n_folds
+    return folds

@@ -1,0 +1,176 @@
+"""From a labelled table to a model."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from plakit.data import BaseDataset, Dataset
+from plakit.data.options import Overrides
+from plakit.data.planning import Reading, plan_like
+from plakit.data.reading import plan_reading
+from plakit.distributed import require_distributable
+from plakit.learn.algorithms import ALGORITHMS, AlgorithmName
+from plakit.learn.backends import Examples, LocalExamples
+from plakit.learn.fit import denies_separator
+from plakit.learn.parameters import COUNTERPARTS, LEGAL
+from plakit.learn.settings import Settings, unknown_parameter
+from plakit.model import Model, load_model
+from plakit.model.classifier import Data
+from plakit.model.evaluation import require_labels
+from plakit.support import progress
+from plakit.support.doors import option
+from plakit.support.errors import InputError
+from plakit.support.files import PathLike
+from plakit.text.outcomes import warning_about
+from plakit.text.proofs import rounding_refusal
+from plakit.workflows.clusters import read_on_cluster
+
+_INTERCEPT = ("fit_intercept", "intercept_scaling")
+
+
+def train(
+    data: Data,
+    algorithm: AlgorithmName | None = None,
+    *,
+    resume: Model | PathLike | None = None,
+    cluster: str | None = None,
+    partition_mb: float | None = None,
+    verbose: bool = False,
+    **parameters: object,
+) -> Model:
+    """Learn a classifier, as `pla train` does. The model remembers how its rows were encoded.
+
+    Args:
+        data: a `Dataset`, or the path of a labelled file.
+        algorithm: "auto" (the default), "pla", "pocket", "averaged" or "kernel".
+        resume: a linear model to go on from, with its algorithm, settings and encoding.
+        cluster: the address of a Dask scheduler, or "local", whose workers read the file.
+        partition_mb: the size of a partition on the cluster.
+        verbose: show progress.
+        parameters: those of the algorithm's estimator and, with a path, of `read_dataset`.
+
+    >>> from plakit.data.example import load_example
+    >>> model = train(load_example(), "pla", eta0=0.5)
+    >>> model.fit.n_updates, model.boundary.coef.round(9).tolist()
+    (4, [[1.0, -0.95]])
+    """
+    with (
+        progress.shown(verbose),
+        training_job(data, algorithm, parameters, resume, cluster, partition_mb) as job,
+    ):
+        model = job.train()
+    if message := warning_about(model.fit, model.settings):
+        warnings.warn(message, stacklevel=2)
+    return replace(model, fit=model.fit.without_data())
+
+
+@dataclass(frozen=True)
+class TrainingJob:
+    """Data that has been read, and checked settings."""
+
+    dataset: BaseDataset
+    settings: Settings
+    earlier: Model | None = None
+
+    @property
+    def examples(self) -> Examples:
+        dataset = self.dataset
+        if isinstance(dataset, Dataset):
+            return LocalExamples(dataset.X, dataset.codes, len(dataset.classes))
+        from plakit.distributed.cluster_backend import DistributedExamples
+
+        return DistributedExamples.of(dataset)
+
+    def train(self) -> Model:
+        dataset, settings, earlier = self.dataset, self.settings, self.earlier
+        if len(dataset.classes) < 2:
+            raise InputError(
+                f"{dataset.source}: every row has the label {dataset.classes[0]!r}, and training "
+                "needs two classes. If the wrong column was taken, name the right one with "
+                f"{option('label')}."
+            )
+        fit = self.examples.train(settings, earlier.start_for(settings) if earlier else None)
+        if denies_separator(fit) and dataset.rounded_columns:
+            raise InputError(rounding_refusal(dataset.rounded_columns))
+        classes = earlier.classes if earlier else dataset.encoding.label_values
+        return Model(fit, settings, dataset.encoding, classes)
+
+
+@contextmanager
+def training_job(
+    data: Data,
+    algorithm: str | None,
+    parameters: Mapping[str, object],
+    resume: Model | PathLike | None = None,
+    cluster: str | None = None,
+    partition_mb: float | None = None,
+) -> Iterator[TrainingJob]:
+    """`train`'s arguments, as a job. A cluster keeps the data until the block ends."""
+    given: dict[str, Any] = {k: v for k, v in parameters.items() if k in LEGAL or k in COUNTERPARTS}
+    reading: dict[str, Any] = {k: v for k, v in parameters.items() if k not in given}
+    earlier = resume if resume is None or isinstance(resume, Model) else load_model(resume)
+    if earlier:
+        algorithm = algorithm or earlier.settings.algorithm
+        given = _carried_over(earlier.settings, algorithm, given) | given
+    algorithm = algorithm or "auto"
+    # Mistakes are refused before the file is read. Class weights have to wait for the classes.
+    settings = Settings.of(algorithm, **given | {"class_weight": None})
+    names_x0 = not given.keys().isdisjoint(_INTERCEPT)
+    with ExitStack() as stack:
+        dataset: BaseDataset
+        if isinstance(data, Dataset):
+            if reading or cluster:
+                raise _already_read(min(reading, default="cluster"))
+            dataset = earlier.read(data) if earlier else data
+        else:
+            if names_x0 and not earlier:
+                reading, names_x0 = {"x0": settings.x0} | reading, False
+            plan = (
+                _plan_resumed(earlier, data, reading) if earlier else plan_reading(data, **reading)
+            )
+            if cluster:
+                require_distributable(settings)
+                workers = read_on_cluster(plan, cluster, partition_mb, settings.n_jobs)
+                dataset = stack.enter_context(workers)
+            else:
+                dataset = plan.read()
+        if isinstance(dataset, Dataset):
+            require_labels(dataset).require_known_labels()
+        earlier = earlier and earlier.widened(dataset.encoding)
+        if names_x0 and not earlier and dataset.encoding.features.scale:
+            raise _already_read("x0")  # scaling has used it
+        classes = earlier.classes if earlier else dataset.encoding.label_values
+        settings = Settings.of(algorithm, classes.tolist(), **given)
+        yield TrainingJob(dataset, settings if names_x0 else settings.with_x0(dataset.x0), earlier)
+
+
+def _carried_over(saved: Settings, algorithm: str, given: Mapping[str, object]) -> dict[str, Any]:
+    """The settings of an earlier model that still apply."""
+    kept = saved.parameters()
+    if algorithm != saved.algorithm:
+        return {name: kept[name] for name in _INTERCEPT}
+    if given.get("order", "random") != "random":
+        del kept["patience"]
+    if "patience" in given:
+        del kept["order"]
+    if "max_updates" in given and ALGORITHMS[algorithm].defaults["max_iter"] == "auto":
+        del kept["max_iter"]
+    return kept
+
+
+def _plan_resumed(earlier: Model, path: PathLike, reading: dict[str, Any]) -> Reading:
+    if fixed := reading.keys() - {field.name for field in fields(Overrides)}:
+        raise InputError(f"{option(min(fixed))} is stored in the model, and cannot be changed.")
+    return plan_like(earlier.encoding, path, reading, grow=True)
+
+
+def _already_read(name: str) -> InputError:
+    from inspect import signature
+
+    from plakit.data import read_dataset
+
+    if name != "cluster" and name not in signature(read_dataset).parameters:
+        return unknown_parameter(name)
+    return InputError(f"A Dataset has been read already. Pass a path with {option(name)}.")
