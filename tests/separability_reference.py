@@ -7,8 +7,9 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
-from plakit.separability import Decision, verifier
+from plakit.separability import verifier
 from plakit.separability.certificate import certify, claim
+from plakit.separability.decision import Decision
 from plakit.separability.source import LocalSource
 
 

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from plakit.core.matrix import as_matrix
 from plakit.fewest import exhaustive, fewest_errors, passes, plans
-from plakit.separability import decide
+from plakit.separability.decision import decide
 from plakit.support import progress
 
 

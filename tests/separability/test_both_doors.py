@@ -174,6 +174,39 @@ def test_a_gap_wider_than_the_rounding_is_still_proved(pla):
     assert check_separability([[t] for t in DAYS_APART], Y).separable
 
 
+def test_a_witness_wider_than_the_rounding_is_proved_but_not_certified(pla):
+    write(DAYS_APART, "abab")
+    result = pla("check", "data.csv")
+    assert result.exit_code == 1
+    assert "about 0.5 of line" in result.stdout
+    for extra in (["--blame"], ["--certificate", "proof.json"]):
+        result = pla("check", "data.csv", *extra)
+        assert result.exit_code == 2
+        assert "column 't'" in result.stderr
+    assert not Path("proof.json").exists()
+
+
+def test_products_of_rounded_numbers_are_refused(pla):
+    write(DAYS_APART)
+    result = pla("check", "data.csv", "--poly", "2")
+    assert result.exit_code == 2
+    assert "column 't'" in result.stderr
+
+
+def test_a_witness_that_leaves_out_a_rounded_column_is_refused():
+    X = [[x, t] for x, t in zip([0, 2, 1, 3], NANOSECONDS, strict=True)]  # t separates them
+    with pytest.raises(InputError, match=r"X\[:, 1\] have more digits"):
+        check_separability(X, Y)
+
+
+@pytest.mark.parametrize("labels", ["aabb", "abab"])
+def test_the_file_is_not_read_again_for_a_proof_that_survives_rounding(pla, monkeypatch, labels):
+    write([0.123457, 1.7, 2.9, 5.3], labels)
+    dataset = read_dataset("data.csv")
+    monkeypatch.setattr("plakit.data.dataset.rounded_columns", None)
+    assert check_separability(dataset).separable == (labels == "aabb")
+
+
 def test_a_separator_within_the_rounding_is_rejected(pla):
     X, codes = np.array([[2.0**60], [2.0**60 + 256]]), np.array([0, 1])
     check_separability(X, codes).save("proof.json")

@@ -11,8 +11,8 @@ from scipy.optimize import nnls
 from separability_reference import assert_proved, assert_verifies
 
 from plakit import check_separability
-from plakit.separability import Decision
 from plakit.separability.decimals import meaning, whole_columns
+from plakit.separability.decision import Decision
 from plakit.separability.lifting import lift
 from plakit.separability.nearest import NOISE, Cone
 from plakit.separability.part import Part

@@ -14,7 +14,7 @@ from separability_reference import assert_proved, signed_rows, squared_margin, t
 from plakit import InputError, check_separability
 from plakit.core import matrix
 from plakit.data.example import load_example
-from plakit.separability import decide
+from plakit.separability.decision import decide
 
 pytestmark = pytest.mark.filterwarnings("error")
 

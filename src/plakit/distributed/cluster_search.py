@@ -54,8 +54,8 @@ class DistributedSearchRows(SearchData):
     def sample(self, rng: np.random.Generator) -> WeightedSample:
         return _joined(self._ask(SearchRows.sample, each=[rng.spawn(len(self._shares))]))
 
-    def survey(self, plane: Plane, blur: float, rng: np.random.Generator) -> Neighbourhood:
-        surveys = self._ask(_survey, plane, blur, each=[rng.spawn(len(self._shares))])
+    def survey(self, rng: np.random.Generator, plane: Plane, blur: float) -> Neighbourhood:
+        surveys = self._ask(SearchRows.survey, plane, blur, each=[rng.spawn(len(self._shares))])
         tallies, samples, reaches, slopes = zip(*surveys, strict=True)
         tally, slope = reduce(Tally.merged, tallies), np.sum(slopes, axis=0)
         return Neighbourhood(tally, _joined(samples), min(reaches), slope)
@@ -79,10 +79,6 @@ def _ask_rows(
 ) -> Answer:
     with np.errstate(all="ignore"):  # as in the search itself
         return question(LocalBackend(problem, 1).search_rows(share), *arguments)
-
-
-def _survey(rows: SearchRows, rng: np.random.Generator, plane: Plane, blur: float) -> Neighbourhood:
-    return rows.survey(plane, blur, rng)
 
 
 def _joined(samples: Sequence[WeightedSample]) -> WeightedSample:

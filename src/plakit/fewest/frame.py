@@ -53,9 +53,7 @@ class Frame:
         else:
             rows, self._to_scaled, self._from_scaled = _balanced(rows)
             rounding = np.zeros(len(weights))
-        self.rows: Any = _scaled_rows(
-            rows, 1 / _lengths(rows)
-        )  # an array if `narrow`, or else a Matrix
+        self.rows: Any = _scaled_rows(rows, 1 / _lengths(rows))  # dense if `narrow`
         self.weights = weights
         self.narrow = whiten and rows.shape[1] <= NARROW
         self.lifts = np.clip(1e-15 * rounding, LEAST_LIFT, 1e-3)

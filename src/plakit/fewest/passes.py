@@ -8,8 +8,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from plakit.core.matrix import BLOCK_ENTRIES, Matrix, entry_count, row_blocks, scores
-from plakit.separability.deciding import decide_source, source_of
-from plakit.separability.source import RowSource
+from plakit.separability.decision import Decision
+from plakit.separability.source import RowSource, source_of
 
 # A sample holds about this many numbers, or up to the second figure if it needs them to have
 # ROWS_PER_COLUMN rows for each column: 8 and 128 MB. With fewer rows the search fits the sample.
@@ -80,7 +80,7 @@ def rows_in_a_sample(shape: tuple[int, int], entries: int) -> int:
 
 def widest_separator(rows: RowSource, known: Plane, effort: float) -> Plane | None:
     limit = max(1, effort) * (WIDENING_WORK + 200 * rows.survey.entries)
-    found = decide_source(rows, limit, known).float_separator() if rows.count else None
+    found = Decision(rows, limit, known).float_separator() if rows.count else None
     return Plane(*found) if found else None
 
 
@@ -96,7 +96,7 @@ class SearchData(Protocol):
     def largest_score(self, plane: Plane) -> float: ...
     def widest(self, plane: Plane, x0: float, effort: float) -> Plane | None: ...
     def sample(self, rng: np.random.Generator) -> WeightedSample: ...
-    def survey(self, plane: Plane, blur: float, rng: np.random.Generator) -> Neighbourhood: ...
+    def survey(self, rng: np.random.Generator, plane: Plane, blur: float) -> Neighbourhood: ...
 
 
 class SearchRows(SearchData):
@@ -165,7 +165,7 @@ class SearchRows(SearchData):
         rows = np.concatenate(chosen)
         return self._take(rows, self._even_chances(rows, 1.0))
 
-    def survey(self, plane: Plane, blur: float, rng: np.random.Generator) -> Neighbourhood:
+    def survey(self, rng: np.random.Generator, plane: Plane, blur: float) -> Neighbourhood:
         """In one pass: the plane's tally, a sample of the rows near it, and its `blurred_slope`.
 
         The sample has every row within some reach, and one at k times the reach with chance 1/k^2.

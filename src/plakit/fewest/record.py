@@ -36,7 +36,7 @@ class Record:
             self.best = Standing(plane, tally)
 
     def survey(self, plane: Plane, blur: float = 0.0) -> Neighbourhood:
-        survey = self.rows.survey(plane, blur, self.rng)
+        survey = self.rows.survey(self.rng, plane, blur)
         self.offer(plane, survey.tally)
         self.near = survey.sample
         return survey

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plakit.fewest.passes import Plane, SearchData, SearchRows, WeightedSample
+from plakit.fewest.passes import Plane, SearchData, SearchRows
 from plakit.fewest.record import Record
 
 
@@ -11,8 +11,7 @@ def centre(record: Record) -> None:
     for _ in range(8):
         _step_off_rows(record)
         errors = record.best.tally.errors
-        some_are_right = np.isfinite(record.best.tally.gap)
-        if some_are_right and not (record.near and _widen_on_sample(record, record.near)):
+        if np.isfinite(record.best.tally.gap):  # some rows are right
             _widen(record)
         _step_off_rows(record)
         if record.best.tally.errors == errors:
@@ -20,22 +19,16 @@ def centre(record: Record) -> None:
 
 
 def _widen(record: Record) -> None:
-    if wider := record.rows.widest(record.best.plane, record.x0, record.effort):
-        record.offer(wider)
-
-
-def _widen_on_sample(record: Record, near: WeightedSample) -> bool:
-    """The rows that fix the margin are nearly always in the sample, and one pass tells."""
     plane, tally = record.best
-    few = SearchRows(near.X, near.signs, None, record.rows.n_jobs)
-    if (wider := few.widest(plane, record.x0, record.effort)) is None:
-        return False
-    gap = few.tally(wider).gap
-    checked = record.rows.tally(wider)
-    if checked.errors > tally.errors or (checked.errors == tally.errors and checked.gap < gap):
-        return False
-    record.offer(wider, checked)
-    return True
+    if near := record.near:  # it nearly always has the rows that fix the margin, and one pass tells
+        few = SearchRows(near.X, near.signs, None, record.rows.n_jobs)
+        if wider := few.widest(plane, record.x0, record.effort):
+            checked = record.rows.tally(wider)
+            if (checked.errors, -checked.gap) <= (tally.errors, -few.tally(wider).gap):
+                record.offer(wider, checked)
+                return
+    if wider := record.rows.widest(plane, record.x0, record.effort):
+        record.offer(wider)
 
 
 def _step_off_rows(record: Record) -> None:

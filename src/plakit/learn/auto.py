@@ -15,7 +15,7 @@ from plakit.learn.settings import Settings
 from plakit.learn.start import Start, State
 
 if TYPE_CHECKING:
-    from plakit.separability import Decision
+    from plakit.separability.decision import Decision
 
 # The budgets of the stages, in multiply-adds. One core does one or two billion a second.
 _HEAD_START = 100_000  # of PLA, before the check is asked: enough for a textbook exercise
@@ -85,10 +85,10 @@ def _separate_or_pocket(backend: Backend, settings: Settings, start: State) -> F
 def _decide(
     backend: Backend, settings: Settings, work_limit: float, hint: Linear | None = None
 ) -> "Decision":
-    from plakit.separability.deciding import decide_source
+    from plakit.separability.decision import Decision
 
     plane = None if hint is None else (float(hint.intercept[0]), hint.coef[0])
-    return decide_source(backend.source(settings.x0), work_limit, plane)
+    return Decision(backend.source(settings.x0), work_limit, plane)
 
 
 def _with_decision(fit: Fit, decision: "Decision", pocket_errors: int) -> AutoFit:

@@ -149,7 +149,7 @@ class LocalBackend:
         return self.problem.standings(batch, x0, ties)
 
     def source(self, x0: float) -> "RowSource":
-        from plakit.separability.deciding import source_of
+        from plakit.separability.source import source_of
 
         return source_of(self.problem.X, self.problem.labels, x0)
 

@@ -10,8 +10,7 @@ import numpy as np
 
 from plakit.core.matrix import Matrix, entry_count, scores
 from plakit.fewest import fewest_errors
-from plakit.separability.deciding import decide, decide_source
-from plakit.separability.decision import Decision, Witness
+from plakit.separability.decision import Decision, Witness, decide
 from plakit.separability.hashing import opposite_twins
 from plakit.separability.part import Part
 from plakit.separability.solver import Conflict
@@ -84,7 +83,7 @@ def blame_of(whole: Decision, effort: float, seed: int, n_jobs: int | None = Non
 
     # A row whose float score is barely positive can be wrong in exact arithmetic.
     hint = found.intercept, found.coef
-    while witness := (rest := decide_source(on_kept(), WORK_LIMIT, hint)).witness:
+    while witness := (rest := Decision(on_kept(), WORK_LIMIT, hint)).witness:
         kept[witness.rows[np.argmin(margins[witness.rows])]] = 0
 
     packed = _Packing(whole.source, part, effort).fill(kept, margins)
@@ -98,7 +97,7 @@ def blame_of(whole: Decision, effort: float, seed: int, n_jobs: int | None = Non
     tries = int(effort * PUT_BACK_WORK / _proof_cost(X)) if len(blamed) > len(witnesses) else 0
     for row in doubtful[np.argsort(-margins[doubtful])][:tries]:
         kept[row] = signs[row]
-        if (trial := decide_source(on_kept(), effort * WITNESS_WORK)).separable:
+        if (trial := Decision(on_kept(), effort * WITNESS_WORK)).separable:
             rest = trial
         else:
             kept[row] = 0

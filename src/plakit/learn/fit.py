@@ -10,7 +10,7 @@ from plakit.learn.kernel_machine import KernelMachine
 from plakit.learn.start import State
 
 if TYPE_CHECKING:
-    from plakit.separability import Decision
+    from plakit.separability.decision import Decision
 
 StopReason = Literal[
     "converged",

@@ -11,6 +11,8 @@ TINY = 2.0**-1022  # more than the absolute error of one underflow
 
 # Whole-number weights by coordinate: 0 is x0 and j + 1 is column j. Zeros are left out.
 ExactPlane = dict[int, int]
+# Weights on (x0, x) with a positive exact product with every row.
+Separator = np.ndarray | ExactPlane
 
 
 def meaning(value: float) -> Fraction:
@@ -77,7 +79,7 @@ def plane_floats(plane: ExactPlane, extent: np.ndarray) -> tuple[np.ndarray, int
     return w, divisor
 
 
-def as_plane(coordinates: np.ndarray, weights: list[int]) -> ExactPlane:
+def as_plane(coordinates: np.ndarray, weights: np.ndarray) -> ExactPlane:
     common = math.gcd(*weights) or 1
     return {int(j): w // common for j, w in zip(coordinates, weights, strict=True) if w}
 

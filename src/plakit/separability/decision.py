@@ -8,16 +8,19 @@ from typing import Literal
 
 import numpy as np
 
-from plakit.separability import margin
+from plakit.core.matrix import Matrix
+from plakit.separability import exact, margin
 from plakit.separability.cuts import Cut, find_cuts
-from plakit.separability.decimals import ExactPlane, meaning, rounded
+from plakit.separability.decimals import Separator, meaning, rounded, whole_columns
 from plakit.separability.floats import float_separator
 from plakit.separability.overlap import Overlap, find_overlap
-from plakit.separability.solver import Conflict, Separation, search, solve_weights
-from plakit.separability.source import RowSource
+from plakit.separability.solver import Conflict, search
+from plakit.separability.source import RowSource, source_of
 from plakit.separability.work import WORK_LIMIT, Budget, OutOfWork
 
 Kind = Literal["complete", "quasi-complete", "overlap"]
+# An (intercept, coef) that may separate, and costs one pass to try.
+Hint = tuple[float, np.ndarray] | None
 
 
 class Witness:
@@ -31,12 +34,12 @@ class Witness:
 
     @cached_property
     def signs(self) -> np.ndarray:
-        return self._source.signs_of(self.rows)
+        return self._source.look_up("signs", self.rows)
 
     @cached_property
     def whole_weights(self) -> list[int]:
         """The smallest whole numbers in the proportions of `weights`."""
-        weights = self._weights or solve_weights(self._z, Budget(math.inf))
+        weights = self._weights or self._solve()
         common = math.gcd(*weights)
         return [weight // common for weight in weights]
 
@@ -45,6 +48,13 @@ class Witness:
         """Positive, with a sum of 1."""
         total = sum(self.whole_weights)
         return tuple(Fraction(weight, total) for weight in self.whole_weights)
+
+    def _solve(self) -> list[int]:
+        """The weights of a conflict that was proved without finding them."""
+        z = whole_columns(self._z)[0].astype(object)
+        nearest, direction = exact.nearest_in_hull(z, range(len(z)), Budget(math.inf))
+        assert not any(direction) and len(nearest.members) == len(z)
+        return [nearest.weights[i] for i in np.argsort(nearest.members)]
 
     def __repr__(self) -> str:
         return f"Witness(rows={self.rows.tolist()})"
@@ -59,31 +69,39 @@ class Decision:
     """
 
     separable: bool | None
-    _found: Separation | Conflict | None = None
+    weights: Separator | None = None  # the separator as it was proved
+    _conflict: Conflict | None = None
 
     def __init__(
-        self, source: RowSource, work_limit: float = WORK_LIMIT, hint: np.ndarray | None = None
+        self, source: RowSource, work_limit: float = WORK_LIMIT, hint: Hint = None
     ) -> None:
-        self.source, self.work_limit = source, work_limit
+        self.source, self.work_limit, self.separable = source, work_limit, None
+        guess = hint and np.append(hint[0] / source.x0 if source.x0 else 0.0, hint[1])
         with suppress(OutOfWork):
-            self._found = search(source, Budget(work_limit), hint)
-        self.separable = None if self._found is None else isinstance(self._found, Separation)
+            found = search(source, Budget(work_limit), guess)
+            if isinstance(found, Conflict):
+                self.separable, self._conflict = False, found
+            else:
+                self.separable, self.weights = True, found
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(separable={self.separable})"
 
     @property
+    def rounded(self) -> bool:
+        """Whether some floats only approximate the user's numbers. Finding out can be slow."""
+        return False
+
+    @property
     def survives_rounding(self) -> bool:
         """Whether the answer is proved for all numbers that round to these floats.
 
-        A separator in floats was accepted by an error bound that covers those numbers too.
+        It is if an error bound proved it. For a witness that bound must cover every column, as one
+        that is constant in floats is left out, yet may differ in the digits that were lost.
         """
+        if self._conflict and (covered := self._conflict.coordinates) is not None:
+            return bool(np.count_nonzero(covered) == len(self.source.extent) - 1)
         return isinstance(self.weights, np.ndarray)
-
-    @property
-    def weights(self) -> np.ndarray | ExactPlane | None:
-        """The separator as it was proved: weights on (x0, x)."""
-        return self._found.weights if isinstance(self._found, Separation) else None
 
     @cached_property
     def separator(self) -> tuple[float, ...] | tuple[Fraction, ...] | None:
@@ -101,19 +119,21 @@ class Decision:
     @cached_property
     def witness(self) -> Witness | None:
         """Two identical rows of opposite classes if there are such, or else at most d + 2 rows."""
-        if not isinstance(self._found, Conflict):
+        if self._conflict is None:
             return None
         self.source.require_unchanged()
-        twins = self.source.twins if len(self._found.rows) > 2 else None
-        return Witness(self.source, self._found if twins is None else Conflict(twins, [1, 1]))
+        twins = self.source.twins if len(self._conflict.rows) > 2 else None
+        if twins is None or self.rounded:  # equal floats may stand for different numbers
+            return Witness(self.source, self._conflict)
+        return Witness(self.source, Conflict(twins, [1, 1]))
 
     @cached_property
     def overlap(self) -> Overlap | None:
         """If not separable: which rows can still be split off, and by which columns."""
-        if not isinstance(self._found, Conflict):
+        if self._conflict is None:
             return None
         self.source.require_unchanged()
-        return find_overlap(self.source, self._found, self.work_limit / 10)
+        return find_overlap(self.source, self._conflict, self.work_limit / 10)
 
     @property
     def kind(self) -> Kind | None:
@@ -130,7 +150,7 @@ class Decision:
 
         If it is complete, those that separate alone, or failing any, those of the separator.
         """
-        if isinstance(self._found, Separation):
+        if self.weights is not None:
             used = np.flatnonzero(np.array(self.separator, bool)[1:]).tolist()
             return [cut.column for cut in self.cuts] or used
         return self.overlap.columns if self.overlap and self.kind else None
@@ -144,10 +164,12 @@ class Decision:
     @cached_property
     def widest(self) -> margin.Widest | None:
         """The separator behind `margin`, and the limits between which the largest margin lies."""
-        if not isinstance(self._found, Separation) or not self.source.count:
+        if self.weights is None or not self.source.count:
             return None
         self.source.require_unchanged()
-        return margin.widest(self.source, self._found.weights, Budget(self.work_limit))
+        return margin.widest(
+            self.source, self.weights, Budget(self.work_limit), lambda: self.rounded
+        )
 
     @property
     def margin(self) -> float | None:
@@ -172,12 +194,10 @@ class Decision:
     @cached_property
     def standardised_bound(self) -> float | None:
         """An estimate, not a proof, of the bound once each column has been standardised."""
-        from plakit.separability.standardised import standardised_bound  # which loads `data`
-
         if self.weights is None:
             return None
         self.source.require_unchanged()
-        return standardised_bound(self.source, Budget(self.work_limit / 100))
+        return margin.standardised_bound(self.source, Budget(self.work_limit / 100))
 
     @cached_property
     def cuts(self) -> list[Cut]:
@@ -195,3 +215,10 @@ class Decision:
         self.source.require_unchanged()
         known = [self.widest.weights, self.weights] if self.widest else [self.weights]
         return float_separator(self.source, known, Budget(self.work_limit / 100))
+
+
+def decide(
+    X: Matrix, signs: np.ndarray, x0: float, *, work_limit: float = WORK_LIMIT, hint: Hint = None
+) -> Decision:
+    """The decision on `source_of(X, signs, x0)`. X must not change while it is in use."""
+    return Decision(source_of(X, signs, x0), work_limit, hint)

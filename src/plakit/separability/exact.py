@@ -5,17 +5,19 @@ Matrices here are NumPy arrays of integers, either int64 or Python's own.
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from flint import fmpq, fmpz_mat, nmod_mat
 
 from plakit.separability.decimals import whole_columns
-from plakit.separability.lifting import solve, solve_cost
 from plakit.separability.nearest import NOISE, Cone
 from plakit.separability.source import RowSource
 from plakit.separability.work import Budget
 
+if TYPE_CHECKING:
+    from flint import fmpz_mat
+
+AT_ONCE = 2e8  # the most work given to FLINT's solver, which Ctrl-C cannot stop: about 0.2 s
 PRIME = 2_147_483_629  # for ranks: large enough that it seldom divides a determinant by chance
 
 
@@ -39,14 +41,16 @@ class Suggestion(NamedTuple):
 
 def whole_rows(
     source: RowSource, rows: np.ndarray, coordinates: np.ndarray, budget: Budget
-) -> tuple[np.ndarray, list[int]]:
+) -> tuple[np.ndarray, np.ndarray]:
     """z of some rows as Python integers, and the denominator of each coordinate."""
     budget.make_room(len(rows), len(coordinates), cost=800)
     integers, denominators = whole_columns(source.fetch(rows, coordinates))
-    return integers.astype(object), denominators
+    return integers.astype(object), np.array(denominators, object)
 
 
-def to_flint(integers: np.ndarray) -> fmpz_mat:
+def to_flint(integers: np.ndarray) -> "fmpz_mat":
+    from flint import fmpz_mat
+
     return fmpz_mat(len(integers), integers.shape[1], integers.ravel().tolist())
 
 
@@ -87,6 +91,8 @@ def whitened(integers: np.ndarray, budget: Budget) -> tuple[np.ndarray, np.ndarr
 
 def independent_rows(integers: np.ndarray, budget: Budget) -> list[int]:
     """Rows that are certainly independent, the earliest preferred, and almost surely a basis."""
+    from flint import nmod_mat
+
     budget.spend(integers.size * (100 + min(integers.shape)))
     reduced, rank = nmod_mat(to_flint(integers.T), PRIME).rref()
     pivots, column = [], 0
@@ -103,7 +109,7 @@ def null_space(integers: np.ndarray, budget: Budget) -> np.ndarray:
     spanning = independent_rows(integers, budget)
     if len(spanning) == width:
         return np.empty((0, width), object)
-    budget.spend(4 * solve_cost(len(spanning), max(bit_lengths(integers), default=0)))
+    budget.spend(4 * _solve_cost(len(spanning), max(bit_lengths(integers), default=0)))
     reduced, divisor, rank = to_flint(integers).rref()
     pivots = [next(j for j in range(i, width) if reduced[i, j]) for i in range(rank)]
     free = sorted(set(range(width)) - set(pivots))
@@ -128,16 +134,21 @@ def nearest_combination(
     rows: np.ndarray, target: np.ndarray, start: Sequence[int], budget: Budget
 ) -> Combination:
     """Lawson and Hanson's method, which always ends in exact arithmetic, from a guess."""
+    from flint import fmpq, fmpq_mat
+
+    from plakit.separability.lifting import lift
+
     bits = max(bit_lengths(rows), default=0)
     aim = to_flint(target[:, None])
 
-    def least_squares(members: list[int]) -> tuple[list[fmpq], fmpz_mat]:
+    def least_squares(members: list[int]) -> tuple[list[fmpq], "fmpz_mat"]:
         budget.spend(len(members) * len(target) * (100 + len(members)))
         chosen = to_flint(rows[members])
-        if len(members) == len(target):
-            return solve(chosen.transpose(), aim, bits, budget), chosen
-        gram = chosen * chosen.transpose()
-        return (solve(gram, chosen * aim, 2 * bits, budget) if members else []), chosen
+        A, b, length = chosen.transpose(), aim, bits
+        if len(members) < len(target):  # the normal equations
+            A, b, length = chosen * A, chosen * b, 2 * bits
+        budget.spend(cost := _solve_cost(len(members), length))
+        return A.solve(b).entries() if cost < AT_ONCE or len(members) < 32 else lift(A, b), chosen
 
     members = [start[i] for i in independent_rows(rows[list(start)], budget)]
     weights, chosen = least_squares(members)
@@ -147,19 +158,18 @@ def nearest_combination(
 
     everything = None
     while True:
-        numerators, divisor = _over_one_divisor(weights)
+        above, below = fmpq_mat(len(weights), 1, weights).numer_denom()
+        numerators, divisor = list(map(int, above.entries())), int(below)
         if len(members) == len(target):
             return Combination(members, numerators, divisor, [0] * len(target))
-        residual = aim * divisor - chosen.transpose() * fmpz_mat(len(members), 1, numerators)
+        residual = aim * divisor - chosen.transpose() * above
         gains = []
         if not residual.is_zero():
             budget.spend(rows.size * (30 + divisor.bit_length() // 32))
             everything = to_flint(rows) if everything is None else everything
             gains = (everything * residual).entries()
         if max(gains, default=0) <= 0:
-            return Combination(
-                members, numerators, divisor, [int(entry) for entry in residual.entries()]
-            )
+            return Combination(members, numerators, divisor, list(map(int, residual.entries())))
         members, weights = [*members, gains.index(max(gains))], [*weights, fmpq(0)]
         while True:
             goal, chosen = least_squares(members)
@@ -206,11 +216,9 @@ def _lifted(rows: np.ndarray, height: int) -> tuple[np.ndarray, np.ndarray]:
     return lifted, np.array([0] * rows.shape[1] + [1], object)
 
 
-def _over_one_divisor(fractions: list[fmpq]) -> tuple[list[int], int]:
-    divisor = fmpq(1).q
-    for fraction in fractions:
-        divisor = divisor.lcm(fraction.q)
-    return [int(fraction.p * (divisor // fraction.q)) for fraction in fractions], int(divisor)
+def _solve_cost(size: int, bits: int) -> float:
+    """The answer has about size * bits bits, and each step finds 10 of them."""
+    return 1e5 + size * (bits + 8) / 10 * size**2 * (2 + bits / 20)
 
 
 def _unit_floats(integers: np.ndarray) -> np.ndarray:

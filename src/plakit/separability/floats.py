@@ -6,19 +6,22 @@ from contextlib import suppress
 
 import numpy as np
 
-from plakit.separability.decimals import ExactPlane, as_plane, plane_floats
+from plakit.separability import exact
+from plakit.separability.decimals import Separator, as_plane, plane_floats
 from plakit.separability.nearest import batch_size
+from plakit.separability.part import Part
 from plakit.separability.source import RowSource
 from plakit.separability.work import Budget, OutOfWork
 
 
 def float_separator(
-    source: RowSource, known: list[np.ndarray | ExactPlane], budget: Budget
+    source: RowSource, known: list[Separator], budget: Budget
 ) -> tuple[float, np.ndarray] | None:
     """The first of the `known` separators that survives rounding, or failing that, another."""
     with np.errstate(all="ignore"), suppress(OutOfWork):
         for w in _candidates(source, known, budget):
-            highest, lowest = source.score_gap(w[1:])
+            gaps = np.array(source.ask(Part.score_gap, w[1:]))
+            highest, lowest = float(gaps[:, 0].max()), float(gaps[:, 1].min())
             midway = -(highest / 2 + lowest / 2) if source.x0 else 0.0
             for intercept in (float(w[0] * source.x0), midway):
                 finite = np.isfinite(np.abs(w) @ source.extent + intercept)
@@ -27,9 +30,7 @@ def float_separator(
     return None
 
 
-def _candidates(
-    source: RowSource, known: list[np.ndarray | ExactPlane], budget: Budget
-) -> Iterator[np.ndarray]:
+def _candidates(source: RowSource, known: list[Separator], budget: Budget) -> Iterator[np.ndarray]:
     vectors = [w if isinstance(w, np.ndarray) else plane_floats(w, source.extent)[0] for w in known]
     for w in vectors:
         lowest = source.worst(w, 1)[1]
@@ -45,8 +46,6 @@ def _candidates(
 
 def _sturdy(source: RowSource, w: np.ndarray, budget: Budget) -> Iterator[np.ndarray]:
     """Seek weights, signed like w, that separate even if every product rounds the wrong way."""
-    from plakit.separability import exact
-
     signs = np.where(w[source.used] < 0, -1, 1).astype(object)
     precision = 2**52 // (len(signs) + 4)
     rows = np.empty(0, int)
@@ -57,5 +56,5 @@ def _sturdy(source: RowSource, w: np.ndarray, budget: Budget) -> Iterator[np.nda
         found = exact.separate(np.vstack([z * precision - abs(z) * signs, np.diag(signs)]), budget)
         if isinstance(found, exact.Combination):
             return
-        plane = as_plane(source.used, (found * np.array(denominators, object)).tolist())
+        plane = as_plane(source.used, found * denominators)
         yield (w := plane_floats(plane, source.extent)[0])

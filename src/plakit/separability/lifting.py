@@ -11,23 +11,8 @@ import numpy as np
 from flint import fmpq, fmpz, fmpz_mat, fmpz_poly, nmod_mat
 from threadpoolctl import threadpool_limits
 
-from plakit.separability.work import Budget
 from plakit.support import progress
 from plakit.support.threads import checkpoint
-
-AT_ONCE = 2e8  # work, about a fifth of a second
-
-
-def solve_cost(size: int, bits: int) -> float:
-    """The answer has about size * bits bits, and each step finds 10 of them."""
-    return 1e5 + size * (bits + 8) / 10 * size**2 * (2 + bits / 20)
-
-
-def solve(A: fmpz_mat, b: fmpz_mat, bits: int, budget: Budget) -> list[fmpq]:
-    """x with A x = b, where the entries of A have about `bits` bits."""
-    cost = solve_cost(A.nrows(), bits)
-    budget.spend(cost)
-    return A.solve(b).entries() if cost < AT_ONCE or A.nrows() < 32 else lift(A, b)
 
 
 def lift(A: fmpz_mat, b: fmpz_mat) -> list[fmpq]:

@@ -5,7 +5,7 @@ one.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit.core.matrix import Matrix
-from plakit.separability import decimals
-from plakit.separability.decimals import EPSILON, TINY, ExactPlane, power_of_two, score_error
+from plakit.separability import decimals, exact
+from plakit.separability.decimals import EPSILON, TINY, Separator, power_of_two, score_error
 from plakit.separability.gathering import Gathered
 from plakit.separability.nearest import NOISE, CoordinateFrame, approach, batch_size
 from plakit.separability.part import Part
@@ -27,7 +27,7 @@ PRECISION = 1e-6  # relative, and what the documentation promises of the margin
 
 
 class Widest(NamedTuple):
-    weights: np.ndarray | ExactPlane  # a separator whose margin is at least `floor`
+    weights: Separator  # a separator whose margin is at least `floor`
     floor: float
     ceiling: float  # no separator's margin is larger
     support: np.ndarray
@@ -46,14 +46,18 @@ def radius(source: RowSource) -> float:
     return math.nextafter(longest, math.inf) if longest else 0.0
 
 
-def widest(source: RowSource, known: np.ndarray | ExactPlane, budget: Budget) -> Widest:
+def widest(
+    source: RowSource, known: Separator, budget: Budget, is_rounded: Callable[[], bool]
+) -> Widest:
     """Improve on a known separator until the limits meet, or the work runs out."""
     best = Widest(known, 0.0, math.inf, np.empty(0, int))
     with np.errstate(all="ignore"), suppress(OutOfWork):
         if isinstance(known, np.ndarray):
             best = best._replace(floor=_floor(source, known, source.worst(known, 1)[1]))
         shortcut = (
-            _by_sweeps(source, budget) if source.whole else _by_gathering(source, known, budget)
+            _by_sweeps(source, budget)
+            if source.whole
+            else _by_gathering(source, known, budget, is_rounded)
         )
         for found in shortcut:
             if (best := _merged(best, found)).settled:
@@ -67,9 +71,29 @@ def widest(source: RowSource, known: np.ndarray | ExactPlane, budget: Budget) ->
             is_wide = len(source.used) > 4 * source.count + 100
             for found in () if is_wide else _tempered(source, budget):
                 best = _merged(best, found)
-            if not source.rounded:  # an exact margin leaves no room for the digits that were lost
+            if not is_rounded():  # an exact margin leaves no room for the digits that were lost
                 return _exactly(source, best.support, budget)
     return best
+
+
+def standardised_bound(source: RowSource, budget: Budget) -> float | None:
+    """The mistake bound on standardised columns. It is advice, so floats will do.
+
+    It is infinite if floats find no margin, and None if the work runs out. Sparse columns, and any
+    with no intercept, are scaled but not centred.
+    """
+    with np.errstate(all="ignore"), suppress(OutOfWork):
+        budget.spend(10 * source.count * len(source.extent))
+        columns, centred = source.moments, source.x0 != 0 and not source.survey.sparse
+        centre = np.append(0, columns.mean * centred)
+        scale = np.append(1, np.where(columns.deviation > 0, columns.deviation, 1))
+        frame = CoordinateFrame(source.used, centre[source.used], scale[source.used])
+        *_, (cone, _, lowest) = approach(source, frame, NOISE, budget)
+        if not lowest > 0:
+            return np.inf
+        nearest = cone.residual[:-1] / cone.weights.sum()
+        return float(max(source.ask(Part.longest, centre, scale)) / (nearest @ nearest))
+    return None
 
 
 def _merged(best: Widest, found: Widest) -> Widest:
@@ -120,15 +144,14 @@ def _by_sweeps(source: RowSource, budget: Budget) -> Iterator[Widest]:
 
 
 def _by_gathering(
-    source: RowSource, w: np.ndarray | ExactPlane, budget: Budget
+    source: RowSource, w: Separator, budget: Budget, is_rounded: Callable[[], bool]
 ) -> Iterator[Widest]:
     """Sweeps need their rows at hand. The margin of some of the rows is a ceiling for all."""
     if len(source.used) < _WIDE:
         return
     gathered = Gathered(source, budget)
     while isinstance(w, np.ndarray) and (few := gathered.grow(w)):
-        few.rounded = source.rounded
-        w, _, ceiling, support = widest(few, w, budget)
+        w, _, ceiling, support = widest(few, w, budget, is_rounded)
         if isinstance(w, np.ndarray):
             floor = _floor(source, w, source.worst(w, 1)[1])
             yield Widest(w, floor, ceiling, gathered.rows[support])
@@ -172,29 +195,25 @@ def _tempered(source: RowSource, budget: Budget) -> Iterator[Widest]:
 
 
 def _exactly(source: RowSource, rows: np.ndarray, budget: Budget) -> Widest:
-    from plakit.separability import exact
-
     batch = batch_size(len(source.used))
     rows = rows if len(rows) else source.sample(1)
     members = list(range(len(rows)))
     while True:
         z, denominators = exact.whole_rows(source, rows, source.used, budget)
         shared = math.lcm(*denominators)
-        z = z * np.array([shared // below for below in denominators], object)
+        z = z * (shared // denominators)
         nearest, direction = exact.nearest_in_hull(z, members, budget)
         members = nearest.members
-        common = math.gcd(*direction)
-        direction = [entry // common for entry in direction]
-        level = z[members[0]] @ np.array(direction, object)
-        plane = {int(j): entry * shared for j, entry in zip(source.used, direction, strict=True)}
+        w = np.array(direction, object) // math.gcd(*direction)
+        level = z[members[0]] @ w
+        plane = {int(j): entry * shared for j, entry in zip(source.used, w, strict=True)}
         budget.spend(4 * source.survey.entries)
         closer = source.off_plane(plane, (-1,), batch, level)
         if not len(closer):
             squared = Fraction(level**2, sum(entry**2 for entry in plane.values()))
             floor = _root_below(squared)
             ceiling = floor * (1 + 8 * EPSILON) + TINY
-            plane = decimals.as_plane(source.used, direction)
-            return Widest(plane, floor, ceiling, np.sort(rows[members]))
+            return Widest(decimals.as_plane(source.used, w), floor, ceiling, np.sort(rows[members]))
         rows = np.concatenate([rows, closer])
 
 

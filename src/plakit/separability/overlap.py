@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from plakit.separability import exact
 from plakit.separability.cuts import Cut, cuts_plane, peel
 from plakit.separability.decimals import ExactPlane, as_plane, power_of_two
 from plakit.separability.nearest import NOISE, CoordinateFrame, approach, batch_size
@@ -79,8 +80,6 @@ def _past_few(rest: RowSource, held: np.ndarray, budget: Budget) -> ExactPlane |
     That is the usual case with many columns and some relabelled copies, and exact arithmetic on a
     whole working set would be slow there.
     """
-    from plakit.separability import exact
-
     width, scale = len(rest.used), power_of_two(rest.extent[rest.used])
     while len(held) < min(width // 2, rest.count):
         others = rest.narrowed(Part.without, held)
@@ -90,7 +89,7 @@ def _past_few(rest: RowSource, held: np.ndarray, budget: Budget) -> ExactPlane |
             continue
         budget.make_room(width, width, cost=500)
         z, denominators = exact.whole_rows(rest, held, rest.used, budget)
-        normals = exact.null_space(z, budget) * np.array(denominators, object)
+        normals = exact.null_space(z, budget) * denominators
         # Make each normal about 1 long in the frame, by powers of two, which lose nothing.
         exponents = np.frexp(scale)[1].astype(object)
         placed = normals << (exponents - exponents.min())
@@ -100,11 +99,9 @@ def _past_few(rest: RowSource, held: np.ndarray, budget: Budget) -> ExactPlane |
         *_, (cone, _, lowest) = approach(others, frame, NOISE, budget)
         if lowest > 0:
             amounts = exact.whole(cone.residual[:-1] / -cone.distance, 52) << (bits.max() - bits)
-            plane = as_plane(rest.used, (amounts @ normals).tolist())
-            proved = len(rest.off_plane(plane, (1,), 1)) and not len(
-                rest.off_plane(plane, (-1,), 1)
-            )
-            return plane if proved else None
+            plane = as_plane(rest.used, amounts @ normals)
+            right, wrong = (len(rest.off_plane(plane, (side,), 1)) for side in (1, -1))
+            return plane if right and not wrong else None
         if not cone.arrived:
             return None
         held = np.union1d(held, cone.names[cone.weights > NOISE])
@@ -113,8 +110,6 @@ def _past_few(rest: RowSource, held: np.ndarray, budget: Budget) -> ExactPlane |
 
 def _split_by_combinations(found: Overlap, tied_rows: np.ndarray, budget: Budget) -> None:
     """Settle a working set exactly, and add the rows that its answer does not cover."""
-    from plakit.separability import exact
-
     batch = batch_size(len(found.rest.used))
     rows = np.union1d(tied_rows, found.rest.sample(2 * batch))
     trust_floats = True
@@ -123,13 +118,12 @@ def _split_by_combinations(found: Overlap, tied_rows: np.ndarray, budget: Budget
         if not len(rest.used):  # only rows of zeros are left
             found.balance = Conflict(rows[:1], [1], spanning=True)
             return
-        z, below = exact.whole_rows(rest, rows, rest.used, budget)
-        denominators = np.array(below, object)
+        z, denominators = exact.whole_rows(rest, rows, rest.used, budget)
         tied, weights = _tied(z, trust_floats, budget)
         normals = exact.null_space(z[tied], budget)
         if len(tied) == len(rows):
             budget.spend(len(normals) * (rest.survey.entries + 300 * rest.count))
-            planes = [as_plane(rest.used, (normal * denominators).tolist()) for normal in normals]
+            planes = [as_plane(rest.used, normal * denominators) for normal in normals]
             share = 2 + batch // max(1, len(planes))
             uncovered = [row for plane in planes for row in rest.off_plane(plane, (-1, 1), share)]
             if not uncovered:
@@ -142,7 +136,7 @@ def _split_by_combinations(found: Overlap, tied_rows: np.ndarray, budget: Budget
             assert trust_floats
             trust_floats = False
             continue
-        plane = as_plane(rest.used, (w * denominators).tolist())
+        plane = as_plane(rest.used, w * denominators)
         budget.spend(4 * rest.survey.entries)
         if len(wrong := rest.off_plane(plane, (-1,), batch)):
             rows = np.union1d(rows, wrong)
@@ -157,8 +151,6 @@ def _tied(z: np.ndarray, trust_floats: bool, budget: Budget) -> tuple[np.ndarray
     Rows are all tied if minus their sum is in their cone. If it is not, the residual is normal to
     a plane that splits some off.
     """
-    from plakit.separability import exact
-
     white, live = exact.whitened(z, budget)[0], np.arange(len(z))
     while len(live):
         guess = exact.suggest(white[live], -white[live].sum(axis=0), budget)
@@ -177,8 +169,6 @@ def _tied(z: np.ndarray, trust_floats: bool, budget: Budget) -> tuple[np.ndarray
 
 def _splitting(z: np.ndarray, normals: np.ndarray, budget: Budget) -> np.ndarray | None:
     """A combination of `normals` that is positive on every row of z, if there is one."""
-    from plakit.separability import exact
-
     projected = exact.product(z, normals.T, budget)
     # Redundant normals would only bring in columns that play no part. Should the prime that
     # finds them hide a needed one, the second attempt has them all.
@@ -190,11 +180,8 @@ def _splitting(z: np.ndarray, normals: np.ndarray, budget: Budget) -> np.ndarray
 
 def dependencies(source: RowSource, balance: Conflict) -> list[ExactPlane]:
     """A basis of the planes through the rows of `balance`, on the coordinates in use."""
-    from plakit.separability import exact
-
     if balance.weights is None and len(balance.rows) > len(source.used):
         return []  # proved by a regular square matrix, so they span every coordinate
     budget = Budget(np.inf)
     z, denominators = exact.whole_rows(source, balance.rows, source.used, budget)
-    normals = exact.null_space(z, budget) * np.array(denominators, object)
-    return [as_plane(source.used, normal.tolist()) for normal in normals]
+    return [as_plane(source.used, normal * denominators) for normal in exact.null_space(z, budget)]

@@ -6,23 +6,18 @@ The check sees row i as z = sign * (x0, X[i]), so coordinate 0 is x0 and j + 1 i
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from plakit.core import matrix
 from plakit.core.labels import signs_for
 from plakit.core.matrix import Matrix, entry_count, row_blocks
+from plakit.data.encode.moments import Moments
 from plakit.loops.rows import as_rows, read_only
 from plakit.loops.separation import keep_matching, widen_ranges
-from plakit.separability import verifier
-from plakit.separability.decimals import (
-    ExactPlane,
-    plane_floats,
-    rounded,
-    score_error,
-    whole_columns,
-)
+from plakit.separability import decimals, verifier
+from plakit.separability.decimals import ExactPlane
 from plakit.separability.hashing import opposite_twins
 from plakit.support.threads import checkpoint
 
@@ -43,9 +38,8 @@ class Part:
     signs: np.ndarray  # int8; 0 leaves the row out
     x0: float  # 0 for no intercept, and never negative: its sign would change nothing
     first: int = 0  # the number, in the whole data, of its first row
-    codes: np.ndarray = field(
-        default_factory=lambda: np.empty(0, int)
-    )  # each row's class, if known
+    # Each row's class, if known.
+    codes: np.ndarray = field(default_factory=lambda: np.empty(0, int))
 
     def survey(self) -> Ranges:
         shape = (2, self.X.shape[1])
@@ -71,7 +65,11 @@ class Part:
         """The rows of lowest float z . w, and those scores."""
         scores = self._signed_scores(w)
         scores[self.signs == 0] = np.inf
-        rows = np.arange(len(scores)) if len(scores) <= count else _lowest(scores, count)
+        rows = (
+            np.argpartition(scores, count)[:count]
+            if len(scores) > count
+            else np.arange(len(scores))
+        )
         rows = rows[self.signs[rows] != 0]
         return rows + self.first, scores[rows]
 
@@ -94,14 +92,18 @@ class Part:
         lifted = sparse.hstack([np.full((len(rows), 1), float(self.x0)), self.X[rows]], "csr")
         return sparse.diags(self.signs[rows].astype(np.float64)) @ lifted
 
-    def signs_of(self, rows: np.ndarray) -> np.ndarray:
-        return self._look_up(self.signs, rows)
-
-    def codes_of(self, rows: np.ndarray) -> np.ndarray:
-        return self._look_up(self.codes, rows)
+    def look_up(self, what: Literal["signs", "codes"], rows: np.ndarray) -> np.ndarray:
+        """0 for the rows that are elsewhere, so that the parts' answers can be added."""
+        values = self.signs if what == "signs" else self.codes
+        here, found = self._holds(rows), np.zeros(len(rows), values.dtype)
+        found[here] = values[rows[here] - self.first]
+        return found
 
     def against_rest(self, code: int) -> "Part":
         return replace(self, signs=signs_for(self.codes, code))
+
+    def moments(self) -> Moments:
+        return Moments.estimated(self.X)
 
     def digest(self) -> int:
         return verifier.digest(self.X, self.codes, self.first)
@@ -167,21 +169,15 @@ class Part:
     def _holds(self, rows: np.ndarray) -> np.ndarray:
         return (rows >= self.first) & (rows < self.first + len(self.signs))
 
-    def _look_up(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """0 for the rows that are elsewhere, so that the parts' answers can be added."""
-        here, found = self._holds(rows), np.zeros(len(rows), values.dtype)
-        found[here] = values[rows[here] - self.first]
-        return found
-
     def _sides(
         self, plane: ExactPlane, level: int, extent: np.ndarray
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Rows and their exact signs of z . plane - level: first all that floats can settle."""
-        w, divisor = plane_floats(plane, extent)
-        offset = rounded(level, divisor)
+        w, divisor = decimals.plane_floats(plane, extent)
+        offset = decimals.rounded(level, divisor)
         with np.errstate(invalid="ignore"):
             gaps = self._signed_scores(w) - offset
-        error = score_error(np.append(w, offset), np.append(extent, 1))
+        error = decimals.score_error(np.append(w, offset), np.append(extent, 1))
         live, sure = self.signs != 0, (np.abs(gaps) > error) & np.isfinite(gaps)
         yield np.flatnonzero(live & sure), np.sign(gaps[live & sure])
 
@@ -191,7 +187,7 @@ class Part:
         for run in range(min(runs, len(doubtful))):
             checkpoint()
             rows = doubtful[run::runs]
-            integers, denominators = whole_columns(self._signed_rows(rows, coordinates))
+            integers, denominators = decimals.whole_columns(self._signed_rows(rows, coordinates))
             shared = math.lcm(*denominators)
             pairs = zip(coordinates.tolist(), denominators, strict=True)
             weights = [plane[j] * (shared // below) for j, below in pairs]
@@ -230,12 +226,3 @@ class Part:
 def spread(rows: np.ndarray, count: int) -> np.ndarray:
     """At most `count` of them, evenly spaced."""
     return rows if len(rows) <= count else rows[np.arange(count) * len(rows) // count]
-
-
-def _lowest(scores: np.ndarray, count: int) -> np.ndarray:
-    """Where the `count` lowest are. A cut-off from a sample discards most scores quickly."""
-    if len(scores) > 64 * count:
-        cutoff = np.partition(scores[::16], count)[count]
-        near = np.flatnonzero(~(scores > cutoff))
-        return near[np.argpartition(scores[near], count)[:count]]
-    return np.argpartition(scores, count)[:count]

@@ -4,27 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plakit.separability import exact
 from plakit.separability.cuts import peel
-from plakit.separability.decimals import (
-    EPSILON,
-    TINY,
-    ExactPlane,
-    as_plane,
-    score_error,
-    whole_columns,
-)
+from plakit.separability.decimals import EPSILON, TINY, Separator, as_plane, score_error
 from plakit.separability.gathering import Gathered
 from plakit.separability.nearest import NOISE, Cone, CoordinateFrame, approach, batch_size
 from plakit.separability.part import Part
 from plakit.separability.relaxation import Relaxation, affordable_sweeps
-from plakit.separability.source import LocalSource, RowSource
+from plakit.separability.source import RowSource, source_of
 from plakit.separability.work import DENSE_LIMIT, Budget
-
-
-class Separation(NamedTuple):
-    """Weights on (x0, x) with a positive exact product with every row."""
-
-    weights: np.ndarray | ExactPlane
 
 
 class Conflict(NamedTuple):
@@ -36,17 +24,17 @@ class Conflict(NamedTuple):
     coordinates: np.ndarray | None = None  # with no weights: the equations that determine them
 
 
-def search(source: RowSource, budget: Budget, hint: np.ndarray | None) -> Separation | Conflict:
+def search(source: RowSource, budget: Budget, hint: np.ndarray | None) -> Separator | Conflict:
     """`hint` is weights on (x0, x) to try first."""
     budget.spend(source.survey.entries)
     if source.count == 0:
-        return Separation(np.zeros(len(source.extent)))
+        return np.zeros(len(source.extent))
     if len(source.used) == 0:
         return Conflict(source.sample(1)[:1], [1], spanning=True)
     with np.errstate(all="ignore"):  # a proposal that overflows fails its proof
         if hint is not None and _clears(source, hint, source.worst(hint, 1)[1]):
-            return Separation(hint)
-        if found := (_by_sweeps if source.whole else _by_gathering)(source, budget):
+            return hint
+        if (found := (_by_sweeps if source.whole else _by_gathering)(source, budget)) is not None:
             return found
         # If an answer of the usual size is out of reach, look only briefly for a small one.
         width = len(source.used)
@@ -56,7 +44,7 @@ def search(source: RowSource, budget: Budget, hint: np.ndarray | None) -> Separa
         return by_pivots(source, budget)
 
 
-def _by_sweeps(source: RowSource, budget: Budget) -> Separation | Conflict | None:
+def _by_sweeps(source: RowSource, budget: Budget) -> Separator | Conflict | None:
     """With many columns, passes over the data are cheap beside pivots, and often enough."""
     sweeps = affordable_sweeps(source)
     if source.whole is None or not sweeps:
@@ -71,7 +59,7 @@ def _by_sweeps(source: RowSource, budget: Budget) -> Separation | Conflict | Non
         if sweep <= 8 or sweep % 4 == 0:  # a test costs half a sweep, so later ones are spaced out
             budget.spend(source.survey.entries)
             if _clears(source, relaxation.w, source.worst(relaxation.w, 1)[1]):
-                return Separation(relaxation.w)
+                return relaxation.w
         if sweep >= 8 and sweep.bit_count() == 1 and source.survey.sparse:
             # Dual weights grow without end on the rows of a witness, and settle on the others.
             growing = np.argsort(earlier - relaxation.duals, kind="stable")[: 8 * sweep]
@@ -82,23 +70,23 @@ def _by_sweeps(source: RowSource, budget: Budget) -> Separation | Conflict | Non
     return None
 
 
-def _by_gathering(source: RowSource, budget: Budget) -> Separation | Conflict | None:
+def _by_gathering(source: RowSource, budget: Budget) -> Separator | Conflict | None:
     """Sweeps need their rows at hand, so search a growing set of the worst rows."""
     gathered, w = Gathered(source, budget), None
     while affordable_sweeps(source) and (few := gathered.grow(w)):
         found = search(few, budget, None)
         if isinstance(found, Conflict):
             return found._replace(rows=gathered.rows[found.rows], spanning=False)
-        if not isinstance(found.weights, np.ndarray):
+        if not isinstance(found, np.ndarray):
             break
-        w = found.weights
+        w = found
         if _clears(source, w, source.worst(w, 1)[1]):
             return found
     return None
 
 
 def _conflict_among(whole: Part, rows: np.ndarray, budget: Budget) -> Conflict | None:
-    few: RowSource = LocalSource(Part(whole.X[rows], whole.signs[rows], whole.x0))
+    few = source_of(whole.X[rows], whole.signs[rows], whole.x0)
     for _, rest in peel(few, budget):
         few = rest
     found = by_pivots(few, budget) if len(few.used) else None
@@ -107,11 +95,11 @@ def _conflict_among(whole: Part, rows: np.ndarray, budget: Budget) -> Conflict |
     return found._replace(rows=rows[found.rows], spanning=False)
 
 
-def by_pivots(source: RowSource, budget: Budget) -> Separation | Conflict:
+def by_pivots(source: RowSource, budget: Budget) -> Separator | Conflict:
     frame = CoordinateFrame.balanced(source)
     for cone, w, lowest in approach(source, frame, NOISE, budget):  # noqa: B007
         if _clears(source, w, lowest):
-            return Separation(w)
+            return w
     if _surrounds_origin(cone, frame, budget):
         return Conflict(np.sort(cone.names), None, True, frame.coordinates)
     rows = cone.names[cone.weights > NOISE]
@@ -145,10 +133,8 @@ def _surrounds_origin(cone: Cone, frame: CoordinateFrame, budget: Budget) -> boo
     return bool(a < 0.5 and C[:, -1].min() > 2 * a * C[:, -1].max())
 
 
-def _exactly(source: RowSource, rows: np.ndarray, budget: Budget) -> Separation | Conflict:
+def _exactly(source: RowSource, rows: np.ndarray, budget: Budget) -> Separator | Conflict:
     """The same search in whole numbers. Each round adds a row that was wrong, so it ends."""
-    from plakit.separability import exact
-
     batch = batch_size(len(source.used))
     while True:
         budget.make_room(len(rows), len(source.used))
@@ -159,19 +145,9 @@ def _exactly(source: RowSource, rows: np.ndarray, budget: Budget) -> Separation 
             order = np.argsort(rows[w.members])
             spanning = len(order) > len(CoordinateFrame.balanced(source).coordinates)
             return Conflict(rows[w.members][order], [w.weights[i] for i in order], spanning)
-        plane = as_plane(coordinates, (w * np.array(denominators, object)).tolist())
+        plane = as_plane(coordinates, w * denominators)
         budget.spend(4 * source.survey.entries)
         wrong = source.off_plane(plane, (-1, 0), batch)
         if not len(wrong):
-            return Separation(plane)
+            return plane
         rows = np.concatenate([rows, wrong])
-
-
-def solve_weights(z: np.ndarray, budget: Budget) -> list[int]:
-    """The exact weights, up to a common factor, of a conflict that was proved without them."""
-    from plakit.separability import exact
-
-    whole = whole_columns(z)[0].astype(object)
-    nearest, direction = exact.nearest_in_hull(whole, range(len(z)), budget)
-    assert not any(direction) and len(nearest.members) == len(z)
-    return [weight for _, weight in sorted(zip(nearest.members, nearest.weights, strict=True))]

@@ -6,12 +6,13 @@ Data that lives elsewhere needs a subclass with `ask` and `narrowed`, and nothin
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 
 from plakit.core.labels import signs_for
 from plakit.core.matrix import Matrix
+from plakit.data.encode.moments import Moments
 from plakit.separability.decimals import ExactPlane
 from plakit.separability.hashing import fingerprint
 from plakit.separability.part import Part, Ranges, spread
@@ -23,7 +24,6 @@ Answer = TypeVar("Answer")
 class RowSource(ABC):
     x0: float
     whole: Part | None = None  # all the rows, if this process can sweep them
-    rounded = False  # whether some floats only approximate the user's numbers
 
     @abstractmethod
     def ask(self, question: Callable[..., Answer], *arguments: object) -> list[Answer]:
@@ -35,11 +35,6 @@ class RowSource(ABC):
 
     def require_unchanged(self) -> None:  # noqa: B027  (the user cannot alter rows held elsewhere)
         """Called before the rows are read for a field that was put off."""
-
-    def against_rest(self, code: int) -> "RowSource":
-        source = self.narrowed(Part.against_rest, code)
-        source.rounded = self.rounded
-        return source
 
     @cached_property
     def survey(self) -> Ranges:
@@ -67,6 +62,11 @@ class RowSource(ABC):
         pairs = self.ask(Part.twins, self.extent)
         return next((pair for pair in pairs if pair is not None), None)
 
+    @cached_property
+    def moments(self) -> Moments:
+        """Of the columns. Rows that are left out count too, and of many rows only a sample."""
+        return Moments.merged(self.ask(Part.moments), len(self.extent) - 1)
+
     def sample(self, count: int) -> np.ndarray:
         return np.concatenate(self.ask(Part.sample, count / max(1, self.count)))
 
@@ -87,8 +87,8 @@ class RowSource(ABC):
             z[places] = values
         return z
 
-    def signs_of(self, rows: np.ndarray) -> np.ndarray:
-        return np.sum(self.ask(Part.signs_of, rows), axis=0)
+    def look_up(self, what: Literal["signs", "codes"], rows: np.ndarray) -> np.ndarray:
+        return np.sum(self.ask(Part.look_up, what, rows), axis=0)
 
     def off_plane(
         self, plane: ExactPlane, sides: tuple[int, ...], count: int, level: int = 0
@@ -96,10 +96,6 @@ class RowSource(ABC):
         """Up to `count` rows where the exact sign of z . plane - level is one of `sides`."""
         found = self.ask(Part.off_plane, plane, level, self.extent, sides, count)
         return spread(np.concatenate(found), count)
-
-    def score_gap(self, coef: np.ndarray) -> tuple[float, float]:
-        highest, lowest = zip(*self.ask(Part.score_gap, coef), strict=True)
-        return float(np.max(highest)), float(np.min(lowest))
 
 
 class LocalSource(RowSource):
@@ -130,3 +126,8 @@ class LocalSource(RowSource):
 
     def narrowed(self, change: Callable[..., Part], *arguments: object) -> "LocalSource":
         return LocalSource(change(self.whole, *arguments), self._mark)
+
+
+def source_of(X: Matrix, signs: np.ndarray, x0: float) -> RowSource:
+    """Finite X, whose rows have signs of +1, -1, or 0 to be left out. x0 is 0 for no intercept."""
+    return LocalSource(Part(X, np.array(signs, np.int8), abs(float(x0))))

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from plakit.learn.kernel_machine import KernelMachine
     from plakit.learn.settings import Settings
     from plakit.model import Evaluation, Model
-    from plakit.separability import Decision
+    from plakit.separability.decision import Decision
     from plakit.workflows.folds import CrossValidation
 
 _MOST_CLASSES_SHOWN = 12

@@ -134,7 +134,7 @@ class _Story:
             support = places(self.dataset, widest.support)
             yield f"The margin rests on {support}. Other rows may be just as near."
         else:
-            limit = "rounding" if verdict.source.rounded else "the work limit"
+            limit = "rounding" if verdict.rounded else "the work limit"
             ceiling = f" and at most {at_most(widest.ceiling)}" if widest.ceiling < math.inf else ""
             yield (
                 f"{radius}. The largest margin rho is at least {at_least(widest.floor)}{ceiling}; "
@@ -204,7 +204,7 @@ class _Story:
         if len(witness.rows) > WEIGHTS_SHOWN or len(rows) == 1:
             return places(self.dataset, rows)
         shares = _shares(witness, chosen)
-        short = max(share.denominator for share in shares) < 10_000
+        short = max(share.denominator for share in shares) < 10_000 and not self.verdict.rounded
         words = [str(share) if short else f"{float(share):.4g}" for share in shares]
         terms = (
             f"{word} of {self.dataset.where(row)}" for word, row in zip(words, rows, strict=True)
@@ -267,7 +267,7 @@ class _Story:
         alone[column] = 1
         offset, coef, _ = self.dataset.encoding.boundary(0.0, alone)
         if np.count_nonzero(coef) != 1 or (offset == 0 and coef.sum() == 1):
-            return "about " * self.verdict.source.rounded + repr(value + 0.0).removesuffix(".0")
+            return "about " * self.verdict.rounded + repr(value + 0.0).removesuffix(".0")
         difference = 0.0 if math.isclose(value, offset, rel_tol=1e-12) else value - offset
         return f"{difference / coef.sum():.12g}"
 

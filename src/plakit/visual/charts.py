@@ -11,7 +11,7 @@ from plakit.visual.history import Errors, History, count_errors
 from plakit.visual.subject import Subject
 
 if TYPE_CHECKING:
-    from plakit.separability import Decision
+    from plakit.separability.decision import Decision
 
 MOST_POINTS = 300
 LONGEST_LINEAR_AXIS = 1000  # updates; a longer run does most of its learning early

@@ -12,14 +12,14 @@ from plakit.text.proofs import rounding_refusal
 from plakit.visual.subject import Subject
 
 if TYPE_CHECKING:
-    from plakit.separability import Decision
+    from plakit.separability.decision import Decision
 
 MOST_MARKED = 60  # a witness of more rows than this would bury the picture
 
 
 def verdict_on(subject: Subject, rows: np.ndarray | slice = slice(None)) -> "Decision":
     """On two classes. `separable` is None if finding out would take long."""
-    from plakit.separability import decide
+    from plakit.separability.decision import decide
 
     if columns := subject.rounded_columns():
         raise InputError(rounding_refusal(columns))

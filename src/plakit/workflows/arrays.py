@@ -14,29 +14,21 @@ from plakit.core.matrix import Matrix, as_matrix, largest_magnitude
 from plakit.data import BaseDataset, Encoding
 from plakit.data.dataset import RowNumbers
 from plakit.data.encode.moments import Moments
-from plakit.separability import standardised
-from plakit.separability.part import Part
 from plakit.separability.source import RowSource
 from plakit.support.errors import InputError
 from plakit.text.proofs import rounding_refusal
 
 
 class ArrayDataset(BaseDataset):
-    """Its rows count from 0. X and y are `Any`, as they may come from any array library."""
+    """Its rows count from 0."""
 
     source, unit = "X", "row"
 
-    def __init__(
-        self,
-        X: Any,
-        y: Any,
-        shape: tuple[int, int],
-        classes: np.ndarray,
-        rows: RowSource,
-        rounded: list[str],
-    ) -> None:
+    def __init__(self, X: object, y: object, classes: np.ndarray, rows: RowSource) -> None:
         require_classes(classes)
-        self._rows, self._rounded, (self._length, width) = rows, rounded, shape
+        self._rows, width = rows, len(rows.extent) - 1
+        # Found now, as X may change. On a cluster, `unrounded_matrix` has refused any.
+        self._rounded = rounded_columns(X, rows.extent.max()) if rows.whole else []
         names, label = _column_names(X), getattr(y, "name", None)
         self._identity = partial(Encoding.identity, width, names, classes.tolist())
         # Where a file of the same numbers has them: under the same names, or else X and then y.
@@ -56,14 +48,14 @@ class ArrayDataset(BaseDataset):
 
     @property
     def n_rows(self) -> int:
-        return self._length
+        return self._rows.count
 
-    @cached_property
+    @property
     def moments(self) -> Moments:
-        return standardised.moments(self._rows)
+        return self._rows.moments
 
     def codes_of(self, rows: RowNumbers) -> np.ndarray:
-        return np.sum(self._rows.ask(Part.codes_of, np.asarray(rows)), axis=0)
+        return self._rows.look_up("codes", np.asarray(rows))
 
     def lines_of(self, rows: RowNumbers) -> np.ndarray:
         return np.asarray(rows)
@@ -93,9 +85,13 @@ def user_matrix(X: Any) -> Matrix:
 def unrounded_matrix(X: Any) -> Matrix:
     """X as a finite matrix of the very same numbers."""
     rows = user_matrix(X)
-    if columns := rounded_columns(X, largest_magnitude(rows)):
-        raise InputError(rounding_refusal(columns))
+    refuse_rounded(rounded_columns(X, largest_magnitude(rows)))
     return rows
+
+
+def refuse_rounded(columns: Sequence[str]) -> None:
+    if columns:
+        raise InputError(rounding_refusal(columns))
 
 
 def rounded_columns(X: Any, largest: float) -> list[str]:

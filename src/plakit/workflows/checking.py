@@ -3,22 +3,21 @@
 from collections.abc import Hashable, Sequence
 from copy import copy
 from numbers import Real
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from plakit.core.labels import encode_labels
-from plakit.core.matrix import Matrix, entry_count, largest_magnitude
+from plakit.core.matrix import Matrix, MatrixLike, entry_count, largest_magnitude
 from plakit.data import BaseDataset, Dataset
 from plakit.distributed import is_distributed
-from plakit.separability.decision import Decision
 from plakit.separability.hashing import fingerprint
+from plakit.separability.part import Part
 from plakit.separability.source import LocalSource, RowSource
 from plakit.separability.work import WORK_LIMIT
 from plakit.support import progress
 from plakit.support.doors import option
 from plakit.support.errors import InputError
-from plakit.text.proofs import rounding_refusal
 from plakit.workflows import arrays
 from plakit.workflows.verdict import ClassVerdicts, Verdict
 from plakit.workflows.verifying import magnifies_rounding, unscaled
@@ -27,7 +26,11 @@ COPIED_ENTRIES = 1 << 22  # 32 MB, which takes milliseconds to copy and will not
 
 
 def check_separability(
-    X: Any, y: Any = None, fit_intercept: bool = True, *, work_limit: float = WORK_LIMIT
+    X: MatrixLike | BaseDataset,
+    y: ArrayLike | None = None,
+    fit_intercept: bool = True,
+    *,
+    work_limit: float = WORK_LIMIT,
 ) -> Verdict:
     """Prove that a hyperplane splits the classes, or that none does.
 
@@ -55,20 +58,18 @@ def check_separability(
     if y is None:
         raise InputError("Pass the labels as y, or pass a dataset from read_dataset.")
 
-    x0, rounded = float(bool(fit_intercept)), []
+    x0 = float(bool(fit_intercept))
     if is_distributed(X):
         from plakit.distributed.cluster_source import labelled_source
         from plakit.distributed.collections import distributed_rows
 
         shards, classes = distributed_rows(X, y, to_matrix=arrays.unrounded_matrix)
-        rows, shape = labelled_source(shards, x0), shards.shape
+        rows = labelled_source(shards, x0)
     else:
         matrix, mark = _secured(arrays.user_matrix(X))
         classes, codes = encode_labels(y, matrix.shape[0])
-        rows, shape = LocalSource.labelled(matrix, codes, x0, mark), matrix.shape
-        rounded = arrays.rounded_columns(X, rows.extent.max())
-    dataset = arrays.ArrayDataset(X, y, shape, classes, rows, rounded)
-    labels = classes.tolist()
+        rows = LocalSource.labelled(matrix, codes, x0, mark)
+    dataset, labels = arrays.ArrayDataset(X, y, classes, rows), classes.tolist()
     return _each_class(dataset, rows, labels, work_limit, lone_negative=labels in ([0], [-1]))
 
 
@@ -85,22 +86,18 @@ def check_dataset(dataset: BaseDataset, work_limit: float, may_change: bool = Fa
         )
 
     def check(data: BaseDataset) -> Verdict:
+        if magnifies_rounding(data):
+            arrays.refuse_rounded(data.rounded_columns)
         data, rows = _rows_of(data, may_change)
         return _each_class(data, rows, data.encoding.label_values.tolist(), work_limit)
 
     verdict = check(unscaled(dataset))
     answers = [each.separable for each in verdict.values()]
-    if dataset.encoding.features.scale and any(answers) and not verdict.source.rounded:
+    if dataset.encoding.features.scale and any(answers) and not verdict.rounded:
         scaled = check(dataset)
         if [each.separable for each in scaled.values()] == answers:
             return scaled
     return verdict
-
-
-def require_own_numbers(dataset: BaseDataset, decision: Decision) -> None:
-    """Refuse a decision that may not hold for the digits which reading the data lost."""
-    if dataset.rounded_columns and (magnifies_rounding(dataset) or not decision.survives_rounding):
-        raise InputError(rounding_refusal(dataset.rounded_columns))
 
 
 def _rows_of(dataset: BaseDataset, may_change: bool) -> tuple[BaseDataset, RowSource]:
@@ -135,14 +132,12 @@ def _each_class(
     lone_negative: bool = False,
 ) -> Verdict:
     """`rows` has class 1 as +1, which with two classes is all that needs checking."""
-    rows.rounded = bool(dataset.rounded_columns)
     codes = [1] if len(labels) == 2 or lone_negative else range(len(labels))
     verdicts = []
     with progress.task("Checking", len(codes) if len(codes) > 1 else None) as advance:
         for code in codes:
-            source = rows if code == 1 else rows.against_rest(code)
+            source = rows if code == 1 else rows.narrowed(Part.against_rest, code)
             label = 1 if lone_negative else labels[code]
             verdicts.append(Verdict(source, work_limit, dataset, code, label))
-            require_own_numbers(dataset, verdicts[-1])
             advance(1)
     return ClassVerdicts(verdicts) if len(verdicts) > 1 else verdicts[0]

@@ -17,7 +17,7 @@ from plakit.text.equations import digits_for
 from plakit.workflows.training import TrainingJob
 
 if TYPE_CHECKING:
-    from plakit.separability import Decision
+    from plakit.separability.decision import Decision
 
 # Within these, and that much work, the bound costs a fraction of a second.
 _MOST_ENTRIES, _MOST_COLUMNS, _BOUND_WORK = 2_000_000, 300, 2e9
@@ -68,7 +68,7 @@ def convergence_bound(model: Model, job: TrainingJob) -> "Decision | None":
         and not dataset.rounded_columns
     ):
         return None
-    from plakit.separability import decide
+    from plakit.separability.decision import decide
 
     decision = fit.decision if isinstance(fit, AutoFit) else None
     signs = signs_for(dataset.codes, 1)

@@ -18,7 +18,7 @@ from plakit.learn.settings import Settings
 from plakit.support.threads import checkpoint
 
 if TYPE_CHECKING:
-    from plakit.separability import Decision
+    from plakit.separability.decision import Decision
 
 FRESH_POINTS = 10_000  # on which a generated problem's truth is compared with what was learnt
 # With no budget from the user, PLA gets this many passes on data that is proved separable, unless
@@ -65,7 +65,7 @@ class FixedStudy:
 
     @cached_property
     def decision(self) -> "Decision":
-        from plakit.separability import decide
+        from plakit.separability.decision import decide
 
         return decide(self.data.X, signs_for(self.data.codes, 1), self._settings.x0)
 

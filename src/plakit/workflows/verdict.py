@@ -15,6 +15,7 @@ from plakit.separability.source import RowSource
 from plakit.support import files, progress
 from plakit.support.errors import InputError
 from plakit.text.proofs import verdict_text
+from plakit.workflows.arrays import refuse_rounded
 
 if TYPE_CHECKING:
     from plakit.learn.blame import Blame
@@ -33,6 +34,12 @@ class Verdict(Decision):
     ) -> None:
         super().__init__(source, work_limit)
         self.dataset, self.code, self._label = dataset, code, label  # `code` numbers the +1 class
+        if not self.survives_rounding:
+            refuse_rounded(self.dataset.rounded_columns)
+
+    @property
+    def rounded(self) -> bool:
+        return bool(self.dataset.rounded_columns)
 
     def __getitem__(self, label: Hashable) -> "Verdict":
         return dict(self.items())[label]
@@ -59,6 +66,8 @@ class Verdict(Decision):
             raise InputError(f"effort must be above 0 and at most 1e6, not {effort!r}.")
         if not (isinstance(random_state, Integral) and int(random_state) >= 0):
             raise InputError(f"random_state must be a whole number from 0, not {random_state!r}.")
+        if not self.separable:
+            refuse_rounded(self.dataset.rounded_columns)
         self.blamed = blame_of(self, float(effort), int(random_state))
         return self.blamed
 
@@ -69,6 +78,8 @@ class Verdict(Decision):
             raise InputError("Nothing was proved, so there is no certificate. Raise work_limit.")
         if self.code == len(self.dataset.classes):
             raise InputError("A certificate needs some rows of the class +1. Label these rows 1.")
+        if self.separable is False:  # the weights of a witness cancel only for the floats
+            refuse_rounded(self.dataset.rounded_columns)
         self.source.require_unchanged()
         with progress.task("Writing the certificate"):
             claims = [claim(each, each.code, each.blamed) for each in decided]

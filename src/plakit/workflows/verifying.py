@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from plakit.core.labels import encode_labels
-from plakit.core.matrix import Matrix, largest_magnitude
+from plakit.core.matrix import Matrix, MatrixLike, largest_magnitude
 from plakit.data import BaseDataset, Dataset
 from plakit.data.encode.classes import Labels
 from plakit.data.fitting import restated
@@ -40,26 +41,31 @@ class Verification:
         return self.reason or "\n".join([self.heading, *self.proved])
 
 
-def verify(certificate: files.PathLike, data: Any, y: Any = None, **overrides: Any) -> Verification:
+def verify(
+    certificate: files.PathLike,
+    data: files.PathLike | Dataset | MatrixLike,
+    y: ArrayLike | None = None,
+    **overrides: Any,
+) -> Verification:
     """Check a certificate from `verdict.save` or `pla check`, in exact arithmetic.
 
     data: a path, which is read with the options that the certificate records; a `Dataset`; or X.
     y: the labels, if `data` is X.
     overrides: for a path, the format options of `read_dataset`, such as `delimiter`.
     """
-    is_path = isinstance(data, str | os.PathLike)
-    if (y is None) != (is_path or isinstance(data, Dataset)) or (overrides and not is_path):
+    path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
+    if (y is None) != (path is not None or isinstance(data, Dataset)) or (overrides and not path):
         raise InputError("Give the data as a path with any format options, a dataset, or X and y.")
     Overrides(**overrides)  # a fault in these must not be taken for one in the certificate
-    name = os.fspath(data) if is_path else data.source if y is None else "X"
+    name = data.source if isinstance(data, Dataset) else path or "X"
     with files.read_document(certificate, "certificate", verifier.VERSION) as document:
         try:
             verifier.check_seal(document)  # before its options are acted on
-            about = document["data"]
-            if y is not None:
-                return _on_arrays(document, data, y)
-            dataset = _read(data, about, overrides) if is_path else data
-            return _on_dataset(document, dataset)
+            if path is not None:
+                data = _read(path, document["data"], overrides)
+            if isinstance(data, Dataset):
+                return _on_dataset(document, data)
+            return _on_arrays(document, data, y)
         except Rejected as fault:
             return Verification([], proofs.rejection(os.fspath(certificate), name, fault))
 
@@ -107,15 +113,14 @@ def _on_dataset(document: Json, dataset: Dataset) -> Verification:
     return _checked(document, dataset, dataset.X, dataset.codes, dataset.x0, options)
 
 
-def _on_arrays(document: Json, X: Any, y: Any) -> Verification:
+def _on_arrays(document: Json, X: object, y: object) -> Verification:
     from plakit.separability.source import LocalSource
     from plakit.workflows import arrays
 
     matrix, x0 = arrays.user_matrix(X), document["data"]["x0"]
     classes, codes = encode_labels(y, matrix.shape[0])
-    rounded = arrays.rounded_columns(X, largest_magnitude(matrix))
-    rows = LocalSource.labelled(matrix, codes, x0)
-    dataset = arrays.ArrayDataset(X, y, matrix.shape, classes, rows, rounded)
+    largest_magnitude(matrix)  # refuses NaN and infinity
+    dataset = arrays.ArrayDataset(X, y, classes, LocalSource.labelled(matrix, codes, x0))
     return _checked(document, dataset, matrix, codes, x0, {} if x0 == 1 else {"x0": x0})
 
 
