@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -184,6 +185,21 @@ def test_a_witness_wider_than_the_rounding_is_proved_but_not_certified(pla):
         assert result.exit_code == 2
         assert "column 't'" in result.stderr
     assert not Path("proof.json").exists()
+
+
+def test_an_answer_on_long_integers_is_that_of_their_own_digits():
+    rng, answers = np.random.default_rng(0), []
+    for _ in range(300):
+        X, y = rng.integers(0, 2 ** rng.integers(6, 22, 2), (7, 2)), rng.permutation(7) % 2
+        with suppress(InputError):  # a refusal is never wrong
+            answers.append(check_separability(X + 2**60, y).separable)
+            assert answers[-1] == check_separability(X, y).separable
+    assert set(answers) == {True, False}
+
+
+def test_masked_entries_are_refused():
+    with pytest.raises(InputError, match="masked"):
+        check_separability(np.ma.masked_less([[-9.0], [1], [2], [3]], 0), Y)
 
 
 def test_products_of_rounded_numbers_are_refused(pla):

@@ -1,5 +1,6 @@
 """The search for a separator or a witness, by the cheapest method that ends in a proof."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from plakit.separability.nearest import NOISE, Cone, CoordinateFrame, approach, 
 from plakit.separability.part import Part
 from plakit.separability.relaxation import Relaxation, affordable_sweeps
 from plakit.separability.source import RowSource, source_of
-from plakit.separability.work import DENSE_LIMIT, Budget
+from plakit.separability.work import DENSE_LIMIT, Budget, OutOfWork
 
 
 class Conflict(NamedTuple):
@@ -64,9 +65,9 @@ def _by_sweeps(source: RowSource, budget: Budget) -> Separator | Conflict | None
             # Dual weights grow without end on the rows of a witness, and settle on the others.
             growing = np.argsort(earlier - relaxation.duals, kind="stable")[: 8 * sweep]
             earlier = relaxation.duals.copy()
-            with budget.share(1e8 + sweep * source.survey.entries) as share:
-                if conflict := _conflict_among(source.whole, np.sort(growing), share):
-                    return conflict
+            work = 1e8 + sweep * source.survey.entries
+            if conflict := _conflict_among(source.whole, np.sort(growing), work, budget):
+                return conflict
     return None
 
 
@@ -85,11 +86,15 @@ def _by_gathering(source: RowSource, budget: Budget) -> Separator | Conflict | N
     return None
 
 
-def _conflict_among(whole: Part, rows: np.ndarray, budget: Budget) -> Conflict | None:
-    few = source_of(whole.X[rows], whole.signs[rows], whole.x0)
-    for _, rest in peel(few, budget):
-        few = rest
-    found = by_pivots(few, budget) if len(few.used) else None
+def _conflict_among(whole: Part, rows: np.ndarray, work: float, budget: Budget) -> Conflict | None:
+    """An attempt that gives up after `work`. The budget pays for what it used."""
+    few, found = source_of(whole.X[rows], whole.signs[rows], whole.x0), None
+    share = Budget(lent := min(work, budget.left))
+    with suppress(OutOfWork):
+        for _, rest in peel(few, share):
+            few = rest
+        found = by_pivots(few, share) if len(few.used) else None
+    budget.spend(lent - share.left)
     if not isinstance(found, Conflict):
         return None
     return found._replace(rows=rows[found.rows], spanning=False)

@@ -4,9 +4,6 @@ A pass over the data costs `matrix.entry_count(X)`. Exact arithmetic is charged,
 as the multiply-adds that would take as long.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-
 from plakit.support.threads import checkpoint
 
 WORK_LIMIT = 1e12  # about ten minutes of one core
@@ -28,15 +25,6 @@ class Budget:
         if work > self.left:
             raise OutOfWork
         self.left -= work
-
-    @contextmanager
-    def share(self, work: float) -> Iterator["Budget"]:
-        """Lend some work to an attempt, which just ends if it runs out."""
-        lent = min(work, self.left)
-        share = Budget(lent)
-        with suppress(OutOfWork):
-            yield share
-        self.spend(lent - share.left)
 
     def make_room(self, rows: int, columns: int, cost: float = 4) -> None:
         """Pay for a dense matrix, at `cost` an entry."""

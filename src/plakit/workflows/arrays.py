@@ -70,7 +70,9 @@ class ArrayDataset(BaseDataset):
         return []
 
 
-def user_matrix(X: Any) -> Matrix:
+def user_matrix(X: object) -> Matrix:
+    if np.ma.is_masked(X):
+        raise InputError("X has masked entries. Fill or drop them.")
     try:
         rows = as_matrix(X)
     except InputError:
