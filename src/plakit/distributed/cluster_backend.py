@@ -1,6 +1,6 @@
 """The protocols of `learn.backends`, for rows in partitions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,7 +12,6 @@ from plakit.distributed.cluster_search import DistributedSearchRows
 from plakit.distributed.cluster_source import DistributedSource
 from plakit.distributed.mixed_pocket import run_mixed_pocket
 from plakit.distributed.mixing import MixedRun
-from plakit.distributed.partitions import Partitions
 from plakit.distributed.readers import DistributedDataset
 from plakit.distributed.shards import Shard, Shards
 from plakit.fewest.passes import rows_in_a_sample
@@ -35,11 +34,11 @@ class DistributedExamples(Examples):
         return cls(dataset.shards, len(dataset.classes))
 
     def ask(self, question: Callable[[LocalExamples], Answer]) -> list[Answer]:
-        return self.shards.ask(partial(_ask_examples, question, self.n_classes))
+        return self.shards.seen_as(partial(_examples, self.n_classes)).ask(question)
 
     def train(self, settings: Settings, start: Start = None) -> Fit:
         shards, totals = self.shards, self.shards.totals
-        if len(shards.blocks) == 1 or self.n_classes < 2:
+        if len(shards.partitions) == 1 or self.n_classes < 2:
             # With nothing to mix, the worker does as one machine would, refusals included.
             alone = replace(self, shards=shards.among([0]))
             return alone.ask(partial(_train_alone, settings, start))[0]
@@ -50,12 +49,12 @@ class DistributedExamples(Examples):
                 totals = totals * by_class
         # Shards of no weight are left out. If that is all of them, one is kept to say so.
         shards = shards.among(np.flatnonzero(totals.any(axis=1)).tolist() or [0])
-        backend = DistributedBackend(shards, _Recipe(self.n_classes, weighted))
+        backend = DistributedBackend(shards, _ProblemRecipe(self.n_classes, weighted))
         return settings.traits.driver(backend, settings, start)
 
 
 @dataclass(frozen=True)
-class _Recipe:
+class _ProblemRecipe:
     """How a worker gets from its shard to its `Problem`."""
 
     n_classes: int
@@ -66,7 +65,7 @@ class _Recipe:
         settings = self.settings
         key = repr((settings.class_weight, settings.multiclass))
         if (whole := shard.prepared.get(key)) is None:
-            whole = _ask_examples(lambda part: part.problem(settings), self.n_classes, shard)
+            whole = _examples(self.n_classes, shard).problem(settings)
             shard.prepared = {key: whole}
         return whole if self.positive is None else whole.against_rest(self.positive)
 
@@ -74,8 +73,12 @@ class _Recipe:
 @dataclass
 class DistributedBackend(Backend):
     shards: Shards
-    recipe: _Recipe
+    recipe: _ProblemRecipe
     affordable_passes: float = 20  # a round costs at least 10 ms, and mixing converges slowly
+
+    @property
+    def problems(self) -> Shards:
+        return self.shards.seen_as(self.recipe.problem)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -102,47 +105,29 @@ class DistributedBackend(Backend):
         return run_mixed_pocket(self, settings, start)
 
     def count_errors(self, weights: np.ndarray, x0: float, ties: str) -> int:
-        return sum(self.ask(Problem.count_errors, weights, x0, ties))
+        return sum(self.problems.ask(Problem.count_errors, weights, x0, ties))
 
     def standings(self, batch: list[np.ndarray], x0: float, ties: str) -> np.ndarray:
-        return np.sum(self.ask(Problem.standings, batch, x0, ties), axis=0)
+        return np.sum(self.problems.ask(Problem.standings, batch, x0, ties), axis=0)
 
     def source(self, x0: float) -> DistributedSource:
-        return DistributedSource(self.shards, self.map(_signs), x0)
+        return DistributedSource(self.shards, self.problems.map(_signs), x0)
 
     def search_rows(self) -> DistributedSearchRows:
         return DistributedSearchRows(self, self.recipe.settings.n_jobs)
 
     def at_hand(self) -> Problem:
         most = min(MOST_SCORES // self.n_vectors, rows_in_a_sample(self.shape, self.shards.entries))
-        parts: list[Problem] = self.ask(_every, 1 + self.shape[0] // most)
+        parts = self.problems.ask(_every, 1 + self.shape[0] // most)
         return parts[0]._replace(
             X=stacked([part.X for part in parts]),
             labels=np.concatenate([part.labels for part in parts]),
             row_weights=np.concatenate([part.row_weights for part in parts]),
         )
 
-    def map(
-        self, change: Callable[..., object], *given: object, each: Sequence[Sequence[object]] = ()
-    ) -> Partitions:
-        """`Partitions.map` of each shard's `Problem`."""
-        return self.shards.blocks.map(partial(_ask_problem, change, self.recipe), *given, each=each)
 
-    def ask(
-        self, question: Callable[..., Answer], *given: object, each: Sequence[Sequence[object]] = ()
-    ) -> list[Answer]:
-        """`Partitions.ask` of each shard's `Problem`."""
-        return self.shards.ask(partial(_ask_problem, question, self.recipe), *given, each=each)
-
-
-def _ask_examples(question: Callable[[LocalExamples], Answer], count: int, shard: Shard) -> Answer:
-    return question(LocalExamples(shard.X, shard.codes, count, shard.weights))
-
-
-def _ask_problem(
-    question: Callable[..., Answer], recipe: _Recipe, shard: Shard, *rest: object
-) -> Answer:
-    return question(recipe.problem(shard), *rest)
+def _examples(n_classes: int, shard: Shard) -> LocalExamples:
+    return LocalExamples(shard.X, shard.codes, n_classes, shard.weights)
 
 
 def _train_alone(settings: Settings, start: Start, examples: LocalExamples) -> Fit:

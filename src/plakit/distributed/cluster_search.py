@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 class DistributedSearchRows(SearchData):
     def __init__(self, backend: "DistributedBackend", n_jobs: int | None) -> None:
         self._backend, self.n_jobs, self.n_features = backend, n_jobs, backend.shape[1]
-        counts = backend.ask(_count)
+        counts = backend.problems.ask(_count)
         size, total = rows_in_a_sample(backend.shape, backend.shards.entries), max(1, sum(counts))
         self.fits_one_sample = total <= size
         self._shares = [-(-count * size // total) for count in counts]
@@ -48,7 +48,7 @@ class DistributedSearchRows(SearchData):
 
     def widest(self, plane: Plane, x0: float, effort: float) -> Plane | None:
         right = partial(_ask_rows, SearchRows.right_signs)
-        signs = self._backend.map(right, plane, each=[self._shares])
+        signs = self._backend.problems.map(right, plane, each=[self._shares])
         return widest_separator(DistributedSource(self._backend.shards, signs, x0), plane, effort)
 
     def sample(self, rng: np.random.Generator) -> WeightedSample:
@@ -67,7 +67,7 @@ class DistributedSearchRows(SearchData):
         each: Sequence[Sequence[object]] = (),
     ) -> list[Answer]:
         ask_rows = partial(_ask_rows, question)
-        return self._backend.ask(ask_rows, *arguments, each=[self._shares, *each])
+        return self._backend.problems.ask(ask_rows, *arguments, each=[self._shares, *each])
 
 
 def _count(problem: Problem) -> int:

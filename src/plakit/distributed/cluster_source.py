@@ -26,13 +26,13 @@ class DistributedSource(RowSource):
 
     def narrowed(self, change: Callable[..., Part], *arguments: object) -> "DistributedSource":
         narrow = partial(_signs_after, change, self.x0)
-        signs = self._rows.blocks.map(narrow, *arguments, each=[self._signs.futures])
+        signs = self._rows.partitions.map(narrow, *arguments, each=[self._signs.futures])
         return DistributedSource(self._rows, signs, self.x0)
 
 
 def labelled_source(rows: Shards, x0: float) -> RowSource:
     """With class 1 as +1."""
-    return DistributedSource(rows, rows.blocks.map(_second_class), x0)
+    return DistributedSource(rows, rows.partitions.map(_second_class), x0)
 
 
 def _second_class(block: Shard) -> np.ndarray:

@@ -1,9 +1,9 @@
 """Rows from Dask arrays and data frames."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import dask
 import dask.array as da
@@ -17,11 +17,13 @@ from plakit.distributed.partitions import Partitions, current_client
 from plakit.distributed.shards import Shard, Shards, first_rows, numbered_from
 from plakit.support.errors import InputError
 
+# A Dask array, data frame or series, or one of its partitions. Dask has no type for either.
+Collection: TypeAlias = Any
 # Checks one partition's weights, given with its number of rows.
-WeightCheck = Callable[[Any, int], Any]
+WeightCheck = Callable[[np.ndarray, int], np.ndarray | None]
 
 
-def width_of(X: Any) -> int:
+def width_of(X: Collection) -> int:
     if X.ndim != 2:
         raise InputError(
             "X must have rows and columns. Reshape your data: X[:, None] or X.to_frame()."
@@ -33,11 +35,11 @@ def width_of(X: Any) -> int:
 
 
 def distributed_rows(
-    X: Any,
-    y: Any,
-    sample_weight: Any = None,
+    X: Collection,
+    y: Collection,
+    sample_weight: Collection = None,
     *,
-    to_matrix: Callable[[Any], Matrix] = as_matrix,
+    to_matrix: Callable[[Collection], Matrix] = as_matrix,
     to_weights: WeightCheck | None = None,
 ) -> tuple[Shards, np.ndarray]:
     """The rows, on the current client and partitioned as X is, and the sorted classes.
@@ -52,7 +54,7 @@ def distributed_rows(
     if not (sum(rows) and width):
         raise InputError(f"X has {sum(rows)} rows and {width} columns. It needs some of each.")
 
-    def beside_rows(name: str, values: Any) -> Any:
+    def beside_rows(name: str, values: Collection) -> Sequence[object]:
         if name not in pieces and np.ndim(values) == 0 and name != "y":
             return [values] * len(rows)
         held = sum(lengths[name]) if name in pieces else np.size(values)
@@ -81,7 +83,7 @@ def distributed_rows(
     return Shards.of(loaded, rows, width, entries, totals), classes
 
 
-def _pieces(given: dict[str, Any]) -> tuple[dict[str, Partitions], dict[str, list[int]]]:
+def _pieces(given: dict[str, Collection]) -> tuple[dict[str, Partitions], dict[str, list[int]]]:
     """The partitions of those that are Dask collections, and their lengths."""
     client = current_client()
     lazy = {name: value for name, value in given.items() if dask.is_dask_collection(value)}
@@ -107,11 +109,11 @@ def in_whole_rows(array: da.Array) -> da.Array:
     return array.rechunk({1: -1}) if array.ndim == 2 and array.numblocks[1] > 1 else array
 
 
-def _length(piece: Any) -> int:
+def _length(piece: Collection) -> int:
     return piece.shape[0]
 
 
-def _realigned(pieces: Partitions, lengths: list[int], wanted: list[int]) -> Any:
+def _realigned(pieces: Partitions, lengths: list[int], wanted: list[int]) -> Sequence[object]:
     """A column's futures, cut anew into the `wanted` lengths."""
     if lengths == wanted:
         return pieces.futures
@@ -123,7 +125,7 @@ def _realigned(pieces: Partitions, lengths: list[int], wanted: list[int]) -> Any
     return futures
 
 
-def _cut(start: int, length: int, *pieces: Any) -> np.ndarray:
+def _cut(start: int, length: int, *pieces: Collection) -> np.ndarray:
     return np.concatenate([np.ravel(piece) for piece in pieces])[start : start + length]
 
 
@@ -134,17 +136,17 @@ class _Contents(NamedTuple):
 
 
 def _load(
-    X: Any,
-    y: Any,
-    weights: Any,
+    X: Collection,
+    y: Collection,
+    weights: Collection,
     first: int,
-    to_matrix: Callable[[Any], Matrix],
+    to_matrix: Callable[[Collection], Matrix],
     to_weights: WeightCheck | None,
 ) -> Shard:
     """Its codes are places among its own classes."""
     n = X.shape[0]
     if not n:
-        return Shard(np.empty(X.shape), np.empty(0, np.int32), first, classes=np.empty(0))
+        return Shard(np.empty(X.shape), np.empty(0, np.int32), first)
     with numbered_from(first):
         X = converted(X, to_matrix)
         classes, codes = encode_labels(np.ravel(y), n)
@@ -157,7 +159,7 @@ def _load(
     return Shard(X, codes, first, weights, classes=classes)
 
 
-def converted(X: Any, to_matrix: Callable[[Any], Matrix] = as_matrix) -> Matrix:
+def converted(X: Collection, to_matrix: Callable[[Collection], Matrix] = as_matrix) -> Matrix:
     try:
         return to_matrix(X)
     except InputError:
@@ -166,10 +168,10 @@ def converted(X: Any, to_matrix: Callable[[Any], Matrix] = as_matrix) -> Matrix:
         raise InputError(f"X must be a table of numbers, with none missing: {error}.") from error
 
 
-def _contents(block: Shard) -> _Contents:
-    totals = np.bincount(block.codes, block.weights, len(block.classes))
-    return _Contents(block.classes, totals, entry_count(block.X))
+def _contents(shard: Shard) -> _Contents:
+    totals = np.bincount(shard.codes, shard.weights, len(shard.classes))
+    return _Contents(shard.classes, totals, entry_count(shard.X))
 
 
-def _recoded(block: Shard, places: np.ndarray, classes: np.ndarray) -> Shard:
-    return replace(block, codes=places.astype(np.int32).take(block.codes), classes=classes)
+def _recoded(shard: Shard, places: np.ndarray, classes: np.ndarray) -> Shard:
+    return replace(shard, codes=places.astype(np.int32).take(shard.codes), classes=classes)

@@ -18,6 +18,7 @@ from distributed.utils import silence_logging_cmgr
 from plakit import __version__
 from plakit.data.scratch import scratch_folder
 from plakit.support import progress
+from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.support.threads import thread_count
 from plakit.text.phrases import listed
@@ -30,7 +31,7 @@ _NO_PAGES: dict[str, list[str]] = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
 }
-_SWEEPER = """
+_REMOVE_FOLDER = """
 import os, shutil, sys
 sys.stdin.read()
 for _ in range(100):  # a worker may write a last file as it goes
@@ -50,7 +51,8 @@ def connected(address: str) -> Iterator[Client]:
         except (OSError, RuntimeError, TypeError, ValueError) as error:
             raise InputError(
                 f"Cannot reach a Dask scheduler at {address} ({error}). Check the address, such as "
-                "tcp://HOST:8786, and that `dask scheduler` runs there; or use --cluster local."
+                "tcp://HOST:8786, and that `dask scheduler` runs there; "
+                f"or use {option('cluster', 'local')}."
             ) from error
         with client:
             _await_a_worker(client, address)
@@ -91,7 +93,7 @@ def local_workers(n_jobs: int | None = None) -> Iterator[Client]:
 def _spill_folder() -> Iterator[str]:
     """A private folder. A child process removes it when this block or this process ends."""
     folder = tempfile.mkdtemp(prefix="plakit-", dir=scratch_folder())
-    command = [sys.executable, "-I", "-S", "-c", _SWEEPER, folder]
+    command = [sys.executable, "-I", "-S", "-c", _REMOVE_FOLDER, folder]
     # It must outlive Ctrl-C and a closed terminal: a session of its own, or on Windows a console.
     flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
     with subprocess.Popen(

@@ -19,11 +19,12 @@ from plakit.learn.start import State
 if TYPE_CHECKING:
     from plakit.distributed.cluster_backend import DistributedBackend
 
-_MOST_CANDIDATES, _MOST_ENTRIES = 32, 1 << 21  # of each kind in a batch
+# Of each kind in a batch: enough to repay a pass over the rows, and at most 16 MB to send.
+_MOST_CANDIDATES, _MOST_ENTRIES = 32, 1 << 21
 
 
 def run_mixed_pocket(backend: "DistributedBackend", settings: Settings, start: State) -> PocketFit:
-    run = _PocketedRun(backend, settings, start)
+    run = _MixedPocketRun(backend, settings, start)
     run.finish()
     if not run.passes:
         run.offer([])
@@ -32,7 +33,7 @@ def run_mixed_pocket(backend: "DistributedBackend", settings: Settings, start: S
     return PocketFit(plane, run.reason_given(0), run.updates, run.passes, run.errors, last=last)
 
 
-class _PocketedRun(MixedRun):
+class _MixedPocketRun(MixedRun):
     def __init__(self, backend: "DistributedBackend", settings: Settings, start: State) -> None:
         super().__init__(backend, settings, start)
         self.pocket, self.errors = start.weights, 0
@@ -59,7 +60,9 @@ class _PocketedRun(MixedRun):
 
     def _local_pockets(self, made: Round) -> list[np.ndarray]:
         backend, settings = self.backend, self.settings
-        pockets = backend.ask(_local_pocket, made.start, settings, each=[made.seeds, made.updates])
+        pockets = backend.problems.ask(
+            _local_pocket, made.start, settings, each=[made.seeds, made.updates]
+        )
         busiest = np.argsort(np.negative(made.updates), kind="stable")[: self._room]
         return [mixture(pockets, made.updates), *(pockets[k] for k in busiest if made.updates[k])]
 

@@ -52,7 +52,7 @@ class MixedRun(Run):
         left = None if settings.max_updates is None else settings.max_updates - self.updates
 
         def passes_within(budgets: Sequence[int | None]) -> list[_Pass]:
-            return self.backend.ask(_local_pass, start, settings, each=[seeds, budgets])
+            return self.backend.problems.ask(_local_pass, start, settings, each=[seeds, budgets])
 
         passes = passes_within([left] * len(seeds))
         updates = [local.updates for local in passes]
@@ -77,7 +77,7 @@ class MixedRun(Run):
         """One for each partition: new in each round, unless the order is to be kept."""
         time = 0 if self.settings.order == "random-cycle" else self.state.visits
         sequence = np.random.SeedSequence([self.settings.random_state, time])
-        return sequence.generate_state(len(self.backend.shards.blocks), np.uint64).tolist()
+        return sequence.generate_state(len(self.backend.shards.partitions), np.uint64).tolist()
 
 
 def one_pass_settings(settings: Settings, seed: int, updates: int | None) -> Settings:

@@ -16,12 +16,15 @@ from distributed import Client, Future, KilledWorker, as_completed, get_client, 
 from distributed.client import ClosedClientError
 from distributed.comm import CommClosedError
 
+from plakit.learn.backends import Answer
 from plakit.support import doors, progress
 from plakit.support.errors import InputError
 from plakit.support.threads import aside, checkpoint, on_one_thread
 
 # A worker needs all of a task's partitions in memory at once, its own or a dead worker's.
 _BUNDLE_BYTES, _BUNDLE_SHARE = 1e9, 0.1
+
+Each = Sequence[Sequence[object]]
 
 
 def current_client() -> Client:
@@ -36,41 +39,37 @@ def current_client() -> Client:
 
 @dataclass
 class Partitions:
-    """The functions are called as `function(partition, *own, *arguments)`.
+    """The functions are called as `function(partition, *own, *given)`.
 
     Each sequence in `each` has one item for each partition, and gives it one of `own`.
     """
 
     client: Client
-    futures: Sequence[Any]  # or small values, which travel with their tasks
+    futures: Sequence[object]  # or small values, which travel with their tasks
     _bundles: list[list[int]] | None = field(default=None, init=False)
     _asked: list[Future] = field(default_factory=list, init=False)
 
     def __len__(self) -> int:
         return len(self.futures)
 
-    def map(
-        self, change: Callable[..., Any], *arguments: Any, each: Sequence[Sequence[Any]] = ()
-    ) -> "Partitions":
+    def map(self, change: Callable[..., object], *given: object, each: Each = ()) -> "Partitions":
         """The results, left on the workers. It does not wait for them."""
         checkpoint()
         with _cluster_errors():
-            task = _Task(change, arguments)
+            task = _WorkerCall(change, given)
             futures = self.client.map(task, self.futures, *each, key=_name(change), pure=False)
         return Partitions(self.client, futures)
 
-    def ask(
-        self, question: Callable[..., Any], *arguments: Any, each: Sequence[Sequence[Any]] = ()
-    ) -> list[Any]:
+    def ask(self, question: Callable[..., Answer], *given: object, each: Each = ()) -> list[Answer]:
         """A small answer from each, in order. Of several InputErrors, the first is raised."""
         checkpoint()
         calls = list(zip(self.futures, *each, strict=True))
         with _cluster_errors():
             self._bundles = self._bundles or self._find_bundles()
             bundles = self._bundles or [[place] for place in range(len(self))]
-            task = _Task(question, arguments).for_each
-            given = [[list(calls[place]) for place in bundle] for bundle in bundles]
-            asked = self.client.map(task, given, key=_name(question), pure=False) if given else []
+            task = _WorkerCall(question, given).for_each
+            inputs = [[list(calls[place]) for place in bundle] for bundle in bundles]
+            asked = self.client.map(task, inputs, key=_name(question), pure=False) if inputs else []
             # The client pauses 10 ms after each message, so the new question goes first.
             answered, self._asked = self._asked, []
             try:
@@ -84,8 +83,8 @@ class Partitions:
             self._asked = asked
         answers = [found[place] for place in range(len(self))]
         for answer in answers:
-            if isinstance(answer, _Refusal):
-                raise InputError(answer.message)
+            if isinstance(answer, InputError):
+                raise answer
         return answers
 
     def take(self, places: Sequence[int]) -> "Partitions":
@@ -101,9 +100,9 @@ class Partitions:
 
         A task costs the scheduler as long as a pass over several megabytes takes.
         """
-        if len(self) < 3 or not all(isinstance(f, Future) and f.done() for f in self.futures):
+        keys = [f.key for f in self.futures if isinstance(f, Future) and f.done()]
+        if len(keys) < max(3, len(self)):
             return None
-        keys = [future.key for future in self.futures]
         holders = self.client.who_has(self.futures)
         workers = self.client.scheduler_info(n_workers=-1)["workers"]
         by_worker: dict[str, list[int]] = {}
@@ -130,40 +129,34 @@ def _bundle_count(size: int, worker: dict[str, Any]) -> int:
     return threads * (1 + int(size // room))
 
 
-def _name(function: Callable[..., Any]) -> str:
+def _name(function: Callable[..., object]) -> str:
     """A task's name, from the innermost function. The scheduler estimates durations by name."""
     while isinstance(function, partial):
         function = next(filter(callable, function.args), function.func)
     return "plakit_" + function.__name__.strip("_<>")
 
 
-@dataclass(frozen=True)
-class _Refusal:
-    """An InputError as a result. Were it raised, timing would decide which one the user sees."""
-
-    message: str
-
-
 @dataclass(frozen=True, repr=False)
-class _Task:
+class _WorkerCall:
     """Dask looks through lists and tuples for keys; it leaves what is in here alone."""
 
-    function: Callable[..., Any]
-    arguments: tuple[Any, ...]
+    function: Callable[..., object]
+    arguments: tuple[object, ...]
     door: doors.Door = field(default_factory=doors.current_door)
 
-    def for_each(self, calls: list[list[Any]]) -> list[Any]:
+    def for_each(self, calls: list[list[object]]) -> list[object]:
         return [self(*own) for own in calls]
 
-    def __call__(self, *own: Any) -> Any:
+    def __call__(self, *own: object) -> object:
         for value in own:
-            if isinstance(value, _Refusal):
+            if isinstance(value, InputError):
                 return value
         try:
             with on_one_thread(_Abandoned()), doors.through(self.door):
                 return self.function(*own, *self.arguments)
         except InputError as error:
-            return _Refusal(str(error))
+            # Returned, not raised, or timing would decide which partition's error the user sees.
+            return InputError(str(error))
         except KeyboardInterrupt:  # from `checkpoint`; it would take the worker down
             raise CancelledError from None
 

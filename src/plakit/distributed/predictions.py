@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import dask.array as da
 import numpy as np
 
 from plakit.core.matrix import Matrix
 from plakit.distributed.cluster_backend import DistributedExamples
-from plakit.distributed.collections import converted, in_whole_rows, width_of
+from plakit.distributed.collections import Collection, converted, in_whole_rows, width_of
 from plakit.learn.backends import LocalExamples
 from plakit.learn.fit import Fit
 from plakit.model import Model
@@ -22,14 +21,14 @@ Method = Callable[[Model, Matrix, int], np.ndarray]  # it gets one thread, as a 
 @dataclass(frozen=True)
 class Predictions:
     model: Model
-    X: Any  # a Dask array or data frame
+    X: Collection
 
     @classmethod
     def of(cls, model: Model, X: object) -> "Predictions":
         """Workers get just the classifier, and not what training would go on from."""
         return cls(replace(model, fit=Fit(model.fit.classifier, model.fit.stop_reason, 0, 0, 0)), X)
 
-    def lazily(self, method: Method) -> Any:
+    def lazily(self, method: Method) -> da.Array:
         """A Dask array, with a value or a row of values for each row."""
         nothing = method(self.model, np.zeros((1, width_of(self.X))), 1)[:0]
         array = in_whole_rows(self.X) if isinstance(self.X, da.Array) else self.X.to_dask_array()
@@ -53,7 +52,7 @@ class Predictions:
 def _predict(
     answer: Callable[[Matrix, int], np.ndarray],
     nothing: np.ndarray,
-    X: Any,
+    X: Collection,
     block_id: tuple[int, ...] = (0,),
 ) -> np.ndarray:
     try:

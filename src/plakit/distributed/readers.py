@@ -101,10 +101,10 @@ class DistributedDataset(BaseDataset):
     def files_of(self, rows: RowNumbers) -> list[str] | None:
         if self.findings.files == 1:
             return None
-        return [self.outlines[k].file for k in self.shards.block_of(rows)]
+        return [self.outlines[k].file for k in self.shards.partition_of(rows)]
 
     def _look_up(self, name: str, rows: np.ndarray) -> np.ndarray:
-        holders = self.shards.among(np.unique(self.shards.block_of(rows)).tolist())
+        holders = self.shards.among(np.unique(self.shards.partition_of(rows)).tolist())
         return sum(holders.ask(_look_up, name, rows), np.zeros_like(rows))
 
 

@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from dask.sizeof import sizeof
+from numpy.typing import ArrayLike
 
 from plakit.core.matrix import Matrix
-from plakit.distributed.partitions import Partitions
+from plakit.core.problem import Problem
+from plakit.distributed.partitions import Each, Partitions
+from plakit.learn.backends import Answer
 from plakit.support.errors import RowError
 
 
@@ -23,10 +25,10 @@ class Shard:
     first: int  # the number of its first row
     weights: np.ndarray | None = None
     lines: np.ndarray | None = None  # in its file
-    classes: Any = None  # those that `codes` stand for, in a block from a Dask collection
-    prepared: dict[Any, Any] = field(default_factory=dict, init=False)  # a cache
+    classes: np.ndarray = field(default_factory=lambda: np.empty(0))  # if from a Dask collection
+    prepared: dict[str, Problem] = field(default_factory=dict, init=False)  # a cache
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"prepared": {}}
 
     def __sizeof__(self) -> int:
@@ -36,36 +38,53 @@ class Shard:
 
 @dataclass(frozen=True)
 class Shards:
-    """It stands in for a matrix as far as `shape` goes."""
+    """All the partitions, as the client knows them."""
 
-    blocks: Partitions  # none is empty
-    firsts: np.ndarray  # of the blocks
+    partitions: Partitions  # none is empty
+    firsts: np.ndarray  # of the partitions
     shape: tuple[int, int]
     entries: int  # the cost of a pass
-    totals: np.ndarray  # the weight of each class (across) in each block (down)
+    totals: np.ndarray  # the weight of each class (across) in each shard (down)
+    view: Callable[[Shard], object] | None = None
 
     @classmethod
     def of(
-        cls, blocks: Partitions, lengths: Sequence[int], width: int, entries: int, totals: Any
+        cls,
+        partitions: Partitions,
+        lengths: Sequence[int],
+        width: int,
+        entries: int,
+        totals: ArrayLike,
     ) -> "Shards":
         shape = int(sum(lengths)), width
-        rows = cls(blocks, np.array(first_rows(lengths)), shape, entries, np.array(totals, float))
+        rows = cls(
+            partitions, np.array(first_rows(lengths)), shape, entries, np.array(totals, float)
+        )
         return rows.among(np.flatnonzero(lengths).tolist())
 
     def among(self, places: list[int]) -> "Shards":
-        """With only these blocks to ask."""
-        if len(places) == len(self.blocks):
+        """With only these partitions to ask."""
+        if len(places) == len(self.partitions):
             return self
-        blocks, firsts, totals = self.blocks.take(places), self.firsts[places], self.totals[places]
-        return replace(self, blocks=blocks, firsts=firsts, totals=totals)
+        partitions, firsts, totals = (
+            self.partitions.take(places),
+            self.firsts[places],
+            self.totals[places],
+        )
+        return replace(self, partitions=partitions, firsts=firsts, totals=totals)
 
-    def ask(
-        self, question: Callable[..., Any], *arguments: Any, each: Sequence[Sequence[Any]] = ()
-    ) -> list[Any]:
+    def seen_as(self, view: Callable[[Shard], object]) -> "Shards":
+        """The same rows, where `ask` and `map` give their function `view(shard)`."""
+        return replace(self, view=view)
+
+    def ask(self, question: Callable[..., Answer], *given: object, each: Each = ()) -> list[Answer]:
         """`Partitions.ask`, with rows in messages given their numbers in the whole."""
-        return self.blocks.ask(partial(_ask_block, question), *arguments, each=each)
+        return self.partitions.ask(partial(_on_shard, question, self.view), *given, each=each)
 
-    def block_of(self, rows: Any) -> Any:
+    def map(self, change: Callable[..., object], *given: object, each: Each = ()) -> Partitions:
+        return self.partitions.map(partial(_on_shard, change, self.view), *given, each=each)
+
+    def partition_of(self, rows: ArrayLike) -> np.ndarray:
         return np.searchsorted(self.firsts, rows, "right") - 1
 
 
@@ -73,9 +92,14 @@ def first_rows(lengths: Sequence[int]) -> list[int]:
     return np.cumsum([0, *lengths])[:-1].tolist()
 
 
-def _ask_block(question: Callable[..., Any], block: Shard, *arguments: Any) -> Any:
-    with numbered_from(block.first):
-        return question(block, *arguments)
+def _on_shard(
+    function: Callable[..., Answer],
+    view: Callable[[Shard], object] | None,
+    shard: Shard,
+    *arguments: object,
+) -> Answer:
+    with numbered_from(shard.first):
+        return function(view(shard) if view else shard, *arguments)
 
 
 @contextmanager
