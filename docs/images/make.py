@@ -4,7 +4,7 @@ from pathlib import Path
 
 from plakit import train
 from plakit.data.example import load_example
-from plakit.visual.figures import save_animation, save_picture
+from plakit.visual.figures.pictures import save_animation, save_picture
 
 HERE = Path(__file__).parent
 

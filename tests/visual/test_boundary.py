@@ -209,11 +209,19 @@ def test_an_estimator_fitted_on_a_dataset_is_drawn_with_its_names(ax, write_rows
     assert points_by_row(ax, dataset.codes) == pytest.approx(blobs(30, 2, 3)[0])
 
 
+def test_a_dataset_is_drawn_under_the_scaling_of_the_model(ax, write_rows):
+    path = write_rows(SQUARE, AND)
+    dataset = read_dataset(path, scale=10)
+    plot_boundary(train(read_dataset(path, scale="standard"), "pla"), dataset, ax=ax)
+    assert ax.get_title("left").endswith("0 of 4 rows wrong")
+    assert points_by_row(ax, dataset.codes) == pytest.approx(SQUARE)
+
+
 def test_data_that_does_not_suit_the_model_is_refused(ax, write_rows):
     path = write_rows(SQUARE, AND)
     model = train(read_dataset(path, scale="standard"), "pla")
     for data, message in [
-        ((read_dataset(path),), "model.encoding.read"),
+        ((read_dataset(path, ignore=["f1"]),), "model.encoding.read"),
         ((SQUARE,), "labels"),
         ((SQUARE[:, :1], AND), "takes 2"),
         ((SQUARE, [5, 5, 5, 1]), "not among the classes"),

@@ -116,7 +116,7 @@ def test_a_projection_moves_its_rows_with_the_line(report, write_rows):
         assert misplaced == 0
 
 
-def test_each_class_has_its_chapter(report, write_rows):
+def test_each_class_has_its_own_run(report, write_rows):
     page = report("check", write_rows(SQUARE, ["a", "b", "b", "c"]))
     page.click("nav button:text-is('b')")
     page.wait_for_selector("article:visible .still .witness")

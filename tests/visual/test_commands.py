@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 from visual_reference import SQUARE, blobs, report_data
 
-from plakit.visual.report import chapter
+from plakit import InputError, check_separability, read_dataset, write_check_report
+from plakit.visual.report import sections
 
 OPENINGS = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF", "gif": b"GIF89a"}
 
@@ -96,7 +97,7 @@ def test_a_report_ends_on_the_model_that_was_trained(
         pla("train", path, "--json", "--report", "r.html", *options.split()).stdout
     )["errors"]
     data = report_data(Path("r.html"))
-    last = (data["overview"] or data["chapters"][0]["player"])["frames"][-1]
+    last = (data["overview"] or data["runs"][0]["player"])["frames"][-1]
     assert int(last["wrong"], 16).bit_count() == errors
     assert phrase in text_of("r.html")
 
@@ -121,7 +122,7 @@ def test_a_check_report_gives_the_verdict(pla, write_rows, labels, options, phra
 def test_extreme_numbers_keep_their_verdict_and_report(pla, write_rows, size, labels):
     result = pla("check", write_rows(SQUARE * size, labels), "--report", "r.html")
     assert result.exit_code == labels[1]
-    assert len(report_data(Path("r.html"))["chapters"][0]["player"]["codes"]) == 4
+    assert len(report_data(Path("r.html"))["runs"][0]["player"]["codes"]) == 4
 
 
 def test_sparse_and_one_hot_files(pla):
@@ -151,11 +152,11 @@ def test_many_rows_are_thinned_and_the_page_says_so(pla):
 
 
 def test_ragged_regions_cost_steps_and_not_size(pla, write_rows, monkeypatch):
-    monkeypatch.setattr(chapter, "PLAYER_BYTES", 200_000)
+    monkeypatch.setattr(sections, "PLAYER_BYTES", 200_000)
     path = write_rows(*blobs(200, 2, spread=20))
     pla("train", path, "--algorithm", "kernel", "--gamma", 0.1, "--report", "r.html")
     assert Path("r.html").stat().st_size < 280_000
-    assert len(report_data(Path("r.html"))["chapters"][0]["player"]["frames"]) > 2
+    assert len(report_data(Path("r.html"))["runs"][0]["player"]["frames"]) > 2
 
 
 @pytest.mark.parametrize(
@@ -166,3 +167,21 @@ def test_an_experiment_is_drawn(pla, write_rows, options, classes):
     path = write_rows(*blobs(30, 2, classes))
     assert pla("experiment", path, "--runs", 2, "--plot", "e.svg", *options.split()).exit_code == 0
     assert "first 2 runs" in Path("e.svg").read_text()
+
+
+@pytest.mark.parametrize("labels", [[0, 0, 0, 1], [0, 1, 1, 0], [0, 1, 2, 0]])
+def test_python_writes_the_check_report_that_the_command_does(pla, write_rows, labels):
+    path = write_rows(SQUARE, labels)
+    pla("check", path, "--blame", "--report", "command.html")
+    verdict = check_separability(read_dataset(path))
+    for each in verdict.values():
+        if not each.separable:
+            each.blame()
+    write_check_report("python.html", verdict)
+    assert report_data(Path("python.html")) == report_data(Path("command.html"))
+    assert ("rows to blame" in text_of("python.html")) == (not verdict.separable)
+
+
+def test_a_check_report_on_arrays_is_refused(tmp_path):
+    with pytest.raises(InputError, match="read_dataset"):
+        write_check_report(tmp_path / "r.html", check_separability(SQUARE, [0, 0, 0, 1]))

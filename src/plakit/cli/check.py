@@ -113,13 +113,9 @@ def _write(verdict: "Verdict", certificate: str | None, report_file: str | None)
         verdict.save(certificate)
         notes += [f"Wrote {certificate}."]
     if report_file:
-        from plakit.data import Dataset
         from plakit.visual.report import write_check_report
 
-        assert isinstance(verdict.dataset, Dataset)
-        verdicts = {each.code: each for each in verdict.values()}
-        blames = {code: each.blamed for code, each in verdicts.items() if each.blamed}
-        write_check_report(report_file, verdict.dataset, verdicts, blames)
+        write_check_report(report_file, verdict)
         notes += [f"Wrote {report_file}."]
     return notes
 

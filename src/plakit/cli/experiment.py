@@ -16,6 +16,7 @@ from plakit.cli.outputs import (
 from plakit.cli.train import read_test
 from plakit.cli.training_options import training_options
 from plakit.support.errors import InputError
+from plakit.support.files import picture_suffix
 
 
 @click.command("experiment")
@@ -53,12 +54,11 @@ def command(
     """
     from plakit.data import read_dataset
     from plakit.text.statistics import cut_off_note, experiment_table
-    from plakit.visual.suffixes import suffix_of
     from plakit.workflows.experiments import run_experiment
 
     check_outputs([out, plot], [*input_files(source), *input_files(test_file)])
     if plot:
-        suffix_of(plot)
+        picture_suffix(plot)
     if (source is None) == (kind is None):
         raise InputError("Give either a DATA file or --generate KIND.")
     given = training

@@ -62,7 +62,7 @@ class _Commands(click.Group):
             return super().make_context(*arguments, **options)
 
     def invoke(self, ctx: click.Context) -> None:
-        with _exit_statuses(), doors.through("command"), progress.reporting_to(terminal.listener()):
+        with _exit_statuses(), doors.through("command"), progress.shown(sys.stderr.isatty()):
             super().invoke(ctx)
 
 

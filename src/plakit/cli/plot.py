@@ -11,7 +11,7 @@ from plakit.cli.outputs import OUTPUT, check_outputs
 from plakit.cli.train import read_test
 from plakit.cli.training_options import training_options
 from plakit.support.errors import InputError
-from plakit.visual.suffixes import ANIMATED, STILL, suffix_of
+from plakit.support.files import ANIMATED, STILL, picture_suffix
 
 if TYPE_CHECKING:
     from plakit.data import Dataset
@@ -59,7 +59,7 @@ def command(
       pla plot train.dat --algorithm pocket --test test.dat --picture errors --out errors.pdf
       pla plot new.csv --model model.json --out boundary.svg
     """
-    animated = suffix_of(out, STILL + ANIMATED) in ANIMATED
+    animated = picture_suffix(out, STILL + ANIMATED) in ANIMATED
     picture = picture or ("steps" if animated else "boundary")
     if animated and picture != "steps":
         raise InputError(f"A .gif shows the steps. Write the {picture} to a .png, .svg or .pdf.")
@@ -79,13 +79,13 @@ def command(
     if test_file:
         options["test"] = read_test(dataset.encoding, test_file, data)
 
-    from plakit.visual import figures
+    from plakit.visual.figures.pictures import save_animation, save_picture
 
     with warnings.catch_warnings(record=True) as caught:
         if animated:
-            figures.save_animation(model, dataset, path=out, **options)
+            save_animation(model, dataset, path=out, **options)
         else:
-            figures.save_picture(out, picture, model, dataset, **options)
+            save_picture(out, picture, model, dataset, **options)
     for message in dict.fromkeys(str(warning.message) for warning in caught):
         terminal.warn(message)
     terminal.warn(f"Wrote {out}.")

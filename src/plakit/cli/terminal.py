@@ -14,8 +14,6 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from plakit.support import progress
-
 if TYPE_CHECKING:
     from plakit.data import BaseDataset
 
@@ -93,12 +91,3 @@ def tell_reading(dataset: "BaseDataset", as_json: bool) -> None:
         say("\n".join([first, *notes]))
     elif notes:
         warn("\n".join(notes))
-
-
-def listener() -> progress.Listener:
-    """Progress bars in a terminal, and silence in a pipe or a log."""
-    if not sys.stderr.isatty():
-        return progress.Listener()
-    from plakit.support.bars import Bars
-
-    return Bars()

@@ -28,7 +28,7 @@ class Predictions:
         """Workers get just the classifier, and not what training would go on from."""
         return cls(replace(model, fit=Fit(model.fit.classifier, model.fit.stop_reason, 0, 0, 0)), X)
 
-    def lazily(self, method: Method) -> da.Array:
+    def lazily(self, method: Method) -> Collection:
         """A Dask array, with a value or a row of values for each row."""
         nothing = method(self.model, np.zeros((1, width_of(self.X))), 1)[:0]
         array = in_whole_rows(self.X) if isinstance(self.X, da.Array) else self.X.to_dask_array()

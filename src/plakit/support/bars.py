@@ -2,23 +2,12 @@
 
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 
 from plakit.support import progress, threads
 
 _DELAY = 0.5  # seconds; a bar for quicker work would only flicker
-
-
-@dataclass(eq=False)
-class _Task:
-    title: str
-    total: float | None
-    done: float = 0.0
-
-    def advance(self, amount: float) -> None:
-        self.done += amount
 
 
 class Bars(progress.Listener):
@@ -30,15 +19,22 @@ class Bars(progress.Listener):
 
     @contextmanager
     def task(self, title: str, total: float | None) -> Iterator[progress.Advance]:
-        task = _Task(title, total)
+        done = 0.0
+
+        def advance(amount: float) -> None:
+            nonlocal done
+            done += amount
+
         if not self._busy.acquire(blocking=False):
-            yield task.advance
+            yield advance
             return
         over = threading.Event()
-        painter = threading.Thread(target=_paint, args=(task, over), daemon=True)
+        painter = threading.Thread(
+            target=_paint, args=(title, total, lambda: done, over), daemon=True
+        )
         try:
             painter.start()
-            yield task.advance
+            yield advance
         finally:
             over.set()
             threads.join(painter)
@@ -51,17 +47,19 @@ class Bars(progress.Listener):
                 print(message, file=sys.stderr)
 
 
-def _paint(task: _Task, over: threading.Event) -> None:
+def _paint(
+    title: str, total: float | None, done: Callable[[], float], over: threading.Event
+) -> None:
     if over.wait(_DELAY):
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-    title = TextColumn("{task.description}", markup=False)
-    columns = title, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    text = TextColumn("{task.description}", markup=False)
+    columns = text, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     console = Console(stderr=True)
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        shown = bar.add_task("".join(filter(str.isprintable, task.title)), total=task.total)
+        shown = bar.add_task("".join(filter(str.isprintable, title)), total=total)
         while not over.is_set():
-            bar.update(shown, completed=task.done)
+            bar.update(shown, completed=done())
             over.wait(0.1)

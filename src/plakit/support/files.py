@@ -18,6 +18,7 @@ from plakit.support.errors import InputError
 PathLike = str | os.PathLike[str]
 
 OutputFormat = Literal["csv", "html", "json"]
+STILL, ANIMATED = (".png", ".svg", ".pdf"), (".gif",)  # kinds of picture
 
 # Name endings that promise a format. Any other, such as .txt or .v2, may hold anything.
 _PROMISING = re.compile(
@@ -42,6 +43,13 @@ def check_name(path: PathLike, form: OutputFormat) -> None:
         raise InputError(
             f"The output is {form.upper()}, which {path} would hide. End the name in .{form}."
         )
+
+
+def picture_suffix(path: PathLike, allowed: tuple[str, ...] = STILL) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in allowed:
+        raise InputError(f"Cannot draw to {path}. End its name with {' or '.join(allowed)}.")
+    return suffix
 
 
 def check_writable(path: PathLike) -> None:

@@ -17,10 +17,10 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from plakit.visual.figures import (
+    from plakit.visual.figures.many_runs import plot_experiment
+    from plakit.visual.figures.pictures import (
         plot_boundary,
         plot_errors,
-        plot_experiment,
         plot_proof,
         plot_steps,
         save_animation,
@@ -31,4 +31,5 @@ else:
         # Imported when first used, so that a report does not load Matplotlib.
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module("plakit.visual.figures"), name)
+        module = "many_runs" if name == "plot_experiment" else "pictures"
+        return getattr(import_module(f"plakit.visual.figures.{module}"), name)

@@ -13,7 +13,7 @@ from plakit.visual.subject import Subject
 if TYPE_CHECKING:
     from plakit.separability.decision import Decision
 
-MOST_POINTS = 300
+MOST_POINTS = 300  # on a curve: one for every few pixels
 LONGEST_LINEAR_AXIS = 1000  # updates; a longer run does most of its learning early
 
 

@@ -14,7 +14,7 @@ from plakit.visual.subject import Subject
 if TYPE_CHECKING:
     from plakit.separability.decision import Decision
 
-MOST_MARKED = 60  # a witness of more rows than this would bury the picture
+MOST_MARKED = 60  # a witness of more rows than this would hide the other marks
 
 
 def verdict_on(subject: Subject, rows: np.ndarray | slice = slice(None)) -> "Decision":
@@ -62,4 +62,5 @@ def markable(rows: np.ndarray) -> np.ndarray:
 
 
 def _work_limit(X: Matrix) -> float:
+    """Multiply-adds: a second or so, and 50 passes so that large data gets an answer too."""
     return 2e9 + 50 * entry_count(X)

@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from plakit.core.matrix import BLOCK_ENTRIES, entry_count
 from plakit.core.ties import mistakes, own_leads
@@ -13,17 +12,13 @@ from plakit.learn.hyperplanes import Linear
 from plakit.support.errors import InputError
 from plakit.support.threads import checkpoint
 from plakit.text.phrases import counted, listed
-from plakit.visual.scenes import Scene, Stage
-from plakit.visual.subject import (
-    Subject,
-    evenly_drawn,
-    support_count,
-)
+from plakit.visual.scenes import Scene, SceneLayout
+from plakit.visual.subject import Subject, evenly_drawn, support_count
 
 _MOST_WEIGHTS = 20_000_000  # held at once, over all the chosen updates
-_ROWS_COUNTED = 20_000
-_COUNTING_WORK = 2e9
-_UPDATES_CHECKED = 20
+_ROWS_COUNTED = 20_000  # an error rate is then within 0.7 percentage points, 19 times in 20
+_COUNTING_WORK = 2e9  # multiply-adds for one curve: about a second
+_UPDATES_CHECKED = 20  # other rows are very unlikely to be mistakes at all of these
 
 
 class Errors(NamedTuple):
@@ -48,19 +43,19 @@ class Step(NamedTuple):
 class History:
     def __init__(self, subject: Subject, code: int = 1) -> None:
         """The only run of `subject`, or that of one class. Its rows must be the training rows."""
+        if not subject.fit.traces:
+            raise InputError("This model kept no steps. Train it with trace=True.")
         self._code = code
         self._one_of_many = len(subject.fit.traces) > 1
         self.subject = subject.against_rest(code) if self._one_of_many else subject
         self.trace = self.subject.fit.traces[0].attach(subject.X)
         self.total = len(self.trace)
-        if self.trace.rows.max(initial=0) >= subject.n_rows or not self._replays():
+        if self.trace.rows.max(initial=0) >= subject.n_rows or not self._matches_rows():
             raise InputError("The run did not correct these rows. Pass those it was trained on.")
 
     @classmethod
     def of(cls, subject: Subject, label: object = None) -> "History":
         """Where each class has its own run against the rest: that of `label`, or the first."""
-        if not subject.fit.traces:
-            raise InputError("This model kept no steps. Fit it with trace=True.")
         if len(subject.fit.traces) == 1 and label is not None:
             raise InputError("label picks one of several runs, and this model made only one.")
         names = [subject.classes, subject.encoding.label_values.tolist()]
@@ -70,7 +65,7 @@ class History:
             raise InputError(f"label must be one of {listed(subject.classes)}, not {label!r}.")
         return cls(subject, codes[label])
 
-    def _replays(self) -> bool:
+    def _matches_rows(self) -> bool:
         """Whether the first updates' rows are mistakes, as they were in the run."""
         subject, count = self.subject, len(self.chosen(_UPDATES_CHECKED)) - 1
         if not count:
@@ -89,7 +84,7 @@ class History:
             return name
         return f"{name}, {subject.classes[1]} against the rest"
 
-    def alike(self, other: Subject) -> Subject:
+    def relabelled(self, other: Subject) -> Subject:
         """Other rows, labelled as this run's are: under one-vs-rest, by its class and the rest."""
         return other.one_class(self._code) if self._one_of_many else other
 
@@ -133,36 +128,34 @@ class History:
         assert self.trace.pocket_updates is not None
         return np.searchsorted(self.trace.pocket_updates, updates, "right") - 1
 
-    def steps(self, stage: Stage, updates: np.ndarray) -> list[Step]:
+    def steps(
+        self, updates: np.ndarray, most_rows: int, grid: int
+    ) -> tuple[SceneLayout, list[Step]]:
         """A scene for each update, and one more if the model is not where the run ended."""
+        corrected_rows = self.trace.rows[updates[updates > 0] - 1]
+        layout = SceneLayout(self.subject, self.subject.sample(most_rows, corrected_rows), grid)
         needed = np.union1d(updates, updates[updates > 0] - 1)
         stack, places = self.stack(needed), np.searchsorted(needed, updates).tolist()
-        scenes = stage.scenes(stack, [(k, k - 1 if k else None) for k in places])
+        scenes = layout.scenes(stack, [(k, k - 1 if k else None) for k in places])
         errors = count_errors(stack, self.subject)
         steps = []
         for t, k, scene in zip(updates.tolist(), places, scenes, strict=True):
-            corrected = int(stage.place(self.trace.rows[t - 1])) if t else None
+            corrected = int(layout.place(self.trace.rows[t - 1])) if t else None
             title = f"Update {t:,} of {self.total:,}" if t else "Start"
             steps.append(Step(t, title, errors.words(k), scene, corrected))
         if not self.ends_in_result:
-            steps.append(result_step(stage, f"Result: {self.subject.origin}"))
-        return steps
-
-    def stage(self, updates: np.ndarray, most_rows: int, grid: int, keep: ArrayLike = ()) -> Stage:
-        """One that shows the rows which `updates` corrected."""
-        corrected = self.trace.rows[updates[updates > 0] - 1]
-        keep = np.concatenate([corrected, np.asarray(keep, np.intp)])
-        return Stage(self.subject, self.subject.sample(most_rows, keep), grid)
+            steps.append(result_step(layout, f"Result: {self.subject.origin}"))
+        return layout, steps
 
 
-def result_step(stage: Stage, title: str) -> Step:
-    subject = stage.subject
+def result_step(layout: SceneLayout, title: str) -> Step:
+    subject = layout.subject
     if subject.wrong is None:
         errors = count_errors(subject.fit.classifier, subject)
     else:
         labelled = int(np.count_nonzero(subject.codes >= 0))
         errors = Errors(np.array([np.count_nonzero(subject.wrong)]), labelled, True)
-    return Step(None, title, errors.words(0) if errors.rows else "no labels", stage.scene())
+    return Step(None, title, errors.words(0) if errors.rows else "no labels", layout.scene())
 
 
 def count_errors(stack: Classifier, subject: Subject, as_test: bool = False) -> Errors:

@@ -42,5 +42,5 @@ def shape_of(code: int) -> np.ndarray:
 
 
 def marker_radius(points: int) -> float:
-    """In typographic points or CSS pixels: smaller in a crowd."""
+    """In typographic points or CSS pixels: smaller when there are many points."""
     return float(np.clip(11 / points**0.22, 2.0, 5.5))

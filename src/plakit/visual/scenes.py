@@ -57,7 +57,7 @@ class Scene:
     before: Regions = NOWHERE  # ahead of the update
 
 
-class Stage:
+class SceneLayout:
     """Lays out some of a subject's rows under one classifier after another."""
 
     def __init__(self, subject: Subject, rows: np.ndarray, grid: int = 200) -> None:
@@ -117,11 +117,11 @@ class Stage:
         if self.width == 2:
             y, heights = Axis.around(names[1], columns[1]), columns[1]
         else:
-            # Each class gets a lane, and a crowd is spread across its lane.
+            # Each class gets a lane. Many points would cover each other, so they are jittered.
             classes = self.subject.classes
             y = Axis("class", self.codes.min(initial=0) - 0.6, len(classes) - 0.4, False, classes)
-            spread = 0.3 * (len(self.rows) > 40)
-            heights = self.codes + np.random.default_rng(0).uniform(-spread, spread, len(self.rows))
+            jitter = 0.3 * (len(self.rows) > 40)
+            heights = self.codes + np.random.default_rng(0).uniform(-jitter, jitter, len(self.rows))
         return x, y, np.column_stack([x.share(columns[0]), y.share(heights)])
 
     def _flat_regions(self, stack: Classifier, count: int) -> list[Regions]:
@@ -210,7 +210,7 @@ def _principal_scores(X: Any) -> np.ndarray:
         X = X - X.mean(axis=0, dtype=np.float64)
     X = X / (abs(X).max() or 1.0)
     basis = np.random.default_rng(0).standard_normal((X.shape[1], min(_DIRECTIONS, *X.shape)))
-    for _ in range(6):
+    for _ in range(6):  # subspace iteration; rough directions are enough for a picture
         scores = X @ basis
         basis = np.linalg.qr(X.T @ (scores - scores.mean(axis=0)))[0]
     scores = X @ basis

@@ -1,6 +1,5 @@
 """What a picture is of: a trained model and labelled rows, however the caller holds them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
@@ -28,6 +27,7 @@ from plakit.text.outcomes import origin
 from plakit.workflows.arrays import rounded_columns
 
 _LEAST_OF_A_KIND = 30  # rows that a thinned picture keeps of each class, and of the wrong rows
+_MOST_KERNEL_WORK = 2e8  # multiply-adds; with more, counting would take longer than drawing
 
 
 class HasModel(Protocol):
@@ -48,10 +48,7 @@ class Subject:
     encoding: Encoding
     fit: Fit
     settings: Settings
-    # Some rows under an encoding of the same columns.
-    reencode: Callable[[Encoding, np.ndarray], Matrix]
-    # The columns that lost digits on their way to X. With any, no verdict on X is shown.
-    rounded_columns: Callable[[], list[str]] = list
+    raw: Drawn  # the rows as the caller gave them
 
     @classmethod
     def of(cls, model: Trained, X: Drawn, y: ArrayLike | None = None) -> "Subject":
@@ -61,33 +58,17 @@ class Subject:
                 raise InputError("Pass a fitted plakit estimator or a Model, and then the data.")
             model = model.to_model()
         if isinstance(X, Dataset):
-            return cls.on_dataset(X, model.fit, model.settings, _codes_of(X, model))
-        if y is None:
+            X = X if _is_fitted_on(model, X) else model.read(X)
+            encoding, matrix = X.encoding, X.X
+            codes = np.full(X.n_rows, -1, np.int8) if X.codes is None else X.codes
+        elif y is None:
             raise InputError("Pass the labels y after X, or a Dataset in place of both.")
-        encoding, matrix = model.encoding, model.encoding.transform(X)
-        if not matrix.shape[0]:
-            raise InputError("X has no rows to draw.")
-
-        def reencode(plain: Encoding, rows: np.ndarray) -> Matrix:
-            return matrix[rows] if encoding.is_identity else plain.transform(X)[rows]
-
-        codes = codes_among(model.classes, y, matrix.shape[0])
-        fit, settings = model.fit, model.settings
-
-        def rounded() -> list[str]:
-            return rounded_columns(X, largest_magnitude(matrix)) if encoding.is_identity else []
-
-        return cls(matrix, codes, encoding.classes, encoding, fit, settings, reencode, rounded)
-
-    @classmethod
-    def on_dataset(
-        cls, dataset: Dataset, fit: Fit, settings: Settings, codes: np.ndarray
-    ) -> "Subject":
-        def reencode(plain: Encoding, rows: np.ndarray) -> Matrix:
-            return plain.features.matrix(dataset.table.take(rows))
-
-        known = dataset.X, codes, dataset.classes, dataset.encoding, fit, settings
-        return cls(*known, reencode, lambda: dataset.rounded_columns)
+        else:
+            encoding, matrix = model.encoding, model.encoding.transform(X)
+            if not matrix.shape[0]:
+                raise InputError("X has no rows to draw.")
+            codes = codes_among(model.classes, y, matrix.shape[0])
+        return cls(matrix, codes, encoding.classes, encoding, model.fit, model.settings, X)
 
     @property
     def n_rows(self) -> int:
@@ -110,6 +91,13 @@ class Subject:
     def origin(self) -> str:
         return origin(self.fit, self.settings)
 
+    def rounded_columns(self) -> list[str]:
+        """The columns that lost digits on their way to X. With any, no verdict on X is shown."""
+        if isinstance(self.raw, Dataset):
+            return self.raw.rounded_columns
+        is_raw = self.encoding.is_identity
+        return rounded_columns(self.raw, largest_magnitude(self.X)) if is_raw else []
+
     def against_rest(self, code: int) -> "Subject":
         """The two-class problem of one class, with its own run."""
         return replace(self.one_class(code), fit=self.fit.runs[code])
@@ -123,7 +111,7 @@ class Subject:
     def wrong(self) -> np.ndarray | None:
         """Which rows the model gets wrong; None if a kernel would take long over them all."""
         classifier = self.fit.classifier
-        if not self.is_linear and entry_count(self.X) * support_count(classifier) > 2e8:
+        if entry_count(self.X) * support_count(classifier) > _MOST_KERNEL_WORK:
             return None
         wrong = np.empty(self.n_rows, bool)
         for start, stop in row_blocks(self.X):
@@ -146,7 +134,12 @@ class Subject:
     def columns(self, rows: np.ndarray) -> np.ndarray:
         """Some rows in the user's own units: before any products or scaling."""
         plain = replace(self.encoding.features, poly=1, scale=None, centre=None, spread=None)
-        block = self.reencode(replace(self.encoding, features=plain), rows)
+        if isinstance(self.raw, Dataset):
+            block = plain.matrix(self.raw.table.take(rows))
+        elif self.encoding.is_identity:
+            block = self.X[rows]
+        else:
+            block = replace(self.encoding, features=plain).transform(self.raw)[rows]
         return np.array(block.toarray() if is_sparse(block) else block, np.float64)
 
     def encoded(self, columns: np.ndarray) -> Matrix:
@@ -173,19 +166,9 @@ def _some(mask: np.ndarray) -> np.ndarray:
     return rows[evenly_drawn(len(rows), _LEAST_OF_A_KIND)]
 
 
-def _codes_of(dataset: Dataset, model: Model) -> np.ndarray:
-    ours, theirs, n_rows = model.encoding, dataset.encoding, dataset.X.shape[0]
-    if ours is theirs or ours.to_json() == theirs.to_json():
-        return np.full(n_rows, -1, np.int8) if dataset.codes is None else dataset.codes
-    # An estimator may have been fitted on dataset.X, in which case the dataset knows the columns.
-    fits = len(ours.feature_names) == dataset.X.shape[1]
-    if not (ours.is_identity and fits and np.array_equal(model.classes, _labels(theirs))):
-        raise InputError(
-            f"{dataset.source} was read with other columns, classes or scaling than the model's. "
-            "Read it with model.encoding.read(path)."
-        )
-    return dataset.codes
-
-
-def _labels(encoding: Encoding) -> np.ndarray:
-    return np.array([-1, 1]) if encoding.labels.against_rest else encoding.label_values
+def _is_fitted_on(model: Model, dataset: Dataset) -> bool:
+    """Whether an estimator was given `dataset.X`, so that only the dataset knows the columns."""
+    ours, theirs = model.encoding, dataset.encoding
+    labels = np.array([-1, 1]) if theirs.labels.against_rest else theirs.label_values
+    same_width = len(ours.feature_names) == dataset.X.shape[1]
+    return ours.is_identity and same_width and np.array_equal(model.classes, labels)

@@ -5,17 +5,20 @@ from collections.abc import Sequence
 from typing import Any
 
 from matplotlib import rc_context
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from plakit.support.files import PathLike, replacing
+from plakit.support.files import PathLike, picture_suffix, replacing
 from plakit.visual.figures.lettering import write
 from plakit.visual.palette import INK, MUTED
-from plakit.visual.suffixes import suffix_of
+
+# A handle and a name for each entry of a legend. Those of classes are keyed by number.
+Keys = dict[int | str, tuple[Artist, str]]
 
 SIZE = (8.0, 5.0)  # inches
 _RULE = "#C9CED8"
-_MOST_KEYS = 16
+_MOST_KEYS = 16  # classes in a legend; more would run off the figure
 # Without a date, the same picture is the same bytes.
 _METADATA: dict[str, Any] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
@@ -33,12 +36,14 @@ def file_figure(size: tuple[float, float] = SIZE) -> Figure:
 
 
 def save(figure: Figure, path: PathLike) -> None:
-    suffix = suffix_of(path)
+    suffix = picture_suffix(path)
     with replacing(path) as draft, rc_context({"svg.hashsalt": "plakit"}):
         figure.savefig(draft, format=suffix[1:], dpi=150, metadata=_METADATA[suffix])
 
 
-def dress(ax: Axes, title: str, x_title: str = "", y_title: str = "", size: float = 12) -> None:
+def set_titles(
+    ax: Axes, title: str, x_title: str = "", y_title: str = "", size: float = 12
+) -> None:
     write(ax.set_title(" ", loc="left", fontsize=size, color=INK), title, 72)
     write(ax.set_xlabel(" ", color=INK), x_title, 70)
     write(ax.set_ylabel(" ", color=INK), y_title, 50)
@@ -49,16 +54,13 @@ def dress(ax: Axes, title: str, x_title: str = "", y_title: str = "", size: floa
 def footnote(ax: Axes, notes: Sequence[str]) -> None:
     """Small print under the axis title."""
     if notes:
-        place: dict[str, Any] = {
-            "xycoords": ("axes fraction", ax.xaxis.label),
-            "textcoords": "offset points",
-        }
-        note = ax.annotate(" ", (0, 0), (0, -6), va="top", fontsize=8.5, color=MUTED, **place)
+        anchor = "axes fraction", ax.xaxis.label
+        note = ax.annotate(" ", (0, 0), (0, -6), anchor, "offset points")
+        note.set(va="top", fontsize=8.5, color=MUTED)
         write(note, textwrap.fill(" ".join(notes), 88))
 
 
-def legend(owner: Any, keys: dict[int | str, tuple[Any, str]], **place: Any) -> None:
-    """`keys` holds a handle and a name for each entry; those of classes are keyed by number."""
+def legend(owner: Axes | Figure, keys: Keys, **place: Any) -> None:
     classes = [key for key in keys if isinstance(key, int)]
     entries = [entry for key, entry in keys.items() if key not in classes[_MOST_KEYS:]]
     title = f"{_MOST_KEYS} of {len(classes):,} classes" if len(classes) > _MOST_KEYS else None

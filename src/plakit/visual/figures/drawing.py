@@ -13,20 +13,18 @@ from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
 
 from plakit.visual.charts import Chart
-from plakit.visual.figures.canvas import dress, footnote, legend
+from plakit.visual.figures.canvas import Keys, footnote, legend, set_titles, shown_figure
 from plakit.visual.figures.lettering import literal
 from plakit.visual.palette import COLOURS, INK, MUTED, NO_LABEL, colour_of, marker_radius, shape_of
 from plakit.visual.regions import Regions
-from plakit.visual.scenes import Axis, Scene, Stage
-
-Keys = dict[int | str, tuple[Any, str]]
+from plakit.visual.scenes import Axis, Scene, SceneLayout
 
 _WIDTHS = {"thin": 1.0, "bold": 2.0, "stairs": 2.4, "limit": 1.4, "point": 0.0}
 
 
 def draw_scene(
     ax: Axes,
-    stage: Stage,
+    layout: SceneLayout,
     scene: Scene,
     corrected: int | None = None,
     witness: ArrayLike = (),
@@ -49,10 +47,10 @@ def draw_scene(
             ax.plot(*points[chosen].T, ls="", markersize=2 * size, gid=gid, **style)
             keys[key] = Line2D([], [], ls="", markersize=min(2 * size + 2, 12), **style), name
 
-    for code in np.unique(stage.codes).tolist():
-        name = NO_LABEL if code < 0 else stage.subject.classes[code]
+    for code in np.unique(layout.codes).tolist():
+        name = NO_LABEL if code < 0 else layout.subject.classes[code]
         size, style = _marker(code, radius)
-        mark(code, name, stage.codes == code, size, **style)
+        mark(code, name, layout.codes == code, size, **style)
 
     lines: list[tuple[str, str, Regions, dict[str, Any]]] = [
         ("boundary", "boundary", scene.regions, {"color": INK, "linewidth": 1.8}),
@@ -65,31 +63,23 @@ def draw_scene(
             keys[key] = Line2D([], [], **style), name
 
     hollow: dict[str, Any] = {"mfc": "none", "mec": INK, "zorder": 2.5}
-    # A few rings must stand out in a crowd, and many must not hide it.
+    # A few rings must be easy to find, and many must not hide the points.
     weight = float(np.clip(8 / max(1, scene.wrong.sum()) ** 0.5, 0.35, 1))
     size = max(radius, 3.5 * scale * weight)
-    mark(
-        "wrong", "wrong", scene.wrong, size * 1.75, marker="o", mew=size / 5, alpha=weight, **hollow
-    )
+    ring = hollow | {"marker": "o", "mew": size / 5, "alpha": weight}
+    mark("wrong", "wrong", scene.wrong, size * 1.75, **ring)
     witness = np.asarray(witness, np.intp)
-    mark(
-        "witness",
-        "witness",
-        witness,
-        radius * 1.5 + 4,
-        marker="s",
-        mew=1.8,
-        **hollow | {"zorder": 4},
-    )
-    if stage.shows_hulls and len(witness) <= 4:
+    square = hollow | {"marker": "s", "mew": 1.8, "zorder": 4}
+    mark("witness", "witness", witness, radius * 1.5 + 4, **square)
+    if layout.shows_hulls and len(witness) <= 4:
         # Each class's share of the witness, joined up: the two shapes meet.
-        for code in np.unique(stage.codes[witness]).tolist():
-            corners = points[witness[stage.codes[witness] == code]]
+        for code in np.unique(layout.codes[witness]).tolist():
+            corners = points[witness[layout.codes[witness] == code]]
             ax.add_artist(Polygon(corners, fill=False, ec=colour_of(code), lw=1.6, gid="hull"))
     if corrected is not None:
         halo = {"marker": "o", "mfc": "#F0E442", "mec": INK, "mew": 1.6, "zorder": 4}
         mark("corrected", "row just corrected", [corrected], radius * 1.4 + 5 * scale, **halo)
-        size, style = _marker(int(stage.codes[corrected]), max(radius, 3.5 * scale))
+        size, style = _marker(int(layout.codes[corrected]), max(radius, 3.5 * scale))
         ax.plot(*points[corrected], markersize=2 * size, zorder=5, **style)
     ax.set(xlim=(scene.x.low, scene.x.high), ylim=(scene.y.low, scene.y.high))
     _ticks(ax.xaxis, scene.x)
@@ -120,7 +110,8 @@ def _ticks(drawn: XAxis | YAxis, axis: Axis) -> None:
         drawn.set_ticks(range(len(lanes)), names, **lettering)
 
 
-def draw_chart(ax: Axes, chart: Chart) -> None:
+def draw_chart(ax: Axes | None, chart: Chart) -> Axes:
+    ax = ax or shown_figure().add_subplot()
     keys: Keys = {}
     for series in chart.series:
         dotted = series.kind == "point" or (series.kind == "bold" and len(series.x) < 30)
@@ -142,10 +133,11 @@ def draw_chart(ax: Axes, chart: Chart) -> None:
     ax.set_yscale(chart.y_scale)
     if chart.y_scale == "linear":
         ax.set_ylim(bottom=0)
-    dress(ax, chart.title, "updates, t", chart.y_title)
+    set_titles(ax, chart.title, "updates, t", chart.y_title)
     grid(ax)
     legend(ax, keys)
     footnote(ax, chart.notes)
+    return ax
 
 
 def update_axis(ax: Axes, scale: str) -> None:

@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -25,7 +24,7 @@ def literal(text: str, most: int = 200) -> dict[str, Any]:
     text = "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
     families, usual = list(rcParams["font.family"]), font_manager.findfont(FontProperties())
     for character in dict.fromkeys(text):
-        if character.isascii() or _has(usual, character):
+        if character.isascii() or ord(character) in _characters(usual):
             continue
         if family := _family_with(character):
             families += [family] * (family not in families)
@@ -61,16 +60,10 @@ def _characters(path: str) -> frozenset[int]:
     return frozenset(font.get_charmap()) if usable else frozenset()
 
 
-def _has(path: str, character: str) -> bool:
-    return ord(character) in _characters(path)
-
-
 @cache
 def _family_with(character: str) -> str | None:
-    for path in _installed_fonts():
-        if _has(path, character):
-            return _registered(path)
-    return None
+    paths = (path for path in _installed_fonts() if ord(character) in _characters(path))
+    return next(map(_registered, paths), None)
 
 
 @cache
@@ -80,11 +73,6 @@ def _registered(path: str) -> str:
 
 
 @cache
-def _system_fonts() -> list[str]:
+def _installed_fonts() -> list[str]:
     # Not Matplotlib's own list: that is cached on disk, and misses a font installed since.
-    return sorted(font_manager.findSystemFonts())
-
-
-def _installed_fonts() -> Iterator[str]:
-    yield from filter(_LIKELY_CJK.search, _system_fonts())
-    yield from _system_fonts()
+    return sorted(font_manager.findSystemFonts(), key=lambda p: (not _LIKELY_CJK.search(p), p))

@@ -9,16 +9,17 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from plakit.data import Encoding
-from plakit.learn.backends import LocalExamples
-from plakit.learn.fit import Classifier, Fit
+from plakit.learn.fit import Classifier
 from plakit.learn.hyperplanes import Linear
+from plakit.model import Model
 from plakit.support import progress
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
 from plakit.text.phrases import counted, listed
 from plakit.visual.charts import LONGEST_LINEAR_AXIS
 from plakit.visual.figures import canvas
-from plakit.visual.figures.drawing import Keys, grid, update_axis
+from plakit.visual.figures.canvas import Keys
+from plakit.visual.figures.drawing import grid, update_axis
 from plakit.visual.history import History, count_errors
 from plakit.visual.palette import COLOURS, INK
 from plakit.visual.subject import Subject
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from plakit.workflows.experiments import Experiment
 
 _SIZE = (13.0, 4.4)
-_MOST_BINS = 50
+_MOST_BINS = 50  # narrower bars could not be told apart
 _POINTS_IN_A_CURVE = 200
 
 
@@ -45,7 +46,7 @@ def plot_experiment(
         measure: by default the updates, or an error rate if most runs spent the same budget.
         curves: how many runs to repeat and overlay: by default 20, or 3 under "auto".
     """
-    measure = measure or _telling_measure(experiment)
+    measure = measure or _default_measure(experiment)
     known = [name for name, values in experiment.columns.items() if np.isfinite(values).any()]
     if measure not in known:
         raise InputError(f"measure must be one of {listed(known[1:], 12)}, not {measure!r}.")
@@ -66,7 +67,7 @@ def save_experiment(path: PathLike, experiment: "Experiment") -> None:
     canvas.save(plot_experiment(experiment, ax=axes), path)
 
 
-def _telling_measure(experiment: "Experiment") -> str:
+def _default_measure(experiment: "Experiment") -> str:
     """Runs that stop at a budget differ in their errors, not in their updates."""
     if experiment.unfinished <= experiment.runs / 2:
         return "updates"
@@ -76,8 +77,8 @@ def _telling_measure(experiment: "Experiment") -> str:
 def _histogram(ax: Axes, experiment: "Experiment", measure: str) -> None:
     values = experiment[measure][np.isfinite(experiment[measure])]
     mean, median = values.mean(), np.median(values)
-    long_tail = values.min() > 0 and values.max() > 30 * median
-    if long_tail:
+    # On a linear axis, a tail this long would leave most runs in the first bin or two.
+    if values.min() > 0 and values.max() > 30 * median:
         edges = np.geomspace(values.min(), values.max(), _MOST_BINS // 2)
         ax.set_xscale("log")
     else:
@@ -92,18 +93,18 @@ def _histogram(ax: Axes, experiment: "Experiment", measure: str) -> None:
     title = f"{experiment.settings.traits.title}: {counted(experiment.runs, 'run')}"
     if experiment.cut_off and measure in ("updates", "passes"):
         title += f", {experiment.cut_off:,} cut off before converging"
-    canvas.dress(ax, title, measure.replace("_", " "), "runs")
+    canvas.set_titles(ax, title, measure.replace("_", " "), "runs")
     canvas.legend(ax, keys, loc="upper right")
     grid(ax)
 
 
 def _even_edges(values: np.ndarray) -> np.ndarray:
     """Counts and rates come in steps. Bins of a whole number of steps show no false ripple."""
-    low, spread = values.min(), np.ptp(values)
-    step = max(np.diff(np.unique(values)).min(), spread / 1e6) if spread else abs(low) / 10 or 1.0
+    low, span = values.min(), np.ptp(values)
+    step = max(np.diff(np.unique(values)).min(), span / 1e6) if span else abs(low) / 10 or 1.0
     bins = min(_MOST_BINS, 2 * len(values) ** 0.5)
-    width = step * max(1, np.ceil(spread / step / bins))
-    return low - step / 2 + width * np.arange(int((spread + step / 2) / width) + 2)
+    width = step * max(1, np.ceil(span / step / bins))
+    return low - step / 2 + width * np.arange(int((span + step / 2) / width) + 2)
 
 
 def _overlays(lengths: Axes, errors: Axes, experiment: "Experiment", count: int) -> None:
@@ -114,7 +115,10 @@ def _overlays(lengths: Axes, errors: Axes, experiment: "Experiment", count: int)
     }
     with progress.task("Tracing", count) as advance:
         for fit, data in experiment.traced(count):
-            history = _history(fit, data, experiment)
+            classes = np.arange(data.n_classes)
+            encoding = Encoding.identity(data.X.shape[1], classes=classes.tolist())
+            model = Model(fit, experiment.settings, encoding, classes)
+            history = History.of(Subject.of(model, data.X, data.codes))
             updates, longest = history.chosen(_POINTS_IN_A_CURVE), max(longest, history.total)
             stack, record = history.stack(updates), history.trace.pocket_record
             wrong = count_errors(stack, history.subject)
@@ -127,8 +131,8 @@ def _overlays(lengths: Axes, errors: Axes, experiment: "Experiment", count: int)
     runs = f"first {counted(count, 'run')}"
     if count and len(fit.traces) > 1:
         runs += ", first class"
-    canvas.dress(lengths, f"Length of w: {runs}", "updates, t", "|w|")
-    canvas.dress(errors, f"Training errors: {runs}", "updates, t", "rows wrong (%)")
+    canvas.set_titles(lengths, f"Length of w: {runs}", "updates, t", "|w|")
+    canvas.set_titles(errors, f"Training errors: {runs}", "updates, t", "rows wrong (%)")
     for ax in (lengths, errors):
         update_axis(ax, "linear" if longest <= LONGEST_LINEAR_AXIS else "log1p")
         ax.set_ylim(bottom=0)
@@ -138,14 +142,6 @@ def _overlays(lengths: Axes, errors: Axes, experiment: "Experiment", count: int)
         keys: Keys = {name: (Line2D([], [], color=colour), name) for name, colour in names.items()}
         errors.set_ylim(top=errors.get_ylim()[1] * 1.12)
         canvas.legend(errors, keys, loc="upper right", ncols=2)
-
-
-def _history(fit: Fit, data: LocalExamples, experiment: "Experiment") -> History:
-    encoding = Encoding.identity(data.X.shape[1], classes=range(data.n_classes))
-    settings, classes = experiment.settings, encoding.classes
-    return History.of(
-        Subject(data.X, data.codes, classes, encoding, fit, settings, lambda _, k: data.X[k])
-    )
 
 
 def _lengths(history: History, stack: Classifier, updates: np.ndarray) -> np.ndarray:

@@ -16,20 +16,20 @@ from numpy.typing import ArrayLike
 from plakit.data import Dataset
 from plakit.support import progress
 from plakit.support.errors import InputError
-from plakit.support.files import PathLike, replacing
+from plakit.support.files import ANIMATED, PathLike, picture_suffix, replacing
 from plakit.visual import charts
 from plakit.visual.evidence import verdict_on, witness_rows
 from plakit.visual.figures import canvas
-from plakit.visual.figures.drawing import Keys, draw_chart, draw_scene
+from plakit.visual.figures.canvas import Keys
+from plakit.visual.figures.drawing import draw_chart, draw_scene
 from plakit.visual.figures.lettering import write
 from plakit.visual.history import History, Step, result_step
 from plakit.visual.palette import INK, MUTED
-from plakit.visual.scenes import Stage
+from plakit.visual.scenes import SceneLayout
 from plakit.visual.subject import Drawn, Subject, Trained
-from plakit.visual.suffixes import ANIMATED, suffix_of
 
-MOST_ROWS = 2000
-MOST_STEPS = 200
+MOST_ROWS = 2000  # more marks would only cover each other
+MOST_STEPS = 200  # each takes a good part of a second to draw
 _ROWS_IN_A_PANEL = 600
 _PANEL = (3.1, 2.7)  # inches
 
@@ -49,15 +49,15 @@ def plot_boundary(
     subject = Subject.of(model, X, y)
     rows = subject.sample(MOST_ROWS)
     marked = witness_rows(subject, rows) if witness else rows[:0]
-    stage = Stage(subject, np.union1d(rows, marked))
-    step = result_step(stage, subject.origin)
+    layout = SceneLayout(subject, np.union1d(rows, marked))
+    step = result_step(layout, subject.origin)
     ax = ax or canvas.shown_figure().add_subplot()
-    canvas.legend(ax, draw_scene(ax, stage, step.scene, witness=stage.place(marked)))
-    canvas.dress(ax, f"{step.title}: {step.wrong}", step.scene.x.title, step.scene.y.title)
-    kind = "hyperplane" if stage.is_straight else "polynomial of this degree"
+    canvas.legend(ax, draw_scene(ax, layout, step.scene, witness=layout.place(marked)))
+    canvas.set_titles(ax, f"{step.title}: {step.wrong}", step.scene.x.title, step.scene.y.title)
+    kind = "hyperplane" if layout.is_straight else "polynomial of this degree"
     kind += " through the origin" * (not subject.has_intercept)
     proof = [f"No {kind} gets all {len(marked)} witness rows right."] * (len(marked) > 1)
-    canvas.footnote(ax, stage.notes() + proof)
+    canvas.footnote(ax, layout.notes() + proof)
     return ax
 
 
@@ -76,8 +76,8 @@ def plot_errors(
     """
     history = History.of(Subject.of(model, X, y), label)
     given = (test, None) if isinstance(test, Dataset) else test
-    tested = history.alike(Subject.of(model, *given)) if given else None
-    return _on_axes(ax, charts.errors_chart(history, tested))
+    tested = history.relabelled(Subject.of(model, *given)) if given else None
+    return draw_chart(ax, charts.errors_chart(history, tested))
 
 
 def plot_proof(
@@ -90,7 +90,7 @@ def plot_proof(
 ) -> Axes:
     """The convergence proof on a traced run, and where its two limits meet. Returns the axes."""
     history = History.of(Subject.of(model, X, y), label)
-    return _on_axes(ax, charts.proof_chart(history, verdict_on(history.subject)))
+    return draw_chart(ax, charts.proof_chart(history, verdict_on(history.subject)))
 
 
 def plot_steps(
@@ -110,9 +110,9 @@ def plot_steps(
     if ax is None:
         return _grid(history, steps, canvas.shown_figure)
     axes = np.array(ax, object).ravel()
-    stage, shown, notes = _steps(history, max(2, len(axes)), _ROWS_IN_A_PANEL)
+    layout, shown, notes = _steps(history, max(2, len(axes)), _ROWS_IN_A_PANEL)
     shown = shown[-len(axes) :]
-    canvas.legend(axes[len(shown) - 1], _fill(axes, stage, shown, columns=1))
+    canvas.legend(axes[len(shown) - 1], _fill(axes, layout, shown, columns=1))
     canvas.footnote(axes[0], notes)
     return axes[0].figure
 
@@ -130,21 +130,23 @@ def save_animation(
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 
-    suffix_of(path, ANIMATED)
+    picture_suffix(path, ANIMATED)
     history = History.of(Subject.of(model, X, y), label)
-    stage, shown, notes = _steps(history, steps, MOST_ROWS // 2)
-    # The layout is fixed, so that nothing but the scene moves.
+    layout, shown, notes = _steps(history, steps, MOST_ROWS // 2)
+    # The axes have a fixed place, so that nothing but the scene moves.
     figure = Figure(canvas.SIZE, dpi=100)
     screen, frames = FigureCanvasAgg(figure), []
     ax = figure.add_axes((0.1, 0.17 if notes else 0.11, 0.66, 0.74 if notes else 0.8))
     keys: Keys = {}
     for step in shown:  # one legend serves every frame
-        keys |= draw_scene(ax, stage, step.scene, step.corrected)
+        keys |= draw_scene(ax, layout, step.scene, step.corrected)
     with progress.task("Drawing", len(shown)) as advance:
         for step in shown:
             ax.clear()
-            draw_scene(ax, stage, step.scene, step.corrected)
-            canvas.dress(ax, f"{step.title}: {step.wrong}", step.scene.x.title, step.scene.y.title)
+            draw_scene(ax, layout, step.scene, step.corrected)
+            canvas.set_titles(
+                ax, f"{step.title}: {step.wrong}", step.scene.x.title, step.scene.y.title
+            )
             canvas.legend(ax, keys)
             canvas.footnote(ax, notes)
             screen.draw()
@@ -173,29 +175,25 @@ def save_picture(
     canvas.save(figure, path)
 
 
-def _on_axes(ax: Axes | None, chart: charts.Chart) -> Axes:
-    ax = ax or canvas.shown_figure().add_subplot()
-    draw_chart(ax, chart)
-    return ax
-
-
-def _steps(history: History, most: int, most_rows: int) -> tuple[Stage, list[Step], list[str]]:
+def _steps(
+    history: History, most: int, most_rows: int
+) -> tuple[SceneLayout, list[Step], list[str]]:
     if not (isinstance(most, Integral) and 2 <= most <= MOST_STEPS):
         raise InputError(f"steps must be a whole number from 2 to {MOST_STEPS}, not {most!r}.")
     updates = history.chosen(most - (not history.ends_in_result))
-    stage = history.stage(updates, most_rows, grid=100)
-    notes = stage.notes(of_steps=True) + history.thinning(updates)
-    return stage, history.steps(stage, updates)[-most:], notes
+    layout, steps = history.steps(updates, most_rows, grid=100)
+    notes = layout.notes(of_steps=True) + history.thinning(updates)
+    return layout, steps[-most:], notes
 
 
 def _grid(
     history: History, most: int, new_figure: Callable[[tuple[float, float]], Figure]
 ) -> Figure:
-    stage, shown, notes = _steps(history, most, _ROWS_IN_A_PANEL)
+    layout, shown, notes = _steps(history, most, _ROWS_IN_A_PANEL)
     columns = len(shown) if len(shown) <= 3 else math.ceil(math.sqrt(len(shown)))
     rows = math.ceil(len(shown) / columns)
     figure = new_figure((_PANEL[0] * columns + 2, _PANEL[1] * rows + 0.8))
-    keys = _fill(figure.subplots(rows, columns, squeeze=False).ravel(), stage, shown, columns)
+    keys = _fill(figure.subplots(rows, columns, squeeze=False).ravel(), layout, shown, columns)
     write(
         figure.suptitle(" ", x=0.01, ha="left", color=INK, fontsize=13),
         f"{history.name}, step by step",
@@ -207,17 +205,17 @@ def _grid(
     return figure
 
 
-def _fill(axes: np.ndarray, stage: Stage, shown: list[Step], columns: int) -> Keys:
+def _fill(axes: np.ndarray, layout: SceneLayout, shown: list[Step], columns: int) -> Keys:
     keys: Keys = {}
     for k, (ax, step) in enumerate(zip(axes, shown, strict=False)):
-        keys |= draw_scene(ax, stage, step.scene, step.corrected, scale=0.75)
+        keys |= draw_scene(ax, layout, step.scene, step.corrected, scale=0.75)
         x, y = step.scene.x, step.scene.y
         # Panels that share their axes name them once; projections differ from step to step.
         x_title = (
-            x.title if stage.is_projection or columns == 1 or k + columns >= len(shown) else ""
+            x.title if layout.is_projection or columns == 1 or k + columns >= len(shown) else ""
         )
-        y_title = y.title if stage.is_projection or k % columns == 0 else ""
-        canvas.dress(ax, f"{step.title}\n{step.wrong}", x_title, y_title, size=10)
+        y_title = y.title if layout.is_projection or k % columns == 0 else ""
+        canvas.set_titles(ax, f"{step.title}\n{step.wrong}", x_title, y_title, size=10)
     for spare in axes[len(shown) :]:
         spare.set_axis_off()
     return keys

@@ -1,4 +1,4 @@
-"""The working of each step, as a teacher would put it on the board."""
+"""The arithmetic of each update, written out for the report's player."""
 
 from collections.abc import Iterator
 
@@ -17,11 +17,11 @@ from plakit.workflows.review import closeness
 _MOST_TERMS = 4  # in a score that is written out
 _MOST_COORDINATES = 5
 
-# A block is one of {"say": text}, {"sum": [lines]} and {"table": [head, *rows]}.
-BoardItem = dict[str, object]
+# One of {"say": text}, {"sum": [lines]} and {"table": [head, *rows]}.
+WorkingItem = dict[str, object]
 
 
-class Board:
+class WorkedSteps:
     """For the steps of one run."""
 
     def __init__(self, history: History, dataset: Dataset, updates: np.ndarray) -> None:
@@ -32,17 +32,17 @@ class Board:
         self._corrected = np.unique(self._trace.rows[updates[updates > 0] - 1])
         self._scores = self._stack.scores(self._subject.X[self._corrected])
 
-    def working(self, step: Step) -> list[BoardItem]:
+    def working(self, step: Step) -> list[WorkingItem]:
         if step.update is None:
             return list(self._result())
         if not self._trace.is_additive:
             return []  # the working below is that of w + y·x
-        blocks = list(self._update(step.update) if step.update else self._start())
+        items = list(self._update(step.update) if step.update else self._start())
         if step.update == self._history.total and self._history.ends_in_result:
-            blocks.append({"say": "The run ends here, and these are the model's weights."})
-        return blocks
+            items.append({"say": "The run ends here, and these are the model's weights."})
+        return items
 
-    def _start(self) -> Iterator[BoardItem]:
+    def _start(self) -> Iterator[WorkingItem]:
         from_zero = not self._subject.is_linear or not self._trace.weights([0]).any()
         if from_zero:
             yield {
@@ -64,7 +64,7 @@ class Board:
             yield {"say": "A row is a mistake when its score does not have the sign of y. Then:"}
         yield {"sum": rule}
 
-    def _result(self) -> Iterator[BoardItem]:
+    def _result(self) -> Iterator[WorkingItem]:
         subject, entered = self._subject, self._trace.pocket_updates
         steps = counted(self._history.total, "update")
         yield {"say": f"These weights are not where the run's {steps} ended."}
@@ -86,7 +86,7 @@ class Board:
             score = score_equation(self._dataset, intercept[0], coef[0], digits, _MOST_TERMS)
             yield {"sum": [f"score = {score}"]}
 
-    def _update(self, t: int) -> Iterator[BoardItem]:
+    def _update(self, t: int) -> Iterator[WorkingItem]:
         subject, trace = self._subject, self._trace
         row, step = int(trace.rows[t - 1]), float(trace.steps[t - 1])
         code, place = int(subject.codes[row]), int(np.searchsorted(self._needed, t))
@@ -151,7 +151,7 @@ class Board:
         k = place * self._subject.n_vectors + vector
         return np.append(self._stack.intercept[k] / (self._trace.x0 or 1.0), self._stack.coef[k])
 
-    def _table(self, x: np.ndarray, columns: dict[str, np.ndarray]) -> Iterator[BoardItem]:
+    def _table(self, x: np.ndarray, columns: dict[str, np.ndarray]) -> Iterator[WorkingItem]:
         """Every coordinate, or if they are many, those that move the most."""
         shown = np.arange(int(self._trace.x0 == 0), len(x))
         hidden = len(shown) - _MOST_COORDINATES

@@ -18,7 +18,7 @@ function seriesClass({ colour, kind, dashed }) {
   return `${kind === "point" ? "point" : "curve"} ${kind} ${colourClass(colour)}${dashed ? " dashed" : ""}`;
 }
 
-class Chart {
+class ChartView {
   constructor(holder, chart) {
     this.chart = chart;
     this.canvas = svg("svg", { role: "img", "aria-label": chart.title });

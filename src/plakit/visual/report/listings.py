@@ -1,17 +1,18 @@
 """The report's tables: of rows, of a witness, and of weights."""
 
-from typing import Any
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from plakit.data import Dataset
 from plakit.learn.hyperplanes import Linear
+from plakit.separability import Witness
 from plakit.text.phrases import counted
 from plakit.visual.history import History
 from plakit.visual.report.markup import number, table, tag
 from plakit.visual.subject import Subject
 
+# As much as a reader takes in from a table, and as fits across a page.
 MOST_ROWS = 40
 _MOST_COLUMNS = 8
 _MOST_WEIGHTS = 10
@@ -33,7 +34,7 @@ def row_table(
     return tag("div", table(head, zip(*cells, strict=True)), thinned and tag("p.note", thinned))
 
 
-def witness_table(subject: Subject, dataset: Dataset, witness: Any) -> Element:
+def witness_table(subject: Subject, dataset: Dataset, witness: Witness) -> Element:
     extra = {}
     if len(witness.rows) <= MOST_ROWS:  # the exact weights of more take long to solve for
         short = max(weight.denominator for weight in witness.weights) < 10_000

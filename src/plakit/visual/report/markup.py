@@ -7,7 +7,6 @@ import json
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from string import Template
-from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
 from plakit import __version__
@@ -60,12 +59,12 @@ def number(value: float, digits: int = 4) -> str:
     return "−" + text[1:] if text[0] == "-" else text
 
 
-def as_json(data: Any) -> str:
+def as_json(data: object) -> str:
     """Safe inside a script element, which only a "<" could end."""
     return json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
 
 
-def write_page(path: PathLike, title: str, body: Element, data: Any) -> None:
+def write_page(path: PathLike, title: str, body: Element, data: object) -> None:
     style, script = _source("page.css"), "\n".join(map(_source, _SCRIPTS))
     page = Template(_source("page.html")).substitute(
         title=html.escape(title),

@@ -1,4 +1,4 @@
-// Brings each chapter to life, and sends the keys to the one in view.
+// Starts each run's pictures when it is first opened, and sends the keys to the one in view.
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const articles = [...document.querySelectorAll("article")];
@@ -6,19 +6,19 @@ const tabs = [...document.querySelectorAll("nav button")];
 const players = [];
 let player;
 
-function startChapter(article, chapter) {
+function startRun(article, run) {
   const charts = [...article.querySelectorAll(".chart")]
-    .map((holder) => new Chart(holder, chapter[holder.dataset.name]));
-  if (chapter.still) new Scene(article.querySelector(".still"), chapter.still);
+    .map((holder) => new ChartView(holder, run[holder.dataset.name]));
+  if (run.still) new SceneView(article.querySelector(".still"), run.still);
   const follow = (update) => charts.forEach((chart) => chart.follow(update));
-  return new Player(article.querySelector(".player"), chapter.player, follow);
+  return new Player(article.querySelector(".player"), run.player, follow);
 }
 
-function openChapter(chosen) {
+function openRun(chosen) {
   player?.stop();
   articles.forEach((article, k) => { article.hidden = k !== chosen; });
   tabs.forEach((tab, k) => tab.setAttribute("aria-pressed", k === chosen));
-  player = players[chosen] ??= startChapter(articles[chosen], data.chapters[chosen]);
+  player = players[chosen] ??= startRun(articles[chosen], data.runs[chosen]);
 }
 
 const KEYS = { ArrowLeft: "back", ArrowRight: "next" };
@@ -32,6 +32,6 @@ document.addEventListener("keydown", (event) => {
   player[KEYS[event.key]](event.repeat);
 });
 
-if (data.overview) new Scene(document.querySelector("#overview .still"), data.overview);
-tabs.forEach((tab, k) => tab.addEventListener("click", () => openChapter(k)));
-openChapter(0);
+if (data.overview) new SceneView(document.querySelector("#overview .still"), data.overview);
+tabs.forEach((tab, k) => tab.addEventListener("click", () => openRun(k)));
+openRun(0);

@@ -1,8 +1,7 @@
 """The two reports: on a training run, and on a verdict."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -13,19 +12,23 @@ from plakit.learn.backends import LocalExamples
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
 from plakit.model import Model
+from plakit.separability import Decision
 from plakit.support import progress
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
 from plakit.text.outcomes import boundary_note, outcome
 from plakit.text.phrases import counted, listed
+from plakit.text.verdicts import explain
 from plakit.visual.evidence import bounded, training_verdict
 from plakit.visual.history import History
-from plakit.visual.report.chapter import Chapter, still
 from plakit.visual.report.markup import number, paragraphs, tag, write_page
+from plakit.visual.report.payload import Fields
+from plakit.visual.report.sections import RunSections, still
 from plakit.visual.subject import Subject
 from plakit.workflows.review import closeness
+from plakit.workflows.verdict import Verdict
 
-MOST_CHAPTERS = 12
+MOST_RUNS = 12  # one for each class; they share one budget of bytes, so more would each show little
 _CHECK_RUN_WORK = 200_000_000  # multiply-adds for the run that illustrates a verdict
 
 
@@ -34,24 +37,28 @@ def write_training_report(
 ) -> None:
     """`model` was trained on `dataset`, with `trace=True`."""
     subject, fit = Subject.of(model, dataset), model.fit
-    if not fit.traces:
-        raise InputError("This model kept no steps. Train it with trace=True.")
     tested = None if test is None else Subject.of(model, test)
     several = len(fit.traces) > 1
-    codes = range(min(len(fit.traces), MOST_CHAPTERS)) if several else [1]
-    chapters, parts = [], []
+    codes = range(min(len(fit.traces), MOST_RUNS)) if several else [1]
+    runs, parts = [], []
     with progress.task("Writing the report", len(codes)) as advance:
         for code in codes:
             history = History(subject, code)
             own = history.subject
             provable = own.is_linear and own.n_vectors == 1 and not dataset.rounded_columns
             verdict = training_verdict(own) if provable else None
-            chapter = Chapter(
-                dataset, history, code, verdict, None, tested and history.alike(tested), len(codes)
+            run = RunSections(
+                dataset,
+                history,
+                code,
+                verdict,
+                None,
+                tested and history.relabelled(tested),
+                len(codes),
             )
             lead = [outcome(own.fit, model.settings)] * several
-            parts.append([chapter.player(*lead), chapter.curves_and_weights(), *chapter.evidence()])
-            chapters.append(chapter)
+            parts.append([run.player(*lead), run.curves_and_weights(), *run.evidence()])
+            runs.append(run)
             advance(1)
 
     facts = {"updates": f"{fit.n_updates:,}", "passes": f"{fit.n_passes:,}"}
@@ -60,58 +67,56 @@ def write_training_report(
         result = model.evaluate(test)
         wrong, rows = result.errors, result.rows
         facts["test rows wrong"] = f"{wrong:,} of {rows:,} ({100 * wrong / rows:.3g}%)"
-    if "proof" in chapters[0].data and not several:
-        facts |= _bound_facts(chapters[0].verdict)
+    if "proof" in runs[0].data and not several:
+        facts |= _bound_facts(runs[0].verdict)
     examples = LocalExamples(subject.X, subject.codes, len(subject.classes))
     on_boundary = closeness(fit, model.encoding, examples).on_boundary if fit.n_errors else 0
     headline, *more = outcome(fit, model.settings), *boundary_note(model, on_boundary)
     if ". " in headline and not several:
         first, _, second = headline.partition(". ")
         headline, more = f"{first}.", [second, *more]
-    rest = " ".join(more)
-    opening = [_header(dataset, headline, rest, facts)]
+    opening = [_header(dataset, headline, " ".join(more), facts)]
     overview = None
     if several:
         picture, overview = still(subject, dataset, 1500)
         opening.append(tag("section", tag("h2", "All the classes"), picture, id="overview"))
-    _write(path, dataset, opening, chapters, parts, overview)
+    _write(path, dataset, opening, runs, parts, overview)
 
 
-def write_check_report(
-    path: PathLike, dataset: Dataset, verdicts: Mapping[int, Any], blames: Mapping[int, Any]
-) -> None:
-    """`verdicts` and `blames` are by the code of the class that was set against the rest."""
-    from plakit.text.verdicts import explain
-
-    codes, chapters, parts = list(verdicts)[:MOST_CHAPTERS], [], []
-    with progress.task("Writing the report", len(codes)) as advance:
-        for code in codes:
-            verdict, blame = verdicts[code], blames.get(code)
-            history = History(_illustration(dataset, code, verdict, blame, len(codes)))
-            chapter = Chapter(dataset, history, code, verdict, blame, None, len(codes))
-            evidence = chapter.evidence(headlined=len(verdicts) == 1)
+def write_check_report(path: PathLike, verdict: Verdict) -> None:
+    """`verdict` is of a `Dataset`. The page includes any rows that `verdict.blame()` has found."""
+    dataset, verdicts = verdict.dataset, list(verdict.values())
+    if not isinstance(dataset, Dataset):
+        raise InputError("A report names rows by their lines. Check a dataset from read_dataset.")
+    verdict.source.require_unchanged()
+    shown, runs, parts = verdicts[:MOST_RUNS], [], []
+    with progress.task("Writing the report", len(shown)) as advance:
+        for each in shown:
+            history = History(_illustration(dataset, each, len(shown)))
+            run = RunSections(dataset, history, each.code, each, each.blamed, None, len(shown))
+            evidence = run.evidence(headlined=len(verdicts) == 1)
             lead = "The verdict does not rest on this run, which only shows how a learner fares."
-            parts.append([*evidence, chapter.player(lead), chapter.curves_and_weights()])
-            chapters.append(chapter)
+            parts.append([*evidence, run.player(lead), run.curves_and_weights()])
+            runs.append(run)
             advance(1)
 
-    facts = {"rows": f"{dataset.X.shape[0]:,}", "features": f"{dataset.n_features:,}"}
+    facts = {"rows": f"{dataset.n_rows:,}", "features": f"{dataset.n_features:,}"}
     if len(verdicts) > 1:
         headline, rest = _summed_up(dataset, verdicts)
     else:
-        headline, rest = explain(verdict, dataset, code)[0], ""
-        if verdict.separable:
-            facts |= _bound_facts(verdict)
-        elif verdict.witness is not None:
+        headline, rest = explain(verdict, dataset, verdict.code)[0], ""
+        facts |= _bound_facts(verdict)
+        if verdict.witness is not None:
             facts["rows in the witness"] = f"{len(verdict.witness.rows):,}"
-        if blame is not None:
-            facts["rows to blame"] = f"{len(blame.rows):,}"
-    _write(path, dataset, [_header(dataset, headline, rest, facts)], chapters, parts)
+        if verdict.blamed is not None:
+            facts["rows to blame"] = f"{len(verdict.blamed.rows):,}"
+    _write(path, dataset, [_header(dataset, headline, rest, facts)], runs, parts)
 
 
-def _illustration(dataset: Dataset, code: int, verdict: Any, blame: Any, shares: int) -> Subject:
+def _illustration(dataset: Dataset, verdict: Verdict, n_runs: int) -> Subject:
     """A short run on the verdict's two classes, whose result is the best hyperplane known."""
-    passes = _CHECK_RUN_WORK // shares // entry_count(dataset.X)
+    code, blame = verdict.code, verdict.blamed
+    passes = _CHECK_RUN_WORK // n_runs // entry_count(dataset.X)
     common = {"trace": True, "fit_intercept": dataset.x0 != 0, "intercept_scaling": dataset.x0 or 1}
     if (extent := largest_magnitude(dataset.X)) > 1e100:
         common["eta0"] = 1 / extent  # the same run, with scores that do not overflow
@@ -123,14 +128,16 @@ def _illustration(dataset: Dataset, code: int, verdict: Any, blame: Any, shares:
     if plane := (verdict if blame is None else bounded(blame.rest, dataset.X)).float_separator():
         best = Linear.of(*plane)
         fit = replace(fit, classifier=best, stop_reason="separator" if blame is None else "search")
-    subject = Subject.on_dataset(dataset, fit, settings, dataset.codes)
+    subject = Subject(
+        dataset.X, dataset.codes, dataset.classes, dataset.encoding, fit, settings, dataset
+    )
     return subject if len(dataset.classes) == 2 else subject.one_class(code)
 
 
-def _summed_up(dataset: Dataset, verdicts: Mapping[int, Any]) -> tuple[str, str]:
+def _summed_up(dataset: Dataset, verdicts: Sequence[Verdict]) -> tuple[str, str]:
     names = {True: "Separable", False: "Not separable", None: "Undecided"}
     groups = {
-        name: [dataset.classes[code] for code in verdicts if verdicts[code].separable is answer]
+        name: [dataset.classes[each.code] for each in verdicts if each.separable is answer]
         for answer, name in names.items()
     }
     classes = counted(len(verdicts), "class", "classes")
@@ -140,7 +147,9 @@ def _summed_up(dataset: Dataset, verdicts: Mapping[int, Any]) -> tuple[str, str]
     )
 
 
-def _bound_facts(verdict: Any) -> dict[str, str]:
+def _bound_facts(verdict: Decision | None) -> dict[str, str]:
+    if verdict is None or verdict.margin is None or verdict.mistake_bound is None:
+        return {}
     return {
         "longest row, R": number(verdict.radius),
         "widest margin, ρ": number(verdict.margin),
@@ -163,15 +172,15 @@ def _write(
     path: PathLike,
     dataset: Dataset,
     opening: list[Element],
-    chapters: Sequence[Chapter],
+    runs: Sequence[RunSections],
     parts: Sequence[list[Element]],
-    overview: Any = None,
+    overview: Fields | None = None,
 ) -> None:
-    if len(chapters) > 1:
-        tabs = [tag("button", dataset.classes[each.code], type="button") for each in chapters]
-        left_out = len(dataset.classes) - len(chapters)
+    if len(runs) > 1:
+        tabs = [tag("button", dataset.classes[each.code], type="button") for each in runs]
+        left_out = len(dataset.classes) - len(runs)
         more = tag("span.note", f"and {left_out:,} more, not shown") if left_out else None
         opening.append(tag("nav", tag("strong", "One class against the rest:"), *tabs, more))
     body = tag("main", *opening, *(tag("article", *sections) for sections in parts))
-    data = {"overview": overview, "chapters": [chapter.data for chapter in chapters]}
+    data = {"overview": overview, "runs": [run.data for run in runs]}
     write_page(path, f"plakit: {dataset.source}", body, data)

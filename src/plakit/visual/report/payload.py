@@ -1,41 +1,39 @@
 """Scenes and charts as the JSON that the page's scripts draw."""
 
-from typing import Any
-
 import numpy as np
 
 from plakit.data import Dataset
 from plakit.visual.charts import Chart
 from plakit.visual.palette import NO_LABEL, marker_radius, shape_of
-from plakit.visual.scenes import Scene, Stage
+from plakit.visual.scenes import Scene, SceneLayout
 
 SIDE = 4000  # whole steps across a picture: finer than any screen, and short in JSON
 
-Fields = dict[str, Any]
+Fields = dict[str, object]
 
 
-def cast(stage: Stage, dataset: Dataset) -> Fields:
-    """What stays the same from scene to scene: who the points are, and how each class looks."""
+def rows_and_classes(layout: SceneLayout, dataset: Dataset) -> Fields:
+    """What is the same in every scene: which rows the points are, and how each class looks."""
     classes = {
         code: {
-            "name": NO_LABEL if code < 0 else stage.subject.classes[code],
+            "name": NO_LABEL if code < 0 else layout.subject.classes[code],
             "shape": shape_of(code).round(2).tolist(),
         }
-        for code in np.unique(stage.codes).tolist()
+        for code in np.unique(layout.codes).tolist()
     }
     return {
         "side": SIDE,
         "classes": classes,
-        "codes": stage.codes.tolist(),
-        "where": [dataset.where(row)[:60] for row in stage.rows],
-        "radius": 1.3 * marker_radius(len(stage.rows)),
-        "showsHulls": stage.shows_hulls,
+        "codes": layout.codes.tolist(),
+        "where": [dataset.where(row)[:60] for row in layout.rows],
+        "radius": 1.3 * marker_radius(len(layout.rows)),
+        "showsHulls": layout.shows_hulls,
     }
 
 
 def scene(scene: Scene, with_points: bool = True) -> Fields:
     line = scene.regions.line
-    fields = {
+    fields: Fields = {
         "x": scene.x._asdict(),
         "y": scene.y._asdict(),
         "wrong": np.packbits(scene.wrong).tobytes().hex(),

@@ -13,13 +13,13 @@ function workingBlock({ say, sum, table }) {
 }
 
 class Player {
-  constructor(holder, cast, onStep) {
+  constructor(holder, picture, onStep) {
     holder.append(document.getElementById("player").content.cloneNode(true));
-    this.frames = cast.frames;
-    this.last = cast.frames.length - 1;
+    this.frames = picture.frames;
+    this.last = picture.frames.length - 1;
     this.onStep = onStep;
-    this.pause = Math.max(220, Math.min(1800, 20000 / cast.frames.length));
-    this.scene = new Scene(holder.querySelector(".picture"), cast);
+    this.pause = Math.max(220, Math.min(1800, 20000 / picture.frames.length));
+    this.scene = new SceneView(holder.querySelector(".picture"), picture);
     this.working = holder.querySelector(".working");
     this.playButton = holder.querySelector("[data-action=play]");
     this.slider = holder.querySelector("input");

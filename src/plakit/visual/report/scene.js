@@ -1,4 +1,4 @@
-// Rows, regions and the boundary. Positions run from 0 to `cast.side`, upwards and rightwards.
+// Rows, regions and the boundary. Positions run from 0 to `picture.side`, upwards and rightwards.
 
 const MOST_CLASSES_IN_LEGEND = 16;
 
@@ -31,10 +31,10 @@ function halfPlanes([c, a, b], side) {
   return { regions: { 0: half(-5), 1: half(5) }, borders };
 }
 
-class Scene {
-  constructor(holder, cast) {
-    this.cast = cast;
-    this.frame = cast.frames.at(-1);
+class SceneView {
+  constructor(holder, picture) {
+    this.picture = picture;
+    this.frame = picture.frames.at(-1);
     this.canvas = svg("svg", { role: "img", "aria-label": "The rows and the boundary" });
     const area = html("div", "area", this.canvas);
     holder.append(area, this.legend());
@@ -45,7 +45,7 @@ class Scene {
   }
 
   legend() {
-    const { classes, frames, witness } = this.cast;
+    const { classes, frames, witness } = this.picture;
     const entries = Object.entries(classes).slice(0, MOST_CLASSES_IN_LEGEND).map(([code, { name, shape }]) =>
       legendEntry(name, svg("path", { d: shapePath(shape, 6), class: `point ${colourClass(code)}` })));
     const hidden = Object.keys(classes).length - entries.length;
@@ -62,22 +62,22 @@ class Scene {
   }
 
   build(width, height) {
-    const { cast } = this;
+    const { picture } = this;
     this.box = plotBox(width, height, axisTicks(this.frame.y, height / 60));
     const { left, top, width: across, height: up } = this.box;
-    this.radius = cast.radius * Math.max(0.7, Math.min(1.4, Math.min(across, up) / 380));
-    const shapes = Object.fromEntries(Object.entries(cast.classes)
+    this.radius = picture.radius * Math.max(0.7, Math.min(1.4, Math.min(across, up) / 380));
+    const shapes = Object.fromEntries(Object.entries(picture.classes)
       .map(([code, { shape }]) => [code, shapePath(shape, this.radius)]));
-    this.rows = cast.codes.map((code, row) => svg(
+    this.rows = picture.codes.map((code, row) => svg(
       "g",
       {},
-      svg("title", {}, `${cast.where[row]}: ${cast.classes[code].name}`),
+      svg("title", {}, `${picture.where[row]}: ${picture.classes[code].name}`),
       svg("circle", { r: Math.max(this.radius, 3) * 1.7, class: "ring" }),
       svg("path", { d: shapes[code], class: `point ${colourClass(code)}` }),
     ));
     // An inner svg clips what runs past the axes.
     const layer = (group) => svg("svg", { x: left, y: top, width: across, height: up }, group);
-    const transform = `translate(0 ${up}) scale(${across / cast.side} ${-up / cast.side})`;
+    const transform = `translate(0 ${up}) scale(${across / picture.side} ${-up / picture.side})`;
     this.shading = svg("g", { transform });
     this.lines = svg("g", { transform });
     this.marks = svg("g", { class: "marks" });
@@ -91,13 +91,13 @@ class Scene {
   show(frame, from = frame, share = 1) {
     this.frame = frame;
     if (!this.box) return;
-    const { cast, box } = this;
-    const blend = (a, b) => (a === b || share === 1 ? b : b.map((v, k) => a[k] + (v - a[k]) * share));
-    const pointsOf = (each) => each.points ?? cast.frames[0].points;
-    const points = blend(pointsOf(from), pointsOf(frame));
+    const { picture, box } = this;
+    const interpolate = (a, b) => (a === b || share === 1 ? b : b.map((v, k) => a[k] + (v - a[k]) * share));
+    const pointsOf = (each) => each.points ?? picture.frames[0].points;
+    const points = interpolate(pointsOf(from), pointsOf(frame));
     const at = (row) => [
-      box.left + (points[2 * row] / cast.side) * box.width,
-      box.top + (1 - points[2 * row + 1] / cast.side) * box.height,
+      box.left + (points[2 * row] / picture.side) * box.width,
+      box.top + (1 - points[2 * row + 1] / picture.side) * box.height,
     ];
     const settled = share > 0.6 ? frame : from;
     this.rows.forEach((element, row) => {
@@ -109,7 +109,7 @@ class Scene {
     this.points.classList.toggle("crowd", this.points.querySelectorAll(".wrong").length > 80);
 
     const turning = share < 1 && from.line && frame.line;
-    const { regions, borders } = turning ? halfPlanes(this.lineBetween(from, frame, share), cast.side) : frame;
+    const { regions, borders } = turning ? halfPlanes(this.lineBetween(from, frame, share), picture.side) : frame;
     this.shading.replaceChildren(...Object.entries(regions)
       .map(([code, d]) => svg("path", { d, class: `region ${colourClass(code)}` })));
     this.lines.replaceChildren(
@@ -134,27 +134,27 @@ class Scene {
 
   correctedMark(row, at) {
     if (!Number.isInteger(row)) return [];
-    const code = this.cast.codes[row];
+    const code = this.picture.codes[row];
     const radius = Math.max(this.radius, 5);
     return [svg(
       "g",
       { transform: `translate(${at(row)})` },
       svg("circle", { r: radius * 1.4 + 7, class: "halo" }),
-      svg("path", { d: shapePath(this.cast.classes[code].shape, radius), class: `point ${colourClass(code)}` }),
+      svg("path", { d: shapePath(this.picture.classes[code].shape, radius), class: `point ${colourClass(code)}` }),
     )];
   }
 
   witnessMarks(at) {
-    const { witness = [], codes, showsHulls } = this.cast;
+    const { witness = [], codes, showsHulls } = this.picture;
     const reach = this.radius * 1.5 + 4;
     const squares = witness.map(at).map(([x, y]) =>
       svg("rect", { x: x - reach, y: y - reach, width: 2 * reach, height: 2 * reach, class: "witness" }));
     // Each class's share of a small witness, joined up: the two shapes meet.
     const sides = showsHulls && witness.length <= 4 ? [...new Set(witness.map((row) => codes[row]))] : [];
-    const blends = sides.map((code) => svg("path", {
+    const hulls = sides.map((code) => svg("path", {
       d: `M${witness.filter((row) => codes[row] === code).map(at).join(" ")}Z`,
       class: `curve ${colourClass(code)}`,
     }));
-    return [...blends, ...squares];
+    return [...hulls, ...squares];
   }
 }

@@ -1,24 +1,28 @@
 """One run and one verdict, as sections of the page and the data behind their pictures."""
 
 from dataclasses import dataclass, field
-from typing import Any
 from xml.etree.ElementTree import Element
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from plakit.core.ties import predicted_codes
 from plakit.data import Dataset
+from plakit.learn.blame import Blame
+from plakit.separability import Decision
+from plakit.support.doors import by_door
 from plakit.text.phrases import counted
+from plakit.text.verdicts import explain, explain_blame, updates_allowed
 from plakit.visual import charts
 from plakit.visual.evidence import markable
 from plakit.visual.history import History
 from plakit.visual.report import listings, payload
-from plakit.visual.report.arithmetic import Board
+from plakit.visual.report.arithmetic import WorkedSteps
 from plakit.visual.report.markup import as_json, number, paragraphs, tag
-from plakit.visual.scenes import Stage
+from plakit.visual.scenes import SceneLayout
 from plakit.visual.subject import Subject
 
-# A page's chapters share these.
+# The runs on a page share these, which keep it quick to open and small enough to send by mail.
 PLAYER_BYTES = 1_800_000
 _MOST_STEPS = 240
 _MOST_POINTS = 1500
@@ -26,31 +30,37 @@ _MOST_MOVING_POINTS = 600  # a projection stores each point's place at every ste
 
 
 @dataclass
-class Chapter:
+class RunSections:
     dataset: Dataset
     history: History
     code: int  # the dataset's class that is +1 here
-    verdict: Any = None
-    blame: Any = None
+    verdict: Decision | None = None
+    blame: Blame | None = None
     test: Subject | None = None
-    shares: int = 1  # how many chapters the page has
-    data: dict[str, Any] = field(default_factory=dict)  # filled as the sections are made
+    n_runs: int = 1  # on the page
+    data: payload.Fields = field(default_factory=dict)  # filled as the sections are made
 
     def player(self, *introduction: str) -> Element:
         history, subject = self.history, self.history.subject
         moving = subject.encoding.features.base_width > 2
-        most_rows = (_MOST_MOVING_POINTS if moving else _MOST_POINTS) // (1 + self.shares // 6)
-        most = max(16, _MOST_STEPS // self.shares)
+        most_rows = (_MOST_MOVING_POINTS if moving else _MOST_POINTS) // (1 + self.n_runs // 6)
+        most = max(16, _MOST_STEPS // self.n_runs)
         while True:
             updates = history.chosen(most)
-            stage = history.stage(updates, most_rows, grid=80)
-            frames = self._frames(stage, updates)
-            excess = len(as_json(frames)) * self.shares / PLAYER_BYTES
+            layout, steps = history.steps(updates, most_rows, grid=80)
+            worked = WorkedSteps(history, self.dataset, updates)
+            frames = [
+                payload.scene(step.scene, with_points=moving or k == 0)
+                | {"update": step.update, "title": step.title, "errors": step.wrong}
+                | {"corrected": step.corrected, "working": worked.working(step)}
+                for k, step in enumerate(steps)
+            ]
+            excess = len(as_json(frames)) * self.n_runs / PLAYER_BYTES
             if excess <= 1 or len(updates) <= 2:
                 break
             most = int(len(updates) / excess * 0.8)  # ragged regions take many points
-        self.data["player"] = payload.cast(stage, self.dataset) | {"frames": frames}
-        notes = stage.notes(of_steps=True) + history.thinning(updates)
+        self.data["player"] = payload.rows_and_classes(layout, self.dataset) | {"frames": frames}
+        notes = layout.notes(of_steps=True) + history.thinning(updates)
         if subject.encoding.features.scale and subject.is_linear:
             notes.append("The working is in scaled units, as the learner saw them.")
         return tag(
@@ -60,15 +70,6 @@ class Chapter:
             tag("div.player.card"),
             tag("p.note", " ".join([*notes, "The arrow keys step through the run."])),
         )
-
-    def _frames(self, stage: Stage, updates: np.ndarray) -> list[payload.Fields]:
-        board = Board(self.history, self.dataset, updates)
-        return [
-            payload.scene(step.scene, with_points=stage.is_projection or k == 0)
-            | {"update": step.update, "title": step.title, "errors": step.wrong}
-            | {"corrected": step.corrected, "working": board.working(step)}
-            for k, step in enumerate(self.history.steps(stage, updates))
-        ]
 
     def curves_and_weights(self) -> Element:
         errors = charts.errors_chart(self.history, self.test)
@@ -87,35 +88,30 @@ class Chapter:
 
         If `headlined`, the page's heading has given the verdict already.
         """
-        from plakit.text.verdicts import explain
-
-        verdict = self.verdict
-        if verdict is None:
+        if (verdict := self.verdict) is None:
             return self._blamed()
         first, *rest = explain(verdict, self.dataset, self.code)
         words = [*paragraphs([first] * (not headlined), "p.verdict"), *paragraphs(rest)]
         heading, picture = "Can a hyperplane split the classes?", None
         if verdict.witness is not None:
-            heading, picture = "Why no hyperplane can do it", self._still(verdict.witness.rows)
-            words.append(
-                listings.witness_table(self.history.subject, self.dataset, verdict.witness)
-            )
+            heading, subject = "Why no hyperplane can do it", self.history.subject
+            most = _MOST_POINTS // (1 + self.n_runs // 3)
+            picture, self.data["still"] = still(subject, self.dataset, most, verdict.witness.rows)
+            words.append(listings.witness_table(subject, self.dataset, verdict.witness))
         elif not charts.why_no_proof(self.history, verdict):
             heading = "Why PLA must stop"
             picture = self._chart("proof", charts.proof_chart(self.history, verdict))
             details = tag("details", tag("summary", "More on w* and the data"), *words)
             if headlined:
                 details.set("open", "")
-            words = [*self._proof(), details]
+            words = [*self._proof(verdict), details]
         text = tag("div.card", *words)
         pair = text if picture is None else tag("div.pair", picture, text)
         section = [tag("section", tag("h2", heading), pair)] if words else []
         return section + self._blamed()
 
-    def _proof(self) -> list[Element]:
-        from plakit.text.verdicts import updates_allowed
-
-        verdict = self.verdict
+    def _proof(self, verdict: Decision) -> list[Element]:
+        assert verdict.margin and verdict.mistake_bound
         given = (
             "Let w* be the widest separator, of length 1. Every row is at least "
             f"ρ\xa0=\xa0{number(verdict.margin)} from it, and none is longer than "
@@ -138,14 +134,7 @@ class Chapter:
         notes = tag("p.note", " ".join(chart.notes)) if chart.notes else None
         return tag("div.card.figure", tag("div.chart", data_name=name), notes)
 
-    def _still(self, witness: np.ndarray) -> Element:
-        most = _MOST_POINTS // (1 + self.shares // 3)
-        picture, self.data["still"] = still(self.history.subject, self.dataset, most, witness)
-        return picture
-
     def _blamed(self) -> list[Element]:
-        from plakit.text.verdicts import explain_blame
-
         subject = self.history.subject
         if self.blame is not None:
             heading, rows = "The rows to blame", self.blame.rows
@@ -156,9 +145,8 @@ class Chapter:
             if subject.is_linear and subject.n_vectors == 1 and subject.settings.ties == "mistake":
                 words[0] += " Without them, these weights would separate the data."
             if self.verdict is not None and self.verdict.separable is False:
-                words.append(
-                    "pla check --blame looks for the fewest such rows, and proves a floor."
-                )
+                blame = by_door(command="pla check --blame", python="verdict.blame()")
+                words.append(f"{blame} looks for the fewest such rows, and proves a floor.")
         else:
             return []
         if not len(rows):
@@ -174,13 +162,12 @@ class Chapter:
 
 
 def still(
-    subject: Subject, dataset: Dataset, most_rows: int, witness: Any = ()
+    subject: Subject, dataset: Dataset, most_rows: int, witness: ArrayLike = ()
 ) -> tuple[Element, payload.Fields]:
     """A picture of the model itself: its place on the page, and its data."""
     witness = markable(np.asarray(witness, np.intp))
-    stage = Stage(subject, subject.sample(most_rows, witness), grid=120)
-    fields = payload.cast(stage, dataset) | {"witness": stage.place(witness).tolist()}
-    notes = tag("p.note", " ".join(stage.notes())) if stage.notes() else None
-    return tag("div.card", tag("div.still"), notes), fields | {
-        "frames": [payload.scene(stage.scene())]
-    }
+    layout = SceneLayout(subject, subject.sample(most_rows, witness), grid=120)
+    fields = payload.rows_and_classes(layout, dataset) | {"witness": layout.place(witness).tolist()}
+    notes = tag("p.note", " ".join(layout.notes())) if layout.notes() else None
+    fields["frames"] = [payload.scene(layout.scene())]
+    return tag("div.card", tag("div.still"), notes), fields
