@@ -174,9 +174,8 @@ def test_python_writes_the_check_report_that_the_command_does(pla, write_rows, l
     path = write_rows(SQUARE, labels)
     pla("check", path, "--blame", "--report", "command.html")
     verdict = check_separability(read_dataset(path))
-    for each in verdict.values():
-        if not each.separable:
-            each.blame()
+    if not verdict.separable:
+        verdict.blame()
     write_check_report("python.html", verdict)
     assert report_data(Path("python.html")) == report_data(Path("command.html"))
     assert ("rows to blame" in text_of("python.html")) == (not verdict.separable)

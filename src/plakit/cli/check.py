@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from plakit.cli import terminal
-from plakit.cli.cluster import check_cluster, cluster_options, read_on_cluster
+from plakit.cli.cluster import check_cluster, cluster_options
 from plakit.cli.data_options import data_options, input_files
 from plakit.cli.outputs import (
     HTML_OUTPUT,
@@ -74,6 +74,7 @@ def command(
     from plakit.separability.work import WORK_LIMIT
     from plakit.text.proofs import unused_scale
     from plakit.workflows.checking import check_dataset
+    from plakit.workflows.clusters import read_on_cluster
 
     if not blame and (effort or seed is not None):
         raise click.UsageError("--effort and --seed steer the search of --blame. Add --blame.")
@@ -82,7 +83,8 @@ def command(
     check_outputs([certificate, report_file], input_files(path))
     check_cluster(cluster, {"--blame": blame, "--report": report_file})
     plan = plan_reading(path, **data)
-    dataset = read_on_cluster(plan, cluster) if cluster else plan.read()
+    until_done = click.get_current_context().with_resource
+    dataset = until_done(read_on_cluster(plan, **cluster)) if cluster else plan.read()
     verdict = check_dataset(dataset, work_limit or WORK_LIMIT)
     for each in verdict.values():
         if blame and each.separable is False:

@@ -1,16 +1,11 @@
 """`--cluster`, which `train` and `check` share."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from plakit.cli.data_options import option_group
 from plakit.support.errors import InputError
-from plakit.workflows import clusters
-
-if TYPE_CHECKING:
-    from plakit.data.reading import Reading
-    from plakit.distributed.readers import DistributedDataset
 
 # The command gets one argument, `cluster`: a dict that is empty without these options.
 cluster_options = option_group(
@@ -38,8 +33,3 @@ def check_cluster(cluster: dict[str, Any], local_only: dict[str, Any]) -> None:
     for option, value in local_only.items():
         if value:
             raise InputError(f"{option} needs all the rows on one machine. Leave out --cluster.")
-
-
-def read_on_cluster(plan: "Reading", cluster: dict[str, Any]) -> "DistributedDataset":
-    """The cluster is let go when the command ends."""
-    return click.get_current_context().with_resource(clusters.read_on_cluster(plan, **cluster))

@@ -5,11 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from plakit.cli import terminal
-from plakit.cli.outputs import (
-    HTML_OUTPUT,
-    check_outputs,
-    json_option,
-)
+from plakit.cli.outputs import HTML_OUTPUT, check_outputs, json_option
 
 if TYPE_CHECKING:
     from plakit.core.trace import Trace

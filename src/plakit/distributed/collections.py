@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import dask
 import dask.array as da
@@ -68,19 +68,15 @@ def distributed_rows(
 
     each = [beside_rows("y", y), beside_rows("sample_weight", sample_weight), firsts]
     loaded = pieces["X"].map(_load, to_matrix, to_weights, each=each)
-    contents = loaded.ask(_contents)
-    found = np.concatenate([part.classes for part in contents if len(part.classes)])
+    own_classes, own_totals, entries = zip(*loaded.ask(_contents), strict=True)
+    found = np.concatenate([own for own in own_classes if len(own)])
     classes = encode_labels(found, len(found))[0]
 
-    places = [np.searchsorted(classes, part.classes.astype(classes.dtype)) for part in contents]
-    totals = [
-        np.bincount(known, part.totals, len(classes))
-        for known, part in zip(places, contents, strict=True)
-    ]
-    entries = sum(part.entries for part in contents)
+    places = [np.searchsorted(classes, own.astype(classes.dtype)) for own in own_classes]
+    totals = [np.bincount(k, t, len(classes)) for k, t in zip(places, own_totals, strict=True)]
     if any(0 < len(known) < len(classes) for known in places):
-        loaded = loaded.map(_recoded, classes, each=[places])
-    return Shards.of(loaded, rows, width, entries, totals), classes
+        loaded = loaded.map(_recoded, each=[places])
+    return Shards.of(loaded, rows, width, sum(entries), totals), classes
 
 
 def _pieces(given: dict[str, Collection]) -> tuple[dict[str, Partitions], dict[str, list[int]]]:
@@ -129,12 +125,6 @@ def _cut(start: int, length: int, *pieces: Collection) -> np.ndarray:
     return np.concatenate([np.ravel(piece) for piece in pieces])[start : start + length]
 
 
-class _Contents(NamedTuple):
-    classes: np.ndarray
-    totals: np.ndarray
-    entries: int
-
-
 def _load(
     X: Collection,
     y: Collection,
@@ -168,10 +158,10 @@ def converted(X: Collection, to_matrix: Callable[[Collection], Matrix] = as_matr
         raise InputError(f"X must be a table of numbers, with none missing: {error}.") from error
 
 
-def _contents(shard: Shard) -> _Contents:
+def _contents(shard: Shard) -> tuple[np.ndarray, np.ndarray, int]:
     totals = np.bincount(shard.codes, shard.weights, len(shard.classes))
-    return _Contents(shard.classes, totals, entry_count(shard.X))
+    return shard.classes, totals, entry_count(shard.X)
 
 
-def _recoded(shard: Shard, places: np.ndarray, classes: np.ndarray) -> Shard:
-    return replace(shard, codes=places.astype(np.int32).take(shard.codes), classes=classes)
+def _recoded(shard: Shard, places: np.ndarray) -> Shard:
+    return replace(shard, codes=places.astype(np.int32).take(shard.codes))

@@ -23,6 +23,7 @@ from plakit.support.errors import InputError
 from plakit.support.threads import thread_count
 from plakit.text.phrases import listed
 
+# A scheduler that runs answers at once, but workers may have to be started.
 CONNECT_SECONDS, WORKER_SECONDS = 5, 60
 
 _LOOPBACK = "127.0.0.1"

@@ -25,7 +25,7 @@ class Shard:
     first: int  # the number of its first row
     weights: np.ndarray | None = None
     lines: np.ndarray | None = None  # in its file
-    classes: np.ndarray = field(default_factory=lambda: np.empty(0))  # if from a Dask collection
+    classes: np.ndarray = field(default_factory=lambda: np.empty(0))  # its own, as first loaded
     prepared: dict[str, Problem] = field(default_factory=dict, init=False)  # a cache
 
     def __getstate__(self) -> dict[str, object]:

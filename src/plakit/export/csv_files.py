@@ -16,7 +16,7 @@ from plakit.support.files import PathLike, replacing_text, spreadsheet_text
 if TYPE_CHECKING:
     from plakit.model import Model
 
-MOST_TRACE_CELLS = 10**9
+MOST_TRACE_CELLS = 10**9  # a file of up to 20 GB
 _BLOCK_ROWS = 1 << 16
 
 

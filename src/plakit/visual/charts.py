@@ -56,17 +56,17 @@ def errors_chart(history: History, test: Subject | None = None) -> Chart:
         errors = count_errors(live, data, on_test)
         kind = "thin" if in_pocket or len(updates) > 100 else "bold"
         name = f"live weights, {rows}"
-        series.append(Series(name, updates, _percent(errors), 4 + on_test, kind, on_test))
+        series.append(Series(name, updates, errors.percent, 4 + on_test, kind, on_test))
         if not errors.exact:
             notes.append(f"Estimated on {errors.rows:,} of the {data.n_rows:,} {rows} rows.")
         if in_pocket:
             kept = (
                 count_errors(pocket, data, True) if on_test else Errors(record, data.n_rows, True)
             )
-            rates = np.append(_percent(kept), _percent(kept)[-1])
+            rates = np.append(kept.percent, kept.percent[-1])
             series.append(Series(f"pocket, {rows}", held, rates, int(on_test), "stairs", on_test))
         if own_result:
-            rate = _percent(count_errors(subject.fit.classifier, data, on_test))
+            rate = count_errors(subject.fit.classifier, data, on_test).percent
             name = f"{subject.origin[0].lower()}{subject.origin[1:]}, {rows}"
             ends = np.array([0, history.total])
             series.append(Series(name, ends, rate.repeat(2), 2 + on_test, "limit", on_test))
@@ -75,10 +75,6 @@ def errors_chart(history: History, test: Subject | None = None) -> Chart:
     scale = "linear" if history.total <= LONGEST_LINEAR_AXIS else "log1p"
     title = f"{history.name}: errors over {counted(history.total, 'update')}"
     return Chart(title, "rows wrong (%)", series, scale, "linear", notes)
-
-
-def _percent(errors: Errors) -> np.ndarray:
-    return 100 * errors.counts / max(1, errors.rows)
 
 
 def proof_chart(history: History, verdict: "Decision") -> Chart:

@@ -26,10 +26,14 @@ class Errors(NamedTuple):
     rows: int  # among which they were counted
     exact: bool  # whether those are all the rows
 
+    @property
+    def percent(self) -> np.ndarray:
+        return 100 * self.counts / max(1, self.rows)
+
     def words(self, k: int) -> str:
         if self.exact:
             return f"{self.counts[k]:,} of {counted(self.rows, 'row')} wrong"
-        return f"about {100 * self.counts[k] / self.rows:.3g}% of the rows wrong"
+        return f"about {self.percent[k]:.3g}% of the rows wrong"
 
 
 class Step(NamedTuple):

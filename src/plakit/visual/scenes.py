@@ -22,7 +22,7 @@ from plakit.visual.subject import Subject, support_count
 
 _PADDING = 0.08  # of the data's own range, on each side
 _DIRECTIONS = 6  # principal ones, among which the main direction across a score is sought
-_GRID_WORK = 3e7  # kernel values or scores that a grid may cost
+_GRID_WORK = 3e7  # kernel values or scores that a grid may cost: a fraction of a second
 
 
 class Axis(NamedTuple):

@@ -22,7 +22,7 @@ from plakit.support.files import PathLike, replacing_text
 from plakit.support.threads import map_threads
 from plakit.workflows.studies import Columns, FixedStudy, GeneratedStudy
 
-MOST_RUNS = 10_000_000
+MOST_RUNS = 10_000_000  # their measures take 800 MB
 MEASURES = (
     "updates",
     "passes",

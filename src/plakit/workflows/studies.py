@@ -61,7 +61,7 @@ class FixedStudy:
         if not runs_are_short(self._problem, self._settings):
             return 1
         widest = max(self.data.X.shape[1], len(self._test.codes) if self._test else 0)
-        return max(1, (1 << 18) // widest)
+        return max(1, (1 << 18) // widest)  # 2 MB of weights or scores, which stay in cache
 
     @cached_property
     def decision(self) -> "Decision":

@@ -123,7 +123,7 @@ def _overlays(lengths: Axes, errors: Axes, experiment: "Experiment", count: int)
             stack, record = history.stack(updates), history.trace.pocket_record
             wrong = count_errors(stack, history.subject)
             lengths.plot(updates, _lengths(history, stack, updates), color=COLOURS[1], **faint)
-            errors.plot(updates, 100 * wrong.counts / wrong.rows, color=COLOURS[4], **faint)
+            errors.plot(updates, wrong.percent, color=COLOURS[4], **faint)
             if record is not None:
                 pocket, rates = True, 100 * record[history.pocketed(updates)] / len(data.codes)
                 errors.step(updates, rates, where="post", color=COLOURS[1], zorder=3, **faint)

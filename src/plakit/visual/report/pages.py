@@ -127,7 +127,9 @@ def _illustration(dataset: Dataset, verdict: Verdict, n_runs: int) -> Subject:
     fit = LocalExamples(dataset.X, (dataset.codes == code).astype(np.int32), 2).train(settings)
     if plane := (verdict if blame is None else bounded(blame.rest, dataset.X)).float_separator():
         best = Linear.of(*plane)
-        fit = replace(fit, classifier=best, stop_reason="separator" if blame is None else "search")
+        fit = replace(
+            fit, classifier=best, stop_reason="separator" if verdict.separable else "search"
+        )
     subject = Subject(
         dataset.X, dataset.codes, dataset.classes, dataset.encoding, fit, settings, dataset
     )
