@@ -209,10 +209,11 @@ def test_an_estimator_fitted_on_a_dataset_is_drawn_with_its_names(ax, write_rows
     assert points_by_row(ax, dataset.codes) == pytest.approx(blobs(30, 2, 3)[0])
 
 
-def test_a_dataset_is_drawn_under_the_scaling_of_the_model(ax, write_rows):
+@pytest.mark.parametrize("scale", [None, "standard"])
+def test_a_dataset_is_drawn_under_the_scaling_of_the_model(ax, write_rows, scale):
     path = write_rows(SQUARE, AND)
     dataset = read_dataset(path, scale=10)
-    plot_boundary(train(read_dataset(path, scale="standard"), "pla"), dataset, ax=ax)
+    plot_boundary(train(read_dataset(path, scale=scale), "pla"), dataset, ax=ax)
     assert ax.get_title("left").endswith("0 of 4 rows wrong")
     assert points_by_row(ax, dataset.codes) == pytest.approx(SQUARE)
 

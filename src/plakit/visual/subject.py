@@ -171,4 +171,5 @@ def _is_fitted_on(model: Model, dataset: Dataset) -> bool:
     ours, theirs = model.encoding, dataset.encoding
     labels = np.array([-1, 1]) if theirs.labels.against_rest else theirs.label_values
     same_width = len(ours.feature_names) == dataset.X.shape[1]
-    return ours.is_identity and same_width and np.array_equal(model.classes, labels)
+    on_arrays = ours.is_identity and ours.schema.label is None and ours.schema.first_index is None
+    return on_arrays and same_width and np.array_equal(model.classes, labels)
