@@ -6,7 +6,7 @@ import numpy as np
 
 from plakit.data import Dataset
 from plakit.learn.hyperplanes import Linear
-from plakit.separability import Witness
+from plakit.separability.decision import Witness
 from plakit.text.phrases import counted
 from plakit.visual.history import History
 from plakit.visual.report.markup import number, table, tag

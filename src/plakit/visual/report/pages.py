@@ -12,7 +12,7 @@ from plakit.learn.backends import LocalExamples
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
 from plakit.model import Model
-from plakit.separability import Decision
+from plakit.separability.decision import Decision
 from plakit.support import progress
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from plakit.core.ties import predicted_codes
 from plakit.data import Dataset
 from plakit.learn.blame import Blame
-from plakit.separability import Decision
+from plakit.separability.decision import Decision
 from plakit.support.doors import by_door
 from plakit.text.phrases import counted
 from plakit.text.verdicts import explain, explain_blame, updates_allowed
