@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from plakit.data import Dataset, read_dataset
 from plakit.data.fitting import LocalTables
 from plakit.data.reading import plan_reading
-from plakit.data.rounding import rounded_columns
 
 STAMPS = [1700000000000000001 + k for k in range(4)]
 LOSSY = [
@@ -17,10 +17,13 @@ LOSSY = [
     [1, 2, 3, -(2**53) - 1],
     ["0.10000000000000000001", "0.10000000000000000002", 1, 2],
     ["0.3", "0.30000000000000001", 1, 2],
+    [1, 2, 3, 1700000000000000256],  # a float, but not the shortest decimal of one
+    [0.5, 2, 3, 2**60],
     ["1e-400", 0, 1, 2],
 ]
 HARMLESS = [
-    [2**53, 2**60, "1e23", "1.7e18"],
+    [2**53, 1700000000000000000, "1e23", "1.7e18"],
+    [2**53, 1700000000000000000, 1700000000000000300, 1],
     ["0e-99999999999999999999", 1, 2, 3],
     ["0.33333333333333333333", "0.33333333333333333333", "0.66666666666666666667", 1],
     ["0.1", "0.10000000000000001", "1.000000000000000056e-01", 1],
@@ -47,10 +50,23 @@ def test_text(read, any_parser, kind, cells):
 @pytest.mark.parametrize("spell", [repr, "{:.17g}".format, "{:.18e}".format, "{:.25f}".format])
 def test_printed_floats_are_floats(read, spell):
     rng = np.random.default_rng(0)
-    values = rng.choice(rng.normal(size=500) * 10.0 ** rng.integers(-5, 30, 500), 12_000).tolist()
+    top = 15 if spell(1e16).startswith("10") else 30  # written out, huge floats are whole numbers
+    values = rng.choice(rng.normal(size=500) * 10.0 ** rng.integers(-5, top, 500), 12_000).tolist()
     text = "".join(f"{spell(value)},{n % 2}\n" for n, value in enumerate(values))
     assert read(text).rounded_columns == []
-    assert read(text + "0.7,0\n0.70000000000000000001,1\n").rounded_columns == ["column 1"]
+    assert read("0.7,0\n0.70000000000000000001,1\n" + text).rounded_columns == ["column 1"]
+    assert read(text + f"{STAMPS[0]},1\n").rounded_columns == ["column 1"]
+
+
+def test_the_file_is_not_needed_again(write, tmp_path):
+    name = write("".join(map("{},{}\n".format, STAMPS[::-1], "abab")))
+    data = read_dataset(name)
+    (tmp_path / name).unlink()
+    assert data.rounded_columns == ["column 1"]
+
+
+def test_libsvm_indices_in_any_order(read, any_parser):
+    assert read(f"a 9:{STAMPS[0]} 2:1\nb 9:1 2:1e30\n").rounded_columns == ["index 9"]
 
 
 def test_decimal_commas_and_columns_left_out(read):
@@ -74,4 +90,5 @@ def test_a_collision_across_partitions(write):
     plan = plan_reading(write("".join(map("{},{}\n".format, LOSSY[2], "abab"))))
     fitted = plan.fit(LocalTables([part.read() for part in plan.partitions(1)]))
     assert len(fitted.tables.tables) == 4
-    assert rounded_columns(fitted.tables, fitted.encoding.schema) == ["column 1"]
+    part = Dataset.of(fitted.tables.tables[0], fitted.encoding, "", {})
+    assert part.rounded_columns == ["column 1"]

@@ -14,7 +14,6 @@ from plakit.data.encode.classes import typed
 from plakit.data.encode.moments import Moments
 from plakit.data.findings import Findings
 from plakit.data.fitting import LocalTables, fit_features, survey_of
-from plakit.data.rounding import rounded_columns
 from plakit.data.scratch import mapped
 from plakit.data.table import Table
 from plakit.text.notes import describe
@@ -24,6 +23,9 @@ if TYPE_CHECKING:
 from plakit.support.errors import InputError
 
 RowNumbers = np.ndarray | list[int]
+# An array, or None for rows without labels. With `Any` in the place of None, a type checker knows
+# the array's members, and does not make every user of a training file test for None.
+LabelArray = np.ndarray | Any
 
 
 class BaseDataset(ABC):
@@ -69,7 +71,7 @@ class BaseDataset(ABC):
     def rounded_columns(self) -> list[str]:
         """The titles of the feature columns in which float64 lost digits that could matter.
 
-        A proof would be about other numbers than the file's. The first use looks at the file again.
+        A proof would be about other numbers than the file's.
         """
 
     def influence(self, coef: np.ndarray) -> np.ndarray:
@@ -130,7 +132,7 @@ class Dataset(BaseDataset):
     """Its arrays are memory maps of scratch files when they would not fit in memory."""
 
     X: Matrix  # finite
-    codes: Any  # each row's place in `classes`, -1 if it has none; None if no row has a label
+    codes: LabelArray  # each row's place in `classes`, or -1 if it has none
     encoding: "Encoding"
     table: Table  # the same rows before encoding
     source: str
@@ -151,7 +153,7 @@ class Dataset(BaseDataset):
         return Dataset.of(self.table, encoding, self.source, self.findings)
 
     @cached_property
-    def y(self) -> Any:
+    def y(self) -> LabelArray:
         """The labels: numbers if all of them are, else text. Under `positive`, +1 and -1."""
         labels = self.encoding.labels
         if self.codes is None:
@@ -203,9 +205,9 @@ class Dataset(BaseDataset):
     def moments(self) -> Moments:
         return Moments.estimated(self.X)
 
-    @cached_property
+    @property
     def rounded_columns(self) -> list[str]:
-        return rounded_columns(LocalTables([self.table]), self.encoding.schema)
+        return self.encoding.schema.numeric_titles(self.table.rounded)
 
     def codes_of(self, rows: RowNumbers) -> np.ndarray:
         return self.codes[rows]

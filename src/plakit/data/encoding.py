@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from plakit.core.matrix import Matrix, as_matrix, is_sparse, row_blocks
+from plakit.core.matrix import Matrix, as_matrix, is_sparse
 from plakit.data.dataset import Dataset
 from plakit.data.encode.classes import Labels, typed
 from plakit.data.encode.features import Features, Intercept, Names
@@ -17,7 +17,7 @@ from plakit.data.planning import plan_like
 from plakit.data.scratch import as_sparse, assemble_csr
 from plakit.data.sources import Source
 from plakit.data.survey import Gaps, usable_rows
-from plakit.data.table import Origin, Table, read_table
+from plakit.data.table import Partition, Table, entries_where, read_table
 from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
@@ -109,8 +109,7 @@ class Encoding:
 
     def usable(self, table: Table) -> Table:
         """The rows of another file that training would have kept. Its columns must be ours."""
-        absent = [self.labels.is_absent(spelling) for spelling in table.spellings]
-        table = usable_rows(table, self.labels.only, self.missing == "drop", absent, False)
+        table = usable_rows(table, self.labels.only, self.missing == "drop", self.classes, False)
         self._refuse_gaps(table, "drop", "mean")
         return table
 
@@ -155,22 +154,16 @@ class Encoding:
         if schema.label is None and not (schema.names and file.names):
             self._require_width(file.width)
         request = schema.match(file, self.labels.is_class)._replace(label=None)
-        return read_table([Origin(file, request)], 0, several=False, limited=False)
+        return read_table([Partition(file, request)], 0, limited=False)
 
     def _table_of_numbers(self, X: Matrix) -> Table:
-        rows, has_gaps = X.shape[0], False
-        for start, stop in row_blocks(X):
-            values = X.data[X.indptr[start] : X.indptr[stop]] if is_sparse(X) else X[start:stop]
-            if not np.isfinite(values).all():
-                has_gaps = True
-                if np.isinf(values).any():
-                    block = as_sparse(X[start:stop])
-                    row = (
-                        start
-                        + np.searchsorted(block.indptr, np.isinf(block.data).argmax(), "right")
-                        - 1
-                    )
-                    raise InputError(f"{_IN_MEMORY} holds infinity in row {row}. Correct it.")
+        rows, values = X.shape[0], X.data if is_sparse(X) else X
+        # A finite sum, the usual case, rules out gaps and infinity in one pass.
+        with np.errstate(all="ignore"):
+            has_gaps = not np.isfinite(values.sum())
+        for found, _ in entries_where(X, np.isinf) if has_gaps else []:
+            raise InputError(f"{_IN_MEMORY} holds infinity in row {found[0]}. Correct it.")
+        has_gaps = has_gaps and any(entries_where(X, np.isnan))
         none = np.broadcast_to(np.int32(0), rows)
         table = Table(
             X, np.empty((rows, 0), np.int32), [], none, [""], np.arange(rows), [_IN_MEMORY]

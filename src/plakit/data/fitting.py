@@ -19,7 +19,7 @@ from plakit.data.findings import Findings
 from plakit.data.infer.columns import most_classes
 from plakit.data.infer.schema import Schema
 from plakit.data.options import Missing, Options
-from plakit.data.survey import Survey, training_rows
+from plakit.data.survey import Survey, usable_rows
 from plakit.data.table import Result, Table, Tables
 from plakit.support.doors import option
 from plakit.support.errors import InputError
@@ -44,7 +44,9 @@ def fit_training_rows(
     """The usable rows; their classes and their features; how many they are; and what was done."""
     only, named = options.chosen_classes, options.named_classes
     drop_gaps = options.missing == "drop"
-    tables = tables.map(partial(training_rows, only=only, drop_gaps=drop_gaps, named=named))
+    tables = tables.map(
+        partial(usable_rows, only=only, drop_gaps=drop_gaps, named=named, need_labels=True)
+    )
     survey, forced = survey_of(tables, schema), findings.forced_text
     _check_labels(survey, schema, options, source, schema.label in forced)
     drop, mean, ignore = option("missing", "drop"), option("missing", "mean"), option("ignore")

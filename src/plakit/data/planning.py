@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
+from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -18,14 +18,15 @@ import numpy as np
 from plakit.core.matrix import entry_count
 from plakit.data.dataset import Dataset
 from plakit.data.findings import Findings
-from plakit.data.fitting import LocalTables
+from plakit.data.fitting import LocalTables, survey_of
 from plakit.data.formats.base import File, Mapper, Request
 from plakit.data.infer.header import Recogniser
 from plakit.data.infer.opening import open_file
 from plakit.data.options import Overrides, refuse_unknown
+from plakit.data.rounding import collide
 from plakit.data.sources import Source, find_sources
-from plakit.data.survey import Gaps, tally
-from plakit.data.table import Origin, Table, Tables, read_table
+from plakit.data.survey import Survey
+from plakit.data.table import Partition, Table, Tables, read_table
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
 from plakit.text.phrases import listed, quoted
@@ -42,18 +43,6 @@ class Fitted(NamedTuple):
 
 
 @dataclass
-class Partition:
-    """A file or a span of one, which any process that sees the file can read."""
-
-    origin: Origin
-    several: bool
-
-    def read(self) -> Table:
-        size = (self.origin.span or self.origin.file.source).size
-        return read_table([self.origin], size, several=self.several, limited=True)
-
-
-@dataclass
 class Reading(ABC):
     """Files that are to be parsed, here or by partitions, and then given to `fit`."""
 
@@ -65,9 +54,8 @@ class Reading(ABC):
     limited = True  # whether the numbers of categories and classes are capped
 
     def read(self) -> Dataset:
-        parts = (Origin(file, request) for file, request in self._files())
-        size, several = sum(source.size for source in self.sources), len(self.sources) > 1
-        local = LocalTables([read_table(parts, size, several=several, limited=self.limited)])
+        size = sum(source.size for source in self.sources)
+        local = LocalTables([read_table(self._files(), size, limited=self.limited)])
         fitted = self.fit(local)
         dataset = Dataset.of(local.tables[0], fitted.encoding, self.name, fitted.inferred)
         dataset.options = self.arguments()
@@ -83,16 +71,35 @@ class Reading(ABC):
         The lines of each range are counted through `map`, whose arguments can be pickled.
         """
         parts = []
-        for file, request in self._files():
+        for whole in self._files():
+            file = whole.file
             light = replace(file, sample=[cells[:40] for cells in file.sample])  # it is sent away
-            parts += [Origin(light, request, span) for span in file.spans(size, map)]
-        return [Partition(part, len(self.sources) > 1) for part in parts]
+            parts += [whole._replace(file=light, span=span) for span in file.spans(size, map)]
+        return parts
+
+    def _files(self) -> Iterator[Partition]:
+        first, several, request = self.first, len(self.sources) > 1, self._request(self.first)
+        collided = (j for j, cells in first.top_cells(request) if collide(cells, first.notation))
+        yield Partition(first, request, several, frozenset(collided))
+        for source in self.sources[self.sources.index(first.source) + 1 :]:
+            file = open_file(source, self.given, self._known)
+            if not file.is_empty:
+                yield Partition(file, self._request(file), several)
+
+    def _with_form(self, findings: Findings) -> Findings:
+        """With what is known of the files once they have been read."""
+        header, charset = self.first.names is not None, self.first.charset
+        return replace(findings, files=len(self.sources), header=header, charset=charset)
 
     @abstractmethod
     def fit(self, tables: Tables) -> Fitted: ...
 
     @abstractmethod
-    def _files(self) -> Iterator[tuple[File, Request]]: ...
+    def _request(self, file: File) -> Request: ...
+
+    @property
+    @abstractmethod
+    def _known(self) -> Recogniser | None: ...
 
 
 def indices_in_use(tables: Tables) -> np.ndarray:
@@ -153,10 +160,8 @@ class MatchingPlan(Reading):
             tables = tables.map(partial(Table.with_indices, wanted=schema.indices(lowest)))
             unused = before - sum(tables.gather(_entries))
         tables = tables.map(encoding.usable)
-        labels, dropped, filled, unseen = zip(
-            *tables.gather(partial(_changes, encoding)), strict=True
-        )
-        counts = sum(labels, Counter[str]())
+        survey = survey_of(tables, schema)
+        counts = survey.labels
         if not counts:
             raise InputError(
                 f"No row of {self.name} is left: each has a missing value, or a class other than "
@@ -164,12 +169,10 @@ class MatchingPlan(Reading):
             )
         strange, recoded = self._strange_labels(counts)
         findings = replace(
-            self.first.findings,
-            files=len(self.sources),
-            charset=self.first.charset,
-            dropped=dict(sum(dropped, Counter())),
-            filled=sum(filled),
-            unseen=dict(sum(unseen, Counter())),
+            self._with_form(self.first.findings),
+            dropped=dict(survey.dropped),
+            filled=survey.gaps.total,
+            unseen=self._unseen(survey),
             unused_entries=unused,
             strange_labels=strange,
             recoded_labels=recoded,
@@ -193,28 +196,21 @@ class MatchingPlan(Reading):
         is_common = 10 * sum(strange.values()) > counts.total()
         return strange, is_common and len(seen) < len(labels.classes)
 
-    def _files(self) -> Iterator[tuple[File, Request]]:
-        schema, later = self.encoding.schema, self.sources.index(self.first.source) + 1
-        others = (
-            open_file(source, self.given, schema.recognises) for source in self.sources[later:]
-        )
-        for file in chain([self.first], others):
-            if not file.is_empty:
-                yield file, schema.match(file, self.encoding.labels.is_class)
+    def _unseen(self, survey: Survey) -> dict[str, int]:
+        """For each text column that has any, how many values training never saw."""
+        schema, unseen = self.encoding.schema, Counter[str]()
+        for k, counts in enumerate(survey.categories):
+            is_new = self.encoding.features.places(k, list(counts)) < 0
+            unseen[schema.title(schema.text[k])] = sum(compress(counts.values(), is_new))
+        return dict(+unseen)
+
+    def _request(self, file: File) -> Request:
+        return self.encoding.schema.match(file, self.encoding.labels.is_class)
+
+    @property
+    def _known(self) -> Recogniser:
+        return self.encoding.schema.recognises
 
 
 def _entries(table: Table) -> int:
     return entry_count(table.numbers)
-
-
-def _changes(
-    encoding: "Encoding", table: Table
-) -> tuple[Counter[str], Counter[str], int, Counter[str]]:
-    """Its labels, the rows dropped, the gaps filled, and by column the unknown words."""
-    schema, unseen = encoding.schema, Counter[str]()
-    for k, words in enumerate(table.vocabularies):
-        counts = tally(table.categories[:, k], words)
-        places = encoding.features.places(k, list(counts))
-        strange = sum(n for n, place in zip(counts.values(), places, strict=True) if place < 0)
-        unseen[schema.title(schema.text[k])] = strange
-    return tally(table.labels, table.spellings), table.dropped, Gaps.of(table, schema).total, unseen

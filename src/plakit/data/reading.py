@@ -12,7 +12,7 @@ from plakit.data.encoding import Encoding
 from plakit.data.findings import Findings
 from plakit.data.fitting import fit_training_rows
 from plakit.data.formats.base import File, Request, sample_size
-from plakit.data.infer.opening import open_file
+from plakit.data.infer.header import Recogniser
 from plakit.data.infer.roles import choose_schema, indexed_schema
 from plakit.data.infer.schema import Schema
 from plakit.data.options import ColumnSpec, Missing, Options, Overrides, Scale, refuse_unknown
@@ -135,28 +135,29 @@ class TrainingPlan(Reading):
             schema = indexed_schema(min(firsts), max(lasts), options, in_use)
             expanded_width(len(schema.numeric), options.poly or 1)
             tables = tables.map(partial(Table.with_indices, wanted=schema.numeric))
-        findings = replace(self.findings, files=len(self.sources), charset=self.first.charset)
+        findings = self._with_form(self.findings)
         tables, labels, features, rows, findings = fit_training_rows(
             tables, schema, options, self.name, findings
         )
         return Fitted(Encoding(schema, labels, features, options.missing), tables, rows, findings)
 
-    def _files(self) -> Iterator[tuple[File, Request]]:
-        first, schema = self.first, self.schema
-        yield first, schema.request if schema else Request([], [], 0)
-        for source in self.sources[1:]:
-            file = open_file(source, self.given, schema.recognises if schema else None)
-            if file.is_empty:
-                continue
-            if file.indexed != first.indexed or file.width != first.width:
-                raise InputError(
-                    f"{source.name} does not have the columns of {first.source.name}. "
-                    "Read only files of one kind together, with a glob such as 'data/*.csv'."
-                )
-            request = schema.match(file, bool) if schema else Request([], [], 0)
-            if request.label is None:
-                raise InputError(f"{source.name} lacks the label column of {first.source.name}.")
-            yield file, request
+    def _request(self, file: File) -> Request:
+        first, schema, name = self.first, self.schema, file.source.name
+        if file.indexed != first.indexed or file.width != first.width:
+            raise InputError(
+                f"{name} does not have the columns of {first.source.name}. "
+                "Read only files of one kind together, with a glob such as 'data/*.csv'."
+            )
+        if not schema:
+            return Request([], [], 0)
+        request = schema.request if file is first else schema.match(file, bool)
+        if request.label is None:
+            raise InputError(f"{name} lacks the label column of {first.source.name}.")
+        return request
+
+    @property
+    def _known(self) -> Recogniser | None:
+        return self.schema.recognises if self.schema else None
 
 
 def _with_wider_sample(first: File, later: Iterator[File], count: int) -> File:

@@ -1,31 +1,30 @@
 """Which rows of a table can be used, and what they hold. Surveys of partitions add up."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from plakit.core.matrix import is_sparse, row_blocks
 from plakit.data.cells import any_number, is_missing, label_key
 from plakit.data.encode.classes import is_absent
 from plakit.data.infer.schema import Schema
 from plakit.data.scratch import pieces
-from plakit.data.table import Table
+from plakit.data.table import Table, entries_where
 
 
 def usable_rows(
-    table: Table, only: Sequence[str], drop_gaps: bool, absent: Sequence[bool], need_labels: bool
+    table: Table, only: Sequence[str], drop_gaps: bool, named: Sequence[str], need_labels: bool
 ) -> Table:
     """Without the rows of classes other than `only`, if any, and those with gaps, if asked.
 
-    `absent` says which of the table's spellings are no label.
+    Labels such as NA are missing unless they are `named` as classes.
     """
     if not only and not drop_gaps:
         return table
     wanted = set(map(label_key, only))
-    unlabelled = np.array(absent, bool)
+    unlabelled = np.array([is_absent(spelling, named) for spelling in table.spellings], bool)
     chosen = np.array([not only or label_key(word) in wanted for word in table.spellings], bool)
     kept = (chosen | unlabelled)[table.labels]
     dropped = Counter(classes=len(table) - int(kept.sum()))
@@ -44,26 +43,8 @@ def usable_rows(
     )
 
 
-def training_rows(
-    table: Table, only: Sequence[str], drop_gaps: bool, named: Sequence[str]
-) -> Table:
-    absent = [is_absent(spelling, named) for spelling in table.spellings]
-    return usable_rows(table, only, drop_gaps, absent, need_labels=True)
-
-
-def _gaps(table: Table) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The rows and columns of missing numbers, a block at a time."""
-    for start, stop in row_blocks(table.numbers) if table.has_gaps else []:
-        block = table.numbers[start:stop]
-        if is_sparse(block):
-            entries = np.flatnonzero(np.isnan(block.data))
-            yield (
-                start + np.searchsorted(block.indptr, entries, "right") - 1,
-                block.indices[entries],
-            )
-        else:
-            rows, columns = np.nonzero(np.isnan(block))
-            yield start + rows, columns
+def _gaps(table: Table) -> Iterable[tuple[np.ndarray, np.ndarray]]:
+    return entries_where(table.numbers, np.isnan) if table.has_gaps else []
 
 
 class Gaps(NamedTuple):
@@ -74,8 +55,7 @@ class Gaps(NamedTuple):
     def of(cls, table: Table, schema: Schema) -> "Gaps":
         total, first = 0, ""
         for rows, columns in _gaps(table):
-            if len(rows) and not first:
-                first = f"{table.place(rows[0])}, {schema.title(schema.numeric[columns[0]])}"
+            first = first or f"{table.place(rows[0])}, {schema.title(schema.numeric[columns[0]])}"
             total += len(rows)
         return cls(total, first)
 

@@ -20,12 +20,17 @@ from plakit.support.errors import InputError
 Result = TypeVar("Result")
 
 
-class Origin(NamedTuple):
-    """Some columns of a file, or of a span of it."""
+class Partition(NamedTuple):
+    """Some columns of a file or of a span of it, which any process that sees the file can read."""
 
     file: File
     request: Request
+    several: bool = False  # whether it is one of several files, which rows must then name
+    collided: frozenset[int] = frozenset()  # the columns whose top has numbers that collide
     span: Span | None = None
+
+    def read(self) -> "Table":
+        return read_table([self], (self.span or self.file.source).size, limited=True)
 
 
 @dataclass
@@ -42,7 +47,7 @@ class Table:
     has_gaps: bool = False  # False promises that `numbers` holds no NaN
     kept: np.ndarray | None = None  # which of the rows read these are, if not all
     dropped: Counter[str] = field(default_factory=Counter)  # the others, by reason
-    origins: list[Origin] = field(default_factory=list)  # for a second look at the digits
+    rounded: set[int] = field(default_factory=set)  # the columns of `numbers` that lost digits
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -94,11 +99,12 @@ class Table:
     def with_indices(self, wanted: Sequence[int]) -> "Table":
         """LIBSVM rows with a column for each wanted index, in order. Other indices are dropped."""
         X, (first, last) = as_sparse(self.numbers), self.index_range()
+        rounded = {wanted.index(index) for index in self.rounded if index in wanted}
         if isinstance(wanted, range) and wanted.start <= first and last < wanted.stop:
             shift = wanted.start
             indices = mapped(X.indices, lambda piece: piece - shift, X.indices.dtype)
             numbers = assemble_csr(X.data, indices, X.indptr, width=len(wanted))
-            return replace(self, numbers=numbers)
+            return replace(self, numbers=numbers, rounded=rounded)
         known = (
             np.arange(wanted.start, wanted.stop) if isinstance(wanted, range) else np.array(wanted)
         )
@@ -109,7 +115,7 @@ class Table:
             used = known[columns] == block.indices
             ends = np.concatenate([[0], np.cumsum(used)])[block.indptr]
             spool.append(assemble_csr(block.data[used], columns[used], ends, width=len(known)))
-        return replace(self, numbers=spool.finish())
+        return replace(self, numbers=spool.finish(), rounded=rounded)
 
 
 class Tables(Protocol):
@@ -122,82 +128,72 @@ class Tables(Protocol):
         """A small result from each."""
 
 
-def read_table(parts: Iterable[Origin], size: int, *, several: bool, limited: bool) -> Table:
+def read_table(parts: Iterable[Partition], size: int, *, limited: bool) -> Table:
     """Parse files of `size` bytes in all, once. If `limited`, categories and classes are capped."""
-    builder, origins = _Builder(size, several, limited), []
 
-    def parse(part: Origin, job: Job) -> tuple[Origin, Block, float]:
+    def parse(part: Partition, job: Job) -> tuple[Partition, Block, float]:
         return part, job.parse(), job.size
 
-    def jobs() -> Iterator[Callable[[], tuple[Origin, Block, float]]]:
-        for part in parts:
-            yield from (
-                partial(parse, part, job) for job in part.file.jobs(part.request, part.span)
-            )
-            origins.append(part._replace(file=part.file.for_spellings()))
-
+    jobs = (
+        partial(parse, part, job)
+        for part in parts
+        for job in part.file.jobs(part.request, part.span)
+    )
+    builder, done = None, 0.0
     with progress.task("Reading", size) as advance:
-        for part, block, amount in in_order(jobs(), size):
-            builder.add(part.file, part.request, block, amount)
+        for part, block, amount in in_order(jobs, size):
+            builder, done = builder or _Builder(part, limited), done + amount
+            builder.add(part, block, done / max(1, size))
             advance(amount)
-    return replace(builder.finish(), origins=origins)
+    assert builder, "files without rows are never read"
+    return builder.finish()
 
 
 class _Builder:
-    def __init__(self, size: int, several: bool, limited: bool) -> None:
-        self._size, self._read, self._limited = size, 0.0, limited
-        self._first: File | None = None
+    def __init__(self, first: Partition, limited: bool) -> None:
+        self._first, self._limited = first.file, limited
+        self._numbers = MatrixSpool(len(first.request.numeric), first.file.indexed)
+        self._categories = Spool(np.int32, (len(first.request.text),))
+        self._vocabularies: list[dict[str, int]] = [{} for _ in first.request.text]
         self._files: dict[str, int] = {}
-        self._file_of = Spool(np.int32) if several else None
+        self._file_of = Spool(np.int32) if first.several else None
         self._lines, self._labels = Spool(np.int64), Spool(np.int32)
         self._spellings: dict[str, int] = {}
-        self._has_gaps = False
+        self._has_gaps, self._rounded = False, set(first.collided)
 
-    def add(self, file: File, request: Request, block: Block, size: float) -> None:
-        if self._first is None:
-            self._first = file
-            self._numbers = MatrixSpool(block.numbers.shape[1], file.indexed)
-            self._categories = Spool(np.int32, (len(request.text),))
-            self._vocabularies: list[dict[str, int]] = [{} for _ in request.text]
+    def add(self, part: Partition, block: Block, done: float) -> None:
+        """`done` is the share of all the bytes that has been read."""
+        file, request, rows = part.file, part.request, len(block.lines)
         if file.indexed != self._first.indexed:
             names = f"{self._first.source.name} and {file.source.name}"
             raise InputError(f"Of {names}, only one is LIBSVM. Read files of one kind together.")
-        self._read += size
-        done, rows = self._read / max(1, self._size), len(block.lines)
 
-        categories = np.empty((len(request.text), rows), np.int32)
-        for place, (column, known) in enumerate(zip(request.text, self._vocabularies, strict=True)):
-            categories[place] = _merged(block.words[place], known)
-            if self._limited and len(known) > limits.CATEGORIES:
-                problem = (
-                    f"more than {limits.CATEGORIES:,} different values are too many to one-hot "
-                    f"encode. Leave the column out with {option('ignore', column + 1)}."
-                )
-                raise file.fault(
-                    block.lines[np.argmax(categories[place] >= limits.CATEGORIES)], problem, column
-                )
-        unlabelled = Words(np.zeros(rows, np.int32), [""])
-        labels = _merged(unlabelled if request.label is None else block.words[-1], self._spellings)
-        if self._limited and len(self._spellings) > limits.CLASSES:
-            problem = (
-                f"more than {limits.CLASSES:,} different values are too many for classes. "
-                f"Name the label column with {option('label')}."
+        def coded(words: Words, known: dict[str, int], column: int | None) -> np.ndarray:
+            places = [known.setdefault(value, len(known)) for value in words.values]
+            codes, is_label = np.array(places, np.int32)[words.codes], known is self._spellings
+            most = limits.CLASSES if is_label else limits.CATEGORIES
+            if not self._limited or len(known) <= most:
+                return codes
+            problem = f"more than {most:,} different values are too many " + (
+                f"for classes. Name the label column with {option('label')}."
+                if is_label or column is None
+                else f"to one-hot encode. Leave the column out with {option('ignore', column + 1)}."
             )
-            raise file.fault(
-                block.lines[np.argmax(labels >= limits.CLASSES)], problem, request.label
-            )
+            raise file.fault(block.lines[np.argmax(codes >= most)], problem, column)
 
+        hot = list(map(coded, block.words, self._vocabularies, request.text))
+        labels = Words(np.zeros(rows, np.int32), [""]) if request.label is None else block.words[-1]
+        self._labels.append(coded(labels, self._spellings, request.label), done)
+        self._categories.append(np.array(hot, np.int32).reshape(len(hot), rows).T, done)
         self._numbers.append(block.numbers, done)
-        self._categories.append(categories.T, done)
-        self._labels.append(labels, done)
         self._lines.append(block.lines, done)
         self._has_gaps |= block.has_gaps
+        self._rounded |= block.rounded
         place = self._files.setdefault(file.source.name, len(self._files))
         if self._file_of:
             self._file_of.append(np.broadcast_to(place, rows), done)
 
     def finish(self) -> Table:
-        assert self._first, "files without rows are never read"
         return Table(
             numbers=self._numbers.finish(),
             categories=self._categories.finish(),
@@ -209,9 +205,21 @@ class _Builder:
             file_of=self._file_of.finish() if self._file_of else None,
             unit=self._first.unit,
             has_gaps=self._has_gaps,
+            rounded=self._rounded,
         )
 
 
-def _merged(words: Words, known: dict[str, int]) -> np.ndarray:
-    places = [known.setdefault(value, len(known)) for value in words.values]
-    return np.array(places, np.int32)[words.codes]
+def entries_where(X: Matrix, test: np.ufunc) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The rows and columns of the entries that pass a test, for each block that has any."""
+    for start, stop in row_blocks(X):
+        block = X[start:stop]
+        if (found := test(block.data if is_sparse(block) else block)).any():
+            if is_sparse(block):
+                entries = np.flatnonzero(found)
+                rows, columns = (
+                    np.searchsorted(block.indptr, entries, "right") - 1,
+                    block.indices[entries],
+                )
+            else:
+                rows, columns = np.nonzero(found)
+            yield start + rows, columns

@@ -15,9 +15,8 @@ from plakit.data import BaseDataset, Dataset, Encoding
 from plakit.data.dataset import RowNumbers
 from plakit.data.encode.moments import Moments
 from plakit.data.findings import Findings
-from plakit.data.planning import Partition, Reading
-from plakit.data.rounding import rounded_columns
-from plakit.data.table import Table
+from plakit.data.planning import Reading
+from plakit.data.table import Partition, Table
 from plakit.distributed.partitions import Partitions
 from plakit.distributed.shards import Shard, Shards, first_rows
 from plakit.support.errors import InputError
@@ -37,7 +36,7 @@ def read_on(
     total = sum(source.size for source in plan.sources)
     size = partition_bytes or min(max(total // _USUAL_COUNT + 1, _SMALLEST), _LARGEST)
     parts = plan.partitions(size, lambda measure, spans: Partitions(client, spans).ask(measure))
-    tables = _WorkerTables(Partitions(client, parts).map(_read))
+    tables = _WorkerTables(Partitions(client, parts).map(Partition.read))
     tables.held.wait("Reading")
     encoding, _, _, inferred = plan.fit(tables)
     dataset = DistributedDataset.over(tables.held, encoding, plan.name, inferred)
@@ -54,7 +53,7 @@ class DistributedDataset(BaseDataset):
     source: str
     findings: Findings
     outlines: Sequence["_Outline"]  # of the shards
-    tables: Partitions  # the rows before encoding
+    tables: Partitions | None  # the rows before encoding, kept only so that scaling can be undone
 
     @classmethod
     def over(
@@ -67,9 +66,11 @@ class DistributedDataset(BaseDataset):
         blocks = tables.map(_encoded, encoding, each=[first_rows(lengths)])
         entries, totals = zip(*blocks.ask(_contents, len(encoding.classes)), strict=True)
         shards = Shards.of(blocks, lengths, encoding.features.width, sum(entries), totals)
-        return cls(shards, encoding, source, inferred, [*compress(outlines, lengths)], tables)
+        kept = tables if encoding.features.scale else None
+        return cls(shards, encoding, source, inferred, [*compress(outlines, lengths)], kept)
 
     def encoded_by(self, encoding: Encoding) -> "DistributedDataset":
+        assert self.tables is not None, "only scaled rows are encoded again"
         return self.over(self.tables, encoding, self.source, self.findings)
 
     @property
@@ -88,9 +89,11 @@ class DistributedDataset(BaseDataset):
     def moments(self) -> Moments:
         return Moments.merged(self.shards.ask(_moments), self.shards.shape[1])
 
-    @cached_property
+    @property
     def rounded_columns(self) -> list[str]:
-        return rounded_columns(_WorkerTables(self.tables), self.encoding.schema)
+        return self.encoding.schema.numeric_titles(
+            {j for each in self.outlines for j in each.rounded}
+        )
 
     def codes_of(self, rows: RowNumbers) -> np.ndarray:
         return self._look_up("codes", np.asarray(rows, int))
@@ -112,6 +115,7 @@ class _Outline(NamedTuple):
     length: int
     file: str
     unit: str
+    rounded: set[int]
 
 
 @dataclass
@@ -126,12 +130,8 @@ class _WorkerTables:
         return self.held.ask(measure)
 
 
-def _read(partition: Partition) -> Table:
-    return partition.read()
-
-
 def _outline(table: Table) -> _Outline:
-    return _Outline(len(table), table.files[0], table.unit)
+    return _Outline(len(table), table.files[0], table.unit, table.rounded)
 
 
 def _encoded(table: Table, first: int, encoding: Encoding) -> Shard:

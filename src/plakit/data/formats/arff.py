@@ -13,7 +13,7 @@ from plakit.data.findings import Findings
 from plakit.data.formats import chunks
 from plakit.data.formats.base import BLOCK_CELLS, Job, Request, Span, sample_size
 from plakit.data.formats.chunks import Text
-from plakit.data.formats.dialect import Record
+from plakit.data.formats.dialect import NumberedRow
 from plakit.data.formats.grid import GridFile, Layout
 from plakit.support.errors import InputError
 
@@ -44,7 +44,7 @@ class _Decoder:
                     line = _PLAIN_TYPE.sub(r"\1string", line.replace("\t", " "))
                 yield line
 
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Iterator[NumberedRow]:
         with self._errors():
             for row in self._rows:
                 yield self._line, ["" if cell is None else str(cell) for cell in row]
@@ -69,9 +69,6 @@ class _Decoder:
 @dataclass(kw_only=True)
 class ArffFile(GridFile):
     text: Text
-
-    def may_round(self, span: Span | None) -> bool:
-        return self.text.has_long_numbers(span)
 
     def jobs(self, request: Request, span: Span | None = None) -> Iterator[Job]:
         decoder = _Decoder(self.text)

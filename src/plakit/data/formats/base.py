@@ -1,7 +1,7 @@
 """What every format offers: a look at the top of the file, then blocks of rows."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +41,6 @@ class Request(NamedTuple):
     numeric: Sequence[int]
     text: Sequence[int]
     label: int | None
-    verbatim: bool = False  # whether two spellings of one number in a text column must stay apart
 
     @property
     def as_text(self) -> list[int]:
@@ -65,6 +64,7 @@ class Block(NamedTuple):
     numbers: Matrix  # NaN where a value is missing, and otherwise finite
     words: list[Words]  # for `Request.as_text`
     has_gaps: bool
+    rounded: set[int]  # the columns of `numbers` in which a whole number was changed
 
 
 class Job(NamedTuple):
@@ -107,20 +107,10 @@ class File:
         """
         return [None]
 
-    def may_round(self, span: Span | None) -> bool:
-        """False promises that no number has more digits than a float tells apart."""
-        return len(self.floats) < self.width
-
-    def spellings(self, columns: Collection[int], span: Span | None) -> Iterator[tuple[int, str]]:
-        """Each different cell of these columns at least once, with its column."""
-        request = Request([], sorted(columns), None, verbatim=True)
-        for job in self.jobs(request, span):
-            for column, words in zip(request.text, job.parse().words, strict=True):
-                yield from ((column, cell) for cell in words.values)
-
-    def for_spellings(self) -> "File":
-        """Without what `spellings` does not need, so that it is cheap to keep."""
-        return replace(self, sample=[])
+    def top_cells(self, request: Request) -> Iterable[tuple[int, Iterable[str]]]:
+        """The top of each numeric column that may lose digits, with its place in a block."""
+        columns = enumerate(request.numeric)
+        return ((place, self.sample[j]) for place, j in columns if j not in self.floats)
 
     @property
     def charset(self) -> str | None:
@@ -137,7 +127,12 @@ class File:
         return InputError(f"{self.source.name}, {self.unit} {line}{place}: {problem}")
 
     def block(
-        self, lines: np.ndarray, numbers: np.ndarray, words: list[Words], request: Request
+        self,
+        lines: np.ndarray,
+        numbers: np.ndarray,
+        words: list[Words],
+        request: Request,
+        rounded: set[int],
     ) -> Block:
         """Assemble a dense block, refusing infinity."""
         finite = bool(np.isfinite(numbers).all())
@@ -145,7 +140,7 @@ class File:
             row, place = endless[0]
             problem = "the number is infinite, or too large for a float. Correct it or empty it."
             raise self.fault(lines[row], problem, request.numeric[place])
-        return Block(lines, numbers, words, not finite)
+        return Block(lines, numbers, words, not finite, rounded)
 
     def numbers_of(self, cells: Sequence[str], lines: Sequence[int], column: int) -> list[float]:
         """A column of text as numbers, NaN where missing."""

@@ -6,16 +6,18 @@ its result is taken only if each line is a row of the right width with numbers w
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from plakit.data.cells import MISSING
+from plakit.data.cells import MISSING, SAFE_DIGITS
 from plakit.data.formats.base import Block, Request, Words
-from plakit.data.formats.chunks import has_long_digits
 from plakit.data.formats.dialect import COMMENT_MARKS, SPACES, split_line
+from plakit.data.formats.frames import long_cells
+from plakit.data.rounding import rounded_places
 
 if TYPE_CHECKING:
     from plakit.data.formats.delimited import DelimitedFile
@@ -29,7 +31,7 @@ def parse_csv(data: bytes, **options: Any) -> pd.DataFrame | None:
     # An older pandas is exact only for a short number with no exponent, which it computes by one
     # division of exact values. Its other parser is always exact, at a third of the speed.
     if not _ROUNDS_CORRECTLY and (
-        b"e" in data or b"E" in data or has_long_digits(data, options.get("decimal", "."))
+        b"e" in data or b"E" in data or _long_runs(data, options.get("decimal", ".")).any()
     ):
         options["float_precision"] = "round_trip"
     try:
@@ -38,6 +40,17 @@ def parse_csv(data: bytes, **options: Any) -> pd.DataFrame | None:
         if "out of memory" in str(error):
             raise MemoryError from error
         return None
+
+
+def _long_runs(data: bytes, marks: str = "") -> np.ndarray:
+    """For each byte, whether more than SAFE_DIGITS digits and `marks` in a row start there."""
+    codes = np.frombuffer(data, np.uint8)
+    in_run = codes - ord("0") < 10
+    for mark in marks:
+        in_run |= codes == ord(mark)
+    for length in (1, 2, 4, SAFE_DIGITS - 7):  # each step asks for a run this much longer
+        in_run = in_run[length:] & in_run[:-length]
+    return in_run
 
 
 class _Undecoded:
@@ -57,7 +70,7 @@ class BulkParser:
         # A column of a few numbers, as labels often are, parses much faster as numbers than as
         # text. These are the spellings of the numbers that the sample shows.
         self._spellings: dict[int, dict[float | None, str]] = {}
-        for column in [] if request.verbatim else request.as_text:
+        for column in request.as_text:
             cells = reversed(dict.fromkeys(file.sample[column]))
             known = {file.notation.number(cell): cell for cell in cells}
             if all(number is not None and abs(number) < 1e15 for number in known):
@@ -82,8 +95,21 @@ class BulkParser:
                 return None
             self._expects_gaps = True
         words = [self._words(frame[column], column, data) for column in self._request.as_text]
-        block = self._file.block(lines, self._numbers(frame), words, self._request)
+        numbers = self._numbers(frame)
+        rounded = rounded_places(numbers, partial(self._cells, frame, data), self._file.notation)
+        block = self._file.block(lines, numbers, words, self._request, rounded)
         return None if _has_blank_rows(block) else block
+
+    def _cells(self, frame: pd.DataFrame, data: bytes, place: int) -> Iterable[str]:
+        """The cells of a numeric column that may be whole numbers of many digits."""
+        column, file = self._request.numeric[place], self._file
+        if frame[column].dtype.kind != "f":
+            return long_cells(frame[column])
+        runs = _long_runs(data)
+        before = np.frombuffer(data, np.uint8)[np.flatnonzero(runs[1:] > runs[:-1])]
+        if not runs[:1].any() and (before == ord(file.notation.decimal)).all():
+            return []  # all the long runs of digits are fractions
+        return (split_line(line, file.delimiter)[column] for line in data.decode().split("\n")[:-1])
 
     def _frame(self, data: bytes, gaps: bool) -> pd.DataFrame | None:
         file = self._file

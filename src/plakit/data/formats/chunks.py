@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit.data import limits
-from plakit.data.cells import SAFE_DIGITS
 from plakit.data.formats.base import Mapper, Span
 from plakit.data.scratch import pieces
 from plakit.data.sources import Source
@@ -99,14 +98,6 @@ class Text:
                 before, stored = stored, stream.raw.tell()
                 yield piece, stored - before, last
 
-    def has_long_numbers(self, span: Span | None, decimal: str = ".") -> bool:
-        """Whether any run of digits is too long for a float, or any exponent too small."""
-        for data, *_ in self.chunks(HEAD_BYTES, span):
-            exponents = (mark + rb"-\d{3}" for mark in (b"e", b"E") if mark in data)
-            if has_long_digits(data, decimal) or any(re.search(one, data) for one in exponents):
-                return True
-        return False
-
     def spans(self, size: int, map: Mapper) -> Sequence[Span | None]:
         """Byte ranges that start at line starts, if the file can be entered in the middle."""
         with self.source.open() as stream:
@@ -124,15 +115,6 @@ class Text:
         # Errors must name lines, and counting them is many times as fast as parsing them.
         firsts = accumulate(map(partial(_lines_in, self.source), spans[:-1]), initial=1)
         return [span._replace(first_line=line) for span, line in zip(spans, firsts, strict=True)]
-
-
-def has_long_digits(data: bytes, decimal: str) -> bool:
-    """Whether more than SAFE_DIGITS digits and decimal marks stand in a row."""
-    codes = np.frombuffer(data, np.uint8)
-    in_run = (codes - ord("0") < 10) | (codes == ord(decimal))
-    for length in (1, 2, 4, SAFE_DIGITS - 7):  # each step asks for a run this much longer
-        in_run = in_run[length:] & in_run[:-length]
-    return bool(in_run.any())
 
 
 def _lines_in(source: Source, span: Span) -> int:

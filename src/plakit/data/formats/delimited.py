@@ -43,9 +43,6 @@ class DelimitedFile(GridFile):
     def charset(self) -> str | None:
         return self.text.charset
 
-    def may_round(self, span: Span | None) -> bool:
-        return self.notation.grouped or self.text.has_long_numbers(span, self.notation.decimal)
-
     def spans(self, size: int, map: Mapper) -> Sequence[Span | None]:
         return [None] if self.has_long_cells else self.text.spans(size, map)
 

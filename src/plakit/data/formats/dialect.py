@@ -12,7 +12,7 @@ SPACES = " "  # stands for any run of spaces and tabs
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", SPACES: "space"}
 COMMENT_MARKS = ("#", "%", "//", "```")
 
-Record = tuple[int, list[str]]  # the line on which a row starts, and its cells
+NumberedRow = tuple[int, list[str]]  # the line on which a row starts, and its cells
 
 
 def is_remark(line: str) -> bool:
@@ -34,7 +34,7 @@ def split_line(line: str, delimiter: str) -> list[str]:
 
 def split_records(
     lines: Iterable[tuple[int, str]], delimiter: str, width: int, name: str
-) -> Iterator[Record]:
+) -> Iterator[NumberedRow]:
     """The rows among numbered lines. Comments and rows without content are left out."""
     lines = iter(lines)
     for number, line in lines:

@@ -1,8 +1,8 @@
 """Tables whose columns have types: data frames and NumPy files."""
 
 import zipfile
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -20,6 +20,7 @@ from plakit.data.formats.base import (
     Words,
     sample_size,
 )
+from plakit.data.rounding import rounded_places
 from plakit.data.sources import Source
 from plakit.support.errors import InputError
 from plakit.text.phrases import listed
@@ -29,8 +30,17 @@ from plakit.text.phrases import listed
 class TypedFile(File):
     unit = "row"
 
-    def block_of(self, frame: pd.DataFrame, first_row: int, request: Request) -> Block:
-        """`frame` has the columns of the request, under their positions."""
+    def block_of(
+        self,
+        frame: pd.DataFrame,
+        first_row: int,
+        request: Request,
+        exact: Callable[[int], pd.Series] | None = None,
+    ) -> Block:
+        """`frame` has the columns of the request, under their positions.
+
+        `exact` gives a column with all its digits, where the frame may have lost some.
+        """
         lines = np.arange(first_row, first_row + len(frame))
         wanted = frame.take(frame.columns.get_indexer(request.numeric), axis=1)
         if all(dtype.kind in "fiub" for dtype in set(wanted.dtypes)):
@@ -46,7 +56,19 @@ class TypedFile(File):
                 use_na_sentinel=False,
             )
             words.append(Words(codes, _texts(pd.Series(values))))
-        return self.block(lines, numbers, words, request)
+        stored = exact or frame.get
+        rounded = rounded_places(
+            numbers, lambda place: long_cells(stored(request.numeric[place])), self.notation
+        )
+        return self.block(lines, numbers, words, request, rounded)
+
+
+def long_cells(series: pd.Series) -> Iterator[str]:
+    """As text, the values that may have more digits than a float holds."""
+    if series.dtype.kind in "iu":  # of at most 19 digits, 15 are left if the last four are zeros
+        series = series[(series % 10_000 != 0) | (series >= 1e19)]
+    is_float = series.dtype.kind == "f" and series.dtype.itemsize <= 8
+    return map(str, [] if is_float else series.dropna())
 
 
 def _texts(series: pd.Series) -> list[str]:
@@ -64,10 +86,6 @@ def sample_of(frame: pd.DataFrame) -> list[Sequence[str]]:
 class FrameFile(TypedFile):
     frame: pd.DataFrame
     first_row: int = 1
-
-    def for_spellings(self) -> File:
-        others = [j for j in range(self.width) if j not in self.floats]
-        return replace(self, sample=[], frame=self.frame.take(others, axis=1))
 
     def jobs(self, request: Request, span: Span | None = None) -> Iterator[Job]:
         step = 1 + BLOCK_CELLS // max(1, self.width)

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plakit.data.formats.base import Block, File, Request, Words
-from plakit.data.formats.dialect import Record
+from plakit.data.formats.dialect import NumberedRow
+from plakit.data.rounding import rounded_places
 from plakit.support.doors import option
 from plakit.support.threads import checkpoint
 from plakit.text.phrases import counted
@@ -20,7 +21,7 @@ _BATCH_CELLS = 50_000
 class Layout(NamedTuple):
     names: list[str] | None
     width: int
-    body: list[Record]
+    body: list[NumberedRow]
     skipped: list[int]  # lines of titles, shapes and units
 
     def fields(self) -> dict[str, Any]:
@@ -38,23 +39,26 @@ class Layout(NamedTuple):
 class GridFile(File):
     first_line: int = 1
 
-    def block_of(self, records: Iterable[Record], request: Request) -> Block:
+    def block_of(self, records: Iterable[NumberedRow], request: Request) -> Block:
         """Converts a few rows at a time, since a cell held as a string takes some 60 bytes."""
         records, step = iter(records), 20 + _BATCH_CELLS // self.width
         lines: list[int] = []
+        rounded: set[int] = set()
         parts = [np.empty((len(request.numeric), 0))]
         texts: dict[int, list[str]] = {column: [] for column in request.as_text}
         while batch := [(line, self._fitted(line, cells)) for line, cells in islice(records, step)]:
             checkpoint()
             numbers, rows = zip(*batch, strict=True)
             columns = list(zip(*rows, strict=True))
+            numeric = [columns[j] for j in request.numeric]
             parsed = [self.numbers_of(columns[j], numbers, j) for j in request.numeric]
             parts.append(np.array(parsed, np.float64).reshape(len(parsed), len(rows)))
+            rounded |= rounded_places(parts[-1].T, numeric.__getitem__, self.notation)
             lines += numbers
             for column, cells in texts.items():
                 cells += map(sys.intern, columns[column])
         words = [Words.of(cells) for cells in texts.values()]
-        return self.block(np.array(lines, np.int64), np.hstack(parts).T, words, request)
+        return self.block(np.array(lines, np.int64), np.hstack(parts).T, words, request, rounded)
 
     def _fitted(self, line: int, cells: list[str]) -> list[str]:
         if len(cells) == self.width:

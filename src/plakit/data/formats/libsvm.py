@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,9 +17,11 @@ from plakit.data.formats.base import Block, File, Job, Mapper, Request, Span, Wo
 from plakit.data.formats.chunks import Chunk, Text
 from plakit.data.formats.delimited import worth_pandas
 from plakit.data.formats.dialect import is_remark
+from plakit.data.rounding import EXACT_INTEGERS, is_changed
 from plakit.support.threads import checkpoint
 from plakit.text.phrases import quoted
 
+_TOP_CHARACTERS = 100_000  # searched for numbers that collide, in a few milliseconds
 _PAIR = re.compile(r"(\d+|qid):[^,;:]+")
 
 
@@ -34,23 +37,18 @@ class LibsvmFile(File):
 
     text: Text
     first_line: int
+    top: str  # the pairs of the first rows
 
     indexed = True
 
     def spans(self, size: int, map: Mapper) -> Sequence[Span | None]:
         return self.text.spans(size, map)
 
-    def may_round(self, span: Span | None) -> bool:
-        return self.text.has_long_numbers(span)
-
-    def spellings(self, columns: Collection[int], span: Span | None) -> Iterator[tuple[int, str]]:
-        for chunk in self.text.chunks(chunks.HEAD_BYTES, span):
-            lines = chunk.starting_at(self.first_line).numbered_lines()
-            bodies = (_divide(line)[1] for _, line in lines if not is_remark(line))
-            for pair in set(" ".join(bodies).split()):
-                index, _, cell = pair.partition(":")
-                if int(index) in columns:
-                    yield int(index), cell
+    def top_cells(self, request: Request) -> Iterable[tuple[int, Iterable[str]]]:
+        cells = defaultdict(list)
+        for index, cell in re.findall(r"(?<!\S)\+?(\d{1,9}):(\S+)", self.top):
+            cells[int(index)].append(cell)
+        return cells.items()
 
     def jobs(self, request: Request, span: Span | None = None) -> Iterator[Job]:
         for chunk in self.text.chunks(chunks.CHUNK_BYTES // 4, span):
@@ -68,6 +66,13 @@ class LibsvmFile(File):
                 bodies.append(body)
         pairs = _parse_clean(bodies) if worth_pandas(self.text, chunk) else None
         indices, values = pairs or self._parse_carefully(lines, bodies)
+        huge = np.flatnonzero(np.abs(values) >= EXACT_INTEGERS).tolist()
+        written = " ".join(bodies).split() if huge else []
+        rounded = {
+            int(index)
+            for index, _, cell in (written[k].partition(":") for k in huge)
+            if is_changed(self.notation.plain(cell))
+        }
         ends = np.cumsum([0, *(body.count(":") for body in bodies)])
         shape = (len(lines), indices.max(initial=0) + 1)
         numbers = csr_array((values, indices, ends), shape=shape)
@@ -75,7 +80,8 @@ class LibsvmFile(File):
         if not numbers.has_canonical_format:
             self._refuse_repeats(lines, np.split(numbers.indices, ends[1:-1]))
         words = [] if request.label is None else [Words.of(labels)]
-        return Block(np.array(lines, np.int64), numbers, words, bool(np.isnan(values).any()))
+        has_gaps = bool(np.isnan(values).any())
+        return Block(np.array(lines, np.int64), numbers, words, has_gaps, rounded)
 
     def _parse_carefully(self, lines: list[int], bodies: list[str]) -> tuple[np.ndarray, ...]:
         indices, values = [], []
@@ -105,13 +111,14 @@ class LibsvmFile(File):
 
 
 def open_libsvm(text: Text, head: list[tuple[int, str]], whole: bool) -> LibsvmFile:
-    labels = [_divide(line)[0] for _, line in head if not is_remark(line)]
+    rows = [_divide(line) for _, line in head if not is_remark(line)]
     return LibsvmFile(
         source=text.source,
         text=text,
         first_line=head[0][0] if head else 1,
         width=1,
-        sample=[labels],
+        sample=[[label for label, _ in rows]],
+        top="".join(f"{body} " for _, body in rows)[:_TOP_CHARACTERS].rpartition(" ")[0],
         complete=whole,
         declared_label=0,
         findings=Findings(format="libsvm"),

@@ -44,10 +44,8 @@ def _parquet(source: Source) -> Iterator[Any]:
         raise InputError(f"Cannot read {source.name} as Parquet: {error}") from error
 
 
-def _frame(batch: Any, positions: Sequence[int], verbatim: bool = False) -> pd.DataFrame:
-    """Integers with gaps among them become floats, unless `verbatim`."""
-    frame = batch.to_pandas(ignore_metadata=True, use_threads=False, integer_object_nulls=verbatim)
-    return frame.set_axis(positions, axis=1)
+def _frame(batch: Any, positions: Sequence[int]) -> pd.DataFrame:
+    return batch.to_pandas(ignore_metadata=True, use_threads=False).set_axis(positions, axis=1)
 
 
 @dataclass(kw_only=True)
@@ -76,7 +74,10 @@ class ParquetFile(TypedFile):
         step = 256 + BLOCK_CELLS // len(columns)
 
         def parse(batch: Any, row: int) -> Block:
-            return self.block_of(_frame(batch, positions, request.verbatim), row, request)
+            def exact(column: int) -> pd.Series:  # in the frame, integers with gaps are floats
+                return batch.column(self.fields[column]).to_pandas(integer_object_nulls=True)
+
+            return self.block_of(_frame(batch, positions), row, request, exact)
 
         with _parquet(self.source) as file:
             for group in filter(lambda group: self.groups[group][0], range(start, stop)):

@@ -7,7 +7,7 @@ from functools import partial
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from plakit.data.formats.base import BLOCK_CELLS, Job, Request, Span
-from plakit.data.formats.dialect import Record
+from plakit.data.formats.dialect import NumberedRow
 from plakit.data.formats.grid import GridFile
 from plakit.data.sources import Source
 from plakit.support.errors import InputError
@@ -73,7 +73,7 @@ def _rows(book: CalamineWorkbook, name: str) -> SheetRows:
     return [(row, cells) for row, cells in numbered if any(str(cell).strip() for cell in cells)]
 
 
-def as_records(rows: SheetRows, decimal: str) -> list[Record]:
+def as_records(rows: SheetRows, decimal: str) -> list[NumberedRow]:
     """Cells as text, so that a sheet follows the same rules as a text file."""
 
     def text(cell: object) -> str:

@@ -1,7 +1,7 @@
 """Which mark parts the cells of a text file, and which is its decimal mark."""
 
 from plakit.data.cells import any_number, is_grouped
-from plakit.data.formats.dialect import DELIMITERS, SPACES, Record, split_line, usual_width
+from plakit.data.formats.dialect import DELIMITERS, SPACES, NumberedRow, split_line, usual_width
 from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.text.phrases import quoted
@@ -64,7 +64,7 @@ def _hides_number(cell: str, mark: str) -> bool:
     return any(any_number(piece) is not None for piece in cell.split(mark, 8))
 
 
-def infer_decimal(records: list[Record], delimiter: str, name: str) -> str:
+def infer_decimal(records: list[NumberedRow], delimiter: str, name: str) -> str:
     """The mark that more numbers have."""
     if not any("," in "".join(cells) for _, cells in records):
         if delimiter == ";":
@@ -85,7 +85,7 @@ def infer_decimal(records: list[Record], delimiter: str, name: str) -> str:
     return ","
 
 
-def _refuse_grouping_points(records: list[Record], name: str) -> None:
+def _refuse_grouping_points(records: list[NumberedRow], name: str) -> None:
     """Where semicolons part the cells, 1.556 is as likely to mean 1556."""
     cells = ((line, cell) for line, row in records for cell in row if "." in cell)
     pointed = [(line, cell) for line, cell in cells if is_grouped(cell) or any_number(cell)]

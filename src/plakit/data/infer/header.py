@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from plakit.data.cells import any_number, is_missing, label_key
-from plakit.data.formats.dialect import SPACES, Record, split_line, usual_width
+from plakit.data.formats.dialect import SPACES, NumberedRow, split_line, usual_width
 from plakit.data.formats.grid import Layout, fits_width
 from plakit.data.options import Overrides
 from plakit.support.doors import option
@@ -20,7 +20,11 @@ Recogniser = Callable[[list[str]], bool]
 
 
 def find_layout(
-    records: list[Record], complete: bool, name: str, given: Overrides, known: Recogniser | None
+    records: list[NumberedRow],
+    complete: bool,
+    name: str,
+    given: Overrides,
+    known: Recogniser | None,
 ) -> Layout:
     """`records` are the first rows of the file, or all of them if `complete`."""
     if not records:
@@ -80,7 +84,7 @@ def _misfit(name: str, line: int, cells: list[str], width: int) -> InputError:
 class _Top:
     """Judges the rows at the top by the rows further down."""
 
-    records: list[Record]
+    records: list[NumberedRow]
     width: int
     complete: bool
 
@@ -210,7 +214,7 @@ class _Top:
             or all(any_number(cell) is None for cell in cells)
         )
 
-    def header_among(self, above: list[Record]) -> int | None:
+    def header_among(self, above: list[NumberedRow]) -> int | None:
         """Of the records above the data, the one that names most columns."""
         merits = {
             place: (-self.votes(cells)[0], has_label_name(names), len(set(names) - {""}))
@@ -222,13 +226,13 @@ class _Top:
         }
         return max(merits, key=merits.__getitem__, default=None)
 
-    def is_units_row(self, between: list[Record]) -> bool:
+    def is_units_row(self, between: list[NumberedRow]) -> bool:
         if len(between) != 1 or not any(self.numeric):
             return False
         data, words = self.votes(between[0][1])
         return data == 0 and words >= 2
 
-    def refuse_misfit_header(self, above: list[Record], name: str) -> None:
+    def refuse_misfit_header(self, above: list[NumberedRow], name: str) -> None:
         """Names that do not match the rows in number suggest that the rows are misread."""
         if above and not self.is_shape_line(len(above) - 1):
             line, cells = above[-1]

@@ -1,7 +1,6 @@
 """Settles a file's format and layout from its top. Its name plays no part."""
 
 import re
-from dataclasses import replace
 from itertools import islice
 from typing import IO
 
@@ -27,12 +26,6 @@ from plakit.support.errors import InputError
 
 def open_file(source: Source, given: Overrides, known: Recogniser | None = None) -> File:
     """`known` recognises a header seen before."""
-    file = _open(source, given, known)
-    file.findings = replace(file.findings, header=file.names is not None)
-    return file
-
-
-def _open(source: Source, given: Overrides, known: Recogniser | None) -> File:
     with source.open() as stream:
         kind = given.format or _binary_format(stream.file, source.name)
     if kind == "xlsx":

@@ -1,6 +1,6 @@
 """The columns that a model was trained on, and how to find them again in another file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
@@ -43,6 +43,9 @@ class Schema:
             return f"index {column}"
         named = self.names and self.names[column] != f"x{column + 1}"
         return f"column {quoted(self.name(column)) if named else column + 1}"
+
+    def numeric_titles(self, places: Iterable[int]) -> list[str]:
+        return [self.title(self.numeric[place]) for place in sorted(places)]
 
     def indices(self, first_seen: int) -> Sequence[int]:
         """The LIBSVM index of each feature, in a file whose lowest index is `first_seen`."""
