@@ -16,11 +16,11 @@ from plakit.data.findings import Findings
 from plakit.data.fitting import LocalTables, fit_features, survey_of
 from plakit.data.scratch import mapped
 from plakit.data.table import Table
+from plakit.support.errors import InputError
 from plakit.text.notes import describe
 
 if TYPE_CHECKING:
     from plakit.data.encoding import Encoding
-from plakit.support.errors import InputError
 
 RowNumbers = np.ndarray | list[int]
 # An array, or None for rows without labels. With `Any` in the place of None, a type checker knows

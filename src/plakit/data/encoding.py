@@ -1,13 +1,13 @@
 """All that a model remembers of its training file, so that it can read raw rows."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from plakit.core.matrix import Matrix, as_matrix, is_sparse
+from plakit.core.matrix import Matrix, as_matrix, is_sparse, row_blocks
 from plakit.data.dataset import Dataset
 from plakit.data.encode.classes import Labels, typed
 from plakit.data.encode.features import Features, Intercept, Names
@@ -86,11 +86,8 @@ class Encoding:
 
     def with_indices(self, more: np.ndarray) -> "Encoding":
         """With a feature for each of these LIBSVM indices too. The new ones were 0 until now."""
-        schema, features, indices = (
-            self.schema,
-            self.features,
-            np.union1d(self.schema.numeric, more),
-        )
+        schema, features = self.schema, self.features
+        indices = np.union1d(schema.numeric, more)
         width = max(schema.width, int(indices[-1]) + 1 - (schema.first_index or 0))
         grown = replace(self, schema=replace(schema, numeric=indices.tolist(), width=width))
         means, spread = (
@@ -147,29 +144,26 @@ class Encoding:
 
         from plakit.data.formats.frames import open_frame
 
-        frame = pd.DataFrame(rows)
-        if not len(frame):
+        file = open_frame(Source(_IN_MEMORY, 0), pd.DataFrame(rows), first_row=0)
+        if not len(file.frame):
             raise InputError(f"{_IN_MEMORY} has no rows.")
-        file = open_frame(Source(_IN_MEMORY, 0), frame, first_row=0)
         if schema.label is None and not (schema.names and file.names):
             self._require_width(file.width)
         request = schema.match(file, self.labels.is_class)._replace(label=None)
         return read_table([Partition(file, request)], 0, limited=False)
 
     def _table_of_numbers(self, X: Matrix) -> Table:
-        rows, values = X.shape[0], X.data if is_sparse(X) else X
-        # A finite sum, the usual case, rules out gaps and infinity in one pass.
-        with np.errstate(all="ignore"):
-            has_gaps = not np.isfinite(values.sum())
+        blocks = (
+            X.data[X.indptr[a] : X.indptr[b]] if is_sparse(X) else X[a:b] for a, b in row_blocks(X)
+        )
+        has_gaps = not all(np.isfinite(values).all() for values in blocks)
         for found, _ in entries_where(X, np.isinf) if has_gaps else []:
             raise InputError(f"{_IN_MEMORY} holds infinity in row {found[0]}. Correct it.")
-        has_gaps = has_gaps and any(entries_where(X, np.isnan))
-        none = np.broadcast_to(np.int32(0), rows)
+        rows, first = X.shape[0], self.schema.first_index
+        text, labels = np.empty((rows, 0), np.int32), np.broadcast_to(np.int32(0), rows)
         table = Table(
-            X, np.empty((rows, 0), np.int32), [], none, [""], np.arange(rows), [_IN_MEMORY]
+            X, text, [], labels, [""], np.arange(rows), [_IN_MEMORY], None, "row", has_gaps
         )
-        table = replace(table, unit="row", has_gaps=has_gaps)
-        first = self.schema.first_index
         if first is None or X.shape[1] == len(self.schema.numeric):
             self._require_width(X.shape[1])
             return table
@@ -179,30 +173,23 @@ class Encoding:
         return replace(table, numbers=shifted).with_indices(self.schema.numeric)
 
     def _require_width(self, width: int) -> None:
-        if width != len(self.schema.numeric):
-            takes = len(self.schema.numeric)
+        if width != (takes := len(self.schema.numeric)):
             raise InputError(f"{_IN_MEMORY} has {width} features, but the model takes {takes}.")
 
     def to_json(self) -> dict[str, Any]:
-        labels, names = self.labels, self.feature_names
+        names = self.feature_names
         return {
             "feature_names": names if isinstance(names, list) else None,  # for people to read
             "columns": self.schema.to_json(),
-            "labels": {
-                "classes": labels.classes,
-                "against_rest": labels.against_rest,
-                "only": labels.only,
-            },
+            "labels": asdict(self.labels),
             "features": self.features.to_json(),
             "missing": self.missing,
         }
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Encoding":
-        schema, features = (
-            Schema.from_json(fields["columns"]),
-            Features.from_json(fields["features"]),
-        )
+        schema = Schema.from_json(fields["columns"])
+        features = Features.from_json(fields["features"])
         labels, missing = Labels(**fields["labels"]), fields["missing"]
         if not (
             (features.numeric, len(features.categories)) == (len(schema.numeric), len(schema.text))

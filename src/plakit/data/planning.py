@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from plakit.core.matrix import entry_count
 from plakit.data.dataset import Dataset
 from plakit.data.findings import Findings
 from plakit.data.fitting import LocalTables, survey_of
@@ -156,9 +155,9 @@ class MatchingPlan(Reading):
             if self.grows:
                 encoding = encoding.with_indices(indices_in_use(tables))
                 schema = encoding.schema
-            before = sum(tables.gather(_entries))
+            before = sum(tables.gather(Table.entries))
             tables = tables.map(partial(Table.with_indices, wanted=schema.indices(lowest)))
-            unused = before - sum(tables.gather(_entries))
+            unused = before - sum(tables.gather(Table.entries))
         tables = tables.map(encoding.usable)
         survey = survey_of(tables, schema)
         counts = survey.labels
@@ -210,7 +209,3 @@ class MatchingPlan(Reading):
     @property
     def _known(self) -> Recogniser:
         return self.encoding.schema.recognises
-
-
-def _entries(table: Table) -> int:
-    return entry_count(table.numbers)

@@ -101,8 +101,7 @@ class Survey:
     def __add__(self, later: "Survey") -> "Survey":
         return Survey(
             self.labels + later.labels,
-            self.odd_labels
-            | {w: at for w, at in later.odd_labels.items() if w not in self.odd_labels},
+            self.odd_labels | later.odd_labels | self.odd_labels,  # the earlier place stands
             list(dict.fromkeys(self.every_label + later.every_label)),
             [a + b for a, b in zip(self.categories, later.categories, strict=True)],
             Gaps(self.gaps.total + later.gaps.total, self.gaps.first or later.gaps.first),

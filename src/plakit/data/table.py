@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from plakit.core.matrix import Matrix, is_sparse, row_blocks
+from plakit.core.matrix import Matrix, entry_count, is_sparse, row_blocks
 from plakit.data import limits
 from plakit.data.formats.base import Block, File, Job, Request, Span, Words
 from plakit.data.pipeline import in_order
@@ -51,6 +51,9 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    def entries(self) -> int:
+        return entry_count(self.numbers)
 
     def place(self, row: int) -> str:
         """Where a row stands, as an error message opens."""
@@ -209,7 +212,9 @@ class _Builder:
         )
 
 
-def entries_where(X: Matrix, test: np.ufunc) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def entries_where(
+    X: Matrix, test: Callable[[np.ndarray], np.ndarray]
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The rows and columns of the entries that pass a test, for each block that has any."""
     for start, stop in row_blocks(X):
         block = X[start:stop]

@@ -15,7 +15,7 @@ from plakit.data.cells import category_key, is_missing, label_key
 from plakit.data.options import Scale
 from plakit.data.pipeline import in_order
 from plakit.data.scratch import MatrixSpool, as_sparse, assemble_csr, pieces
-from plakit.data.table import Table
+from plakit.data.table import Table, entries_where
 from plakit.support import progress
 from plakit.support.doors import option
 from plakit.support.errors import InputError
@@ -95,11 +95,9 @@ class Features:
         with np.errstate(all="ignore"):
             block = self._one_hot(self._filled(table.numbers[start:stop]), hot)
             block = self._scaled(self._expanded(block))
-        finite = np.isfinite(_values(block))
-        if finite.all():
+        if np.isfinite(_values(block)).all():
             return block
-        ends = block.indptr if is_sparse(block) else np.arange(len(block)) * block.shape[1]
-        row = start + int(np.searchsorted(ends, finite.argmin(), "right")) - 1
+        row = start + next(entries_where(block, lambda values: ~np.isfinite(values)))[0][0]
         raise InputError(
             f"{table.place(row)}: a value overflows under {option('poly')} or {option('scale')}. "
             "Use smaller numbers, or a lower degree."

@@ -7,7 +7,7 @@ its result is taken only if each line is a row of the right width with numbers w
 import io
 import re
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -95,21 +95,25 @@ class BulkParser:
                 return None
             self._expects_gaps = True
         words = [self._words(frame[column], column, data) for column in self._request.as_text]
-        numbers = self._numbers(frame)
-        rounded = rounded_places(numbers, partial(self._cells, frame, data), self._file.notation)
-        block = self._file.block(lines, numbers, words, self._request, rounded)
+        file, numbers = self._file, self._numbers(frame)
+        long_rows = cache(lambda: self._rows_with_long_numbers(data))
+
+        def cells_at(place: int) -> Iterable[str]:
+            series = frame[column := self._request.numeric[place]]
+            is_float = series.dtype.kind == "f"
+            return (row[column] for row in long_rows()) if is_float else long_cells(series)
+
+        rounded = rounded_places(numbers, cells_at, file.notation)
+        block = file.block(lines, numbers, words, self._request, rounded)
         return None if _has_blank_rows(block) else block
 
-    def _cells(self, frame: pd.DataFrame, data: bytes, place: int) -> Iterable[str]:
-        """The cells of a numeric column that may be whole numbers of many digits."""
-        column, file = self._request.numeric[place], self._file
-        if frame[column].dtype.kind != "f":
-            return long_cells(frame[column])
+    def _rows_with_long_numbers(self, data: bytes) -> list[list[str]]:
+        """All the rows, or none if every long run of digits follows a decimal mark."""
         runs = _long_runs(data)
         before = np.frombuffer(data, np.uint8)[np.flatnonzero(runs[1:] > runs[:-1])]
-        if not runs[:1].any() and (before == ord(file.notation.decimal)).all():
-            return []  # all the long runs of digits are fractions
-        return (split_line(line, file.delimiter)[column] for line in data.decode().split("\n")[:-1])
+        if not runs[:1].any() and (before == ord(self._file.notation.decimal)).all():
+            return []
+        return [split_line(line, self._file.delimiter) for line in data.decode().split("\n")[:-1]]
 
     def _frame(self, data: bytes, gaps: bool) -> pd.DataFrame | None:
         file = self._file

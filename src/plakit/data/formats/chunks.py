@@ -54,8 +54,8 @@ class Text:
                 piece = rest + piece
                 if b"\r" in piece:
                     piece = _with_plain_line_ends(piece, last)
-                if last and not piece.endswith(b"\n"):
-                    piece += b"\n" if piece else b""
+                if last and piece and not piece.endswith(b"\n"):
+                    piece += b"\n"
                 if (
                     len(piece) > limits.LINE_BYTES
                     and not 0 <= piece.find(b"\n") <= limits.LINE_BYTES
@@ -89,7 +89,7 @@ class Text:
                 piece = stream.read_lines(min(size, max(0, stop - position - 1)))
                 at_top, position = position == 0, position + len(piece)
                 last = not piece or position >= stop
-                if self.charset is None and (not _is_ascii(piece) or (at_top and 0 in piece[:8])):
+                if self.charset is None and (not piece.isascii() or (at_top and 0 in piece[:8])):
                     self.charset = _detect_charset(piece)
                 if self.charset:
                     decoder = decoder or _decoder(self.charset)
@@ -125,10 +125,6 @@ def _count_lines(data: bytes) -> int:
     """With NumPy, which is faster than `bytes.count` and frees the GIL."""
     codes = np.frombuffer(data, np.uint8)
     return sum(int(np.count_nonzero(codes[a:b] == 10)) for a, b in pieces(len(codes), 2 << 20))
-
-
-def _is_ascii(data: bytes) -> bool:
-    return bool(np.frombuffer(data, np.uint8).max(initial=0) < 128)  # frees the GIL too
 
 
 def _detect_charset(piece: bytes) -> str:

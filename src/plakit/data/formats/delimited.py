@@ -11,12 +11,7 @@ import numpy as np
 from plakit.data.formats import chunks
 from plakit.data.formats.base import BLOCK_CELLS, Block, Job, Mapper, Request, Span
 from plakit.data.formats.chunks import Chunk, Text
-from plakit.data.formats.dialect import (
-    is_marked_row,
-    is_remark,
-    split_line,
-    split_records,
-)
+from plakit.data.formats.dialect import is_marked_row, is_remark, split_line, split_records
 from plakit.data.formats.grid import GridFile
 
 if TYPE_CHECKING:

@@ -126,25 +126,19 @@ def open_numpy(source: Source) -> FrameFile:
     by_name = {name.lower(): array for name, array in arrays.items()}
     parts = [by_name["x"], by_name["y"]] if {"x", "y"} <= by_name.keys() else [*arrays.values()]
     parts.sort(key=lambda array: (-array.ndim, -array.size))
-    if (
-        len(parts) == 2
-        and parts[0].ndim == 2
-        and parts[1].shape in [(len(parts[0]),), (len(parts[0]), 1)]
-    ):
+    rank, label = parts[0].ndim if parts else 0, None
+    if len(parts) == 2 and rank == 2 and parts[1].shape in [(len(parts[0]),), (len(parts[0]), 1)]:
+        frame, labels = pd.DataFrame(_plain(parts[0]), copy=False), parts[1].ravel()
+        label = frame.shape[1]
+        frame[label] = labels.astype(str) if labels.dtype.kind == "S" else labels
+    elif len(parts) == 1 and (rank == 2 or parts[0].dtype.names):
         frame = pd.DataFrame(_plain(parts[0]), copy=False)
-        labels = parts[1].ravel()
-        frame[frame.shape[1]] = labels.astype(str) if labels.dtype.kind == "S" else labels
-        return open_frame(
-            source, frame, declared_label=frame.shape[1] - 1, findings=Findings(format="npz")
-        )
-    if len(parts) == 1 and (parts[0].ndim == 2 or parts[0].dtype.names):
-        frame = pd.DataFrame(_plain(parts[0]), copy=False)
-    elif len({a.shape for a in arrays.values()}) == 1 and parts[0].ndim == 1:
+    elif len({a.shape for a in arrays.values()}) == 1 and rank == 1:
         frame = pd.DataFrame({name: _plain(array) for name, array in arrays.items()})
     else:
         held = listed(f"{name} {array.shape}" for name, array in arrays.items())
         raise InputError(f"{source.name} holds {held}. Save a matrix X and its labels y.")
-    return open_frame(source, frame, findings=Findings(format="npz"))
+    return open_frame(source, frame, declared_label=label, findings=Findings(format="npz"))
 
 
 def _plain(array: np.ndarray) -> np.ndarray:

@@ -78,7 +78,9 @@ class LibsvmFile(File):
         numbers = csr_array((values, indices, ends), shape=shape)
         numbers.sort_indices()
         if not numbers.has_canonical_format:
-            self._refuse_repeats(lines, np.split(numbers.indices, ends[1:-1]))
+            for line, row in zip(lines, np.split(numbers.indices, ends[1:-1]), strict=True):
+                for index in row[1:][row[1:] == row[:-1]]:
+                    raise self.fault(line, f"the index {index} occurs twice. Keep one.")
         words = [] if request.label is None else [Words.of(labels)]
         has_gaps = bool(np.isnan(values).any())
         return Block(np.array(lines, np.int64), numbers, words, has_gaps, rounded)
@@ -103,11 +105,6 @@ class LibsvmFile(File):
                 indices.append(int(index))
                 values.append(value)
         return np.array(indices, np.int32), np.array(values, np.float64)
-
-    def _refuse_repeats(self, lines: list[int], rows: list[np.ndarray]) -> None:
-        for line, indices in zip(lines, rows, strict=True):
-            for index in indices[1:][indices[1:] == indices[:-1]]:
-                raise self.fault(line, f"the index {index} occurs twice. Keep one.")
 
 
 def open_libsvm(text: Text, head: list[tuple[int, str]], whole: bool) -> LibsvmFile:
