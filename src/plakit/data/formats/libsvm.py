@@ -78,9 +78,9 @@ class LibsvmFile(File):
         numbers = csr_array((values, indices, ends), shape=shape)
         numbers.sort_indices()
         if not numbers.has_canonical_format:
-            for line, row in zip(lines, np.split(numbers.indices, ends[1:-1]), strict=True):
+            for number, row in zip(lines, np.split(numbers.indices, ends[1:-1]), strict=True):
                 for index in row[1:][row[1:] == row[:-1]]:
-                    raise self.fault(line, f"the index {index} occurs twice. Keep one.")
+                    raise self.fault(number, f"the index {index} occurs twice. Keep one.")
         words = [] if request.label is None else [Words.of(labels)]
         has_gaps = bool(np.isnan(values).any())
         return Block(np.array(lines, np.int64), numbers, words, has_gaps, rounded)
