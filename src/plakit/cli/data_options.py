@@ -64,6 +64,7 @@ _ROLES = {
     "ignore": _columns("--ignore", "Columns to leave out, such as id,date or 1,4-6."),
     "features": _columns("--features", "The only columns to learn from."),
     "categorical": _columns("--categorical", "Columns to one-hot encode, whatever they hold."),
+    "text": _columns("--text", "Columns of sentences, whose words become features."),
     "positive": Option(["--positive"], metavar="LABEL", help="Learn this class against the rest."),
     "classes": Option(["--classes"], metavar="A,B", help="Keep only the rows of these classes."),
     "missing": Option(

@@ -132,6 +132,8 @@ class Encoding:
                 rows = np.array(rows, object if schema.text else None)
             except ValueError:
                 raise InputError(f"The rows of {_IN_MEMORY} differ in length.") from None
+        if schema.sentences and rows.ndim == 1 == len(schema.text) + len(schema.numeric):
+            rows = np.array(rows, object)[:, None]  # a list of sentences
         if not hasattr(rows, "columns"):
             if rows.ndim != 2 or (rows.dtype.kind not in "OUS" and not schema.text):
                 rows = as_matrix(rows)
@@ -193,6 +195,7 @@ class Encoding:
         labels, missing = Labels(**fields["labels"]), fields["missing"]
         if not (
             (features.numeric, len(features.categories)) == (len(schema.numeric), len(schema.text))
+            and features.sentences == schema.sentences
             and all(type(label) is str for label in labels.classes + labels.only)
             and missing in (None, "drop", "mean")
             and (missing == "mean") == (features.means is not None)

@@ -21,6 +21,7 @@ from plakit.data.infer.schema import Schema
 from plakit.data.options import Missing, Options
 from plakit.data.survey import Survey, usable_rows
 from plakit.data.table import Result, Table, Tables
+from plakit.data.words import vocabulary
 from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.text.phrases import quoted
@@ -81,15 +82,20 @@ def fit_features(
 ) -> Features:
     """The same transforms, with their categories, means and scales taken from these tables."""
     categories = [_categories(counts) for counts in survey.categories]
+    for k in schema.sentences:
+        categories[k] = vocabulary(tables.gather(partial(_frequencies, k)))
     hot, columns = sum(map(len, categories)), len(schema.numeric) + len(schema.text)
     features = replace(
         wanted,
         categories=categories,
+        sentences=schema.sentences,
         scale=None,
         centre=None,
         spread=None,
         # Where one-hot columns far outnumber the file's, nearly every entry is zero.
-        sparse=schema.first_index is not None or hot > max(200, 10 * columns),
+        sparse=schema.first_index is not None
+        or bool(schema.sentences)
+        or hot > max(200, 10 * columns),
     )
     width = features.width
     if missing == "mean":
@@ -143,6 +149,10 @@ def _categories(spellings: Collection[str]) -> list[str]:
         firsts[key]
         for key in sorted(firsts, key=lambda key: (key == "", isinstance(key, str), key))
     ]
+
+
+def _frequencies(k: int, table: Table) -> Counter[str]:
+    return table.bags(k).frequencies(table.categories[:, k])
 
 
 def _moments_of_numbers(table: Table) -> Moments:
@@ -213,6 +223,7 @@ def _check_categories(counts: Counter[str], place: str, column: int, forced: boo
         raise InputError(
             f"{place}: {distinct:,} different values in {rows:,} rows, such as "
             f"{quoted(next(iter(present)))}, are free text and not categories. Leave the column "
-            f"out with {option('ignore', column + 1)}, or encode it anyway with "
+            f"out with {option('ignore', column + 1)}, read its words with "
+            f"{option('text', column + 1)}, or one-hot encode it anyway with "
             f"{option('categorical', column + 1)}."
         )

@@ -70,6 +70,7 @@ class Options:
     scale: Scale | None = None
     poly: int | None = None
     x0: float = 1.0
+    text: ColumnSpec | None = None
 
     def __post_init__(self) -> None:
         if self.missing not in (None, "drop", "mean"):

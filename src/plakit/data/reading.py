@@ -34,6 +34,7 @@ def read_dataset(
     ignore: ColumnSpec = (),
     features: ColumnSpec | None = None,
     categorical: ColumnSpec = (),
+    text: ColumnSpec = (),
     positive: str | float | None = None,
     classes: str | Sequence[str | float] | None = None,
     missing: Missing | None = None,
@@ -56,6 +57,7 @@ def read_dataset(
     label: the class column.
     ignore, features: the columns to leave out, or the only ones to use.
     categorical: columns to one-hot encode whatever they hold.
+    text: columns of sentences, whose words become features. A lone one is found unasked.
     positive: a class to set against all others.
     classes: the only classes whose rows are kept.
     missing: "drop" rows with a missing value, or fill in the column's "mean".
@@ -75,7 +77,7 @@ def read_dataset(
     """
     refuse_unknown(unknown, Options, Overrides)
     options = Options(
-        label, ignore, features, categorical, positive, classes, missing, scale, poly, x0
+        label, ignore, features, categorical, positive, classes, missing, scale, poly, x0, text
     )
     given = Overrides(format, delimiter, decimal, header, skip, charset, sheet)
     return TrainingPlan.of(os.fspath(path), find_sources(path), options, given).read()
@@ -108,10 +110,10 @@ class TrainingPlan(Reading):
         first = next(files)
         sources = sources[sources.index(first.source) :]
         if first.indexed:
-            if options.label not in (None, 1, "1") or options.categorical:
+            if options.label not in (None, 1, "1") or options.categorical or options.text:
                 raise InputError(
                     f"{name} is LIBSVM, where the label comes first and features are numbers. "
-                    f"Leave out {option('label')} and {option('categorical')}."
+                    f"Leave out {option('label')}, {option('categorical')} and {option('text')}."
                 )
             findings = replace(first.findings, label_chosen="declared")
             return cls(name, sources, given, first, options, None, findings)

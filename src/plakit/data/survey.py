@@ -69,7 +69,7 @@ class Survey:
     labels: Counter[str]  # rows by spelling, in order of first use
     odd_labels: dict[str, str]  # the first place of each that may turn out to be no class
     every_label: list[str]  # dropped rows included
-    categories: list[Counter[str]]
+    categories: list[Counter[str]]  # empty for sentences, which would be too many to gather
     gaps: Gaps
     dropped: Counter[str]
     ends: list[tuple[str, str]]  # the label and the place of the first row, and of the last
@@ -90,7 +90,10 @@ class Survey:
             labels=labels,
             odd_labels={firsts[row]: table.place(row) for row in sorted(firsts)},
             every_label=table.spellings,
-            categories=[tally(table.categories[:, k], w) for k, w in enumerate(table.vocabularies)],
+            categories=[
+                Counter() if k in schema.sentences else tally(table.categories[:, k], words)
+                for k, words in enumerate(table.vocabularies)
+            ],
             gaps=Gaps.of(table, schema),
             dropped=table.dropped,
             ends=[

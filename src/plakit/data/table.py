@@ -13,6 +13,7 @@ from plakit.data import limits
 from plakit.data.formats.base import Block, File, Job, Request, Span, Words
 from plakit.data.pipeline import in_order
 from plakit.data.scratch import MatrixSpool, Spool, as_sparse, assemble_csr, mapped, pieces
+from plakit.data.words import Bags
 from plakit.support import progress
 from plakit.support.doors import option
 from plakit.support.errors import InputError
@@ -48,12 +49,19 @@ class Table:
     kept: np.ndarray | None = None  # which of the rows read these are, if not all
     dropped: Counter[str] = field(default_factory=Counter)  # the others, by reason
     rounded: set[int] = field(default_factory=set)  # the columns of `numbers` that lost digits
+    _bags: dict[int, Bags] = field(default_factory=dict)  # shared with the tables taken from this
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def entries(self) -> int:
         return entry_count(self.numbers)
+
+    def bags(self, k: int) -> Bags:
+        """The words of the `k`th text column. They are found once, however many folds ask."""
+        if k not in self._bags:
+            self._bags[k] = Bags.of(self.vocabularies[k])
+        return self._bags[k]
 
     def place(self, row: int) -> str:
         """Where a row stands, as an error message opens."""
@@ -175,12 +183,14 @@ class _Builder:
             places = [known.setdefault(value, len(known)) for value in words.values]
             codes, is_label = np.array(places, np.int32)[words.codes], known is self._spellings
             most = limits.CLASSES if is_label else limits.CATEGORIES
-            if not self._limited or len(known) <= most:
+            is_free = any(known is self._vocabularies[k] for k in request.sentences)
+            if not self._limited or is_free or len(known) <= most:
                 return codes
             problem = f"more than {most:,} different values are too many " + (
                 f"for classes. Name the label column with {option('label')}."
                 if is_label or column is None
-                else f"to one-hot encode. Leave the column out with {option('ignore', column + 1)}."
+                else f"to one-hot encode. Leave the column out with {option('ignore', column + 1)}"
+                f", or read its words with {option('text', column + 1)}."
             )
             raise file.fault(block.lines[np.argmax(codes >= most)], problem, column)
 

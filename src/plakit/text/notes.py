@@ -98,6 +98,9 @@ def _transforms(encoding: "Encoding", found: "Findings") -> Iterator[str]:
         yield f"Kept {len(schema.numeric):,} of the {schema.width:,} indices up to the largest."
     if found.categorical:
         yield f"One-hot encoded {_columns(found.categorical)}."
+    for k in features.sentences:
+        words = counted(len(features.categories[k]), "word")
+        yield f"Took {words} of {schema.title(schema.text[k])} as features."
     if features.poly > 1:
         yield f"Added products up to degree {features.poly}."
     if features.scale == "standard":

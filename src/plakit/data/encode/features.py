@@ -39,10 +39,11 @@ def expanded_width(columns: int, degree: int) -> int:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Features:
-    """Numeric columns come first, then one column for each category, then their products."""
+    """Numeric columns come first, then one for each category or word, then their products."""
 
     numeric: int
     categories: list[list[str]] = field(default_factory=list)  # "" stands for missing
+    sentences: list[int] = field(default_factory=list)  # places in `categories` that hold words
     means: np.ndarray | None = None  # to fill gaps with
     poly: int = 1
     scale: Scale | None = None
@@ -57,6 +58,11 @@ class Features:
 
     @cached_property
     def count(self) -> int:
+        if self.sentences and self.poly > 1:
+            raise InputError(
+                f"{option('poly')} cannot be used with words, whose products would be too many. "
+                f"Leave it out, or use {option('algorithm', 'kernel')}."
+            )
         return expanded_width(self.base_width, self.poly)
 
     @property
@@ -82,18 +88,27 @@ class Features:
 
     def blocks(self, table: Table) -> Iterator[Callable[[], Matrix]]:
         """For each run of rows, a function that encodes it."""
-        places = [self.places(k, words) for k, words in enumerate(table.vocabularies)]
+        bags = {k: table.bags(k) for k in self.sentences}
+        places = [
+            self.places(k, bags[k].words if k in bags else values)
+            for k, values in enumerate(table.vocabularies)
+        ]
         per_row = self.width
         if self.sparse:
             filled = entry_count(table.numbers) // max(1, len(table)) + len(places)
+            filled += sum(bag.present.nnz // bag.present.shape[0] for bag in bags.values())
             per_row = min(per_row, math.comb(filled + self.poly, self.poly))
         for start, stop in pieces(len(table), 1 + _BLOCK_ENTRIES // per_row):
             yield partial(self._block, table, places, start, stop)
 
     def _block(self, table: Table, places: list[np.ndarray], start: int, stop: int) -> Matrix:
-        hot = [known[table.categories[start:stop, k]] for k, known in enumerate(places)]
+        codes = table.categories[start:stop]
+        hot = [known[codes[:, k]] for k, known in enumerate(places) if k not in self.sentences]
         with np.errstate(all="ignore"):
             block = self._one_hot(self._filled(table.numbers[start:stop]), hot)
+            for k in self.sentences:
+                words = table.bags(k).encoded(codes[:, k], places[k], self.base_width)
+                block = as_sparse(block) + words
             block = self._scaled(self._expanded(block))
         if np.isfinite(_values(block)).all():
             return block
@@ -107,6 +122,9 @@ class Features:
         """The feature that each word of a text column turns on; -1 for a word never seen."""
         first = self.numeric + sum(map(len, self.categories[:column]))
         known = list(enumerate(self.categories[column], first))
+        if column in self.sentences:
+            exact_word = {word: place for place, word in known}
+            return np.array([exact_word.get(word, -1) for word in words], np.int32)
         exact = {category_key(word): place for place, word in known}
         loose = {label_key(word): place for place, word in known}
         words = ["" if is_missing(word) else word for word in words]
@@ -126,9 +144,9 @@ class Features:
         return numbers if self.means is None else np.where(np.isnan(numbers), self.means, numbers)
 
     def _one_hot(self, numbers: Matrix, hot: list[np.ndarray]) -> Matrix:
-        if not hot:
+        if not self.categories:
             return numbers
-        columns = np.column_stack(hot)
+        columns = np.column_stack(hot) if hot else np.empty((numbers.shape[0], 0), np.int32)
         seen = columns >= 0
         if is_sparse(numbers):
             ends = np.concatenate([[0], np.cumsum(seen.sum(axis=1))])

@@ -41,6 +41,7 @@ class Request(NamedTuple):
     numeric: Sequence[int]
     text: Sequence[int]
     label: int | None
+    sentences: Sequence[int] = ()  # places in `text`; these may have any number of values
 
     @property
     def as_text(self) -> list[int]:

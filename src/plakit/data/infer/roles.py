@@ -12,6 +12,7 @@ from plakit.data.infer.columns import COUNTER_NAMES, Column, display_names, find
 from plakit.data.infer.header import LABEL_NAMES
 from plakit.data.infer.schema import Schema
 from plakit.data.options import Options
+from plakit.data.words import are_sentences
 from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.text.phrases import listed, quoted
@@ -29,9 +30,9 @@ def choose_schema(file: File, options: Options) -> tuple[Schema, Findings]:
         Column(cells, file.notation, position in file.declared_text)
         for position, cells in enumerate(file.sample)
     ]
-    label, ignored, features, categorical = (
+    label, ignored, features, categorical, sentences = (
         sorted(set(chain(*find_columns(getattr(options, name), name, names, file.width))))
-        for name in ("label", "ignore", "features", "categorical")
+        for name in ("label", "ignore", "features", "categorical", "text")
     )
     if len(label) > 1:
         raise InputError(
@@ -42,18 +43,24 @@ def choose_schema(file: File, options: Options) -> tuple[Schema, Findings]:
             f"{file.source.name} has one column, and a label and a feature are needed. "
             f"If it has more, name what parts them with {option('delimiter')}."
         )
-    if label and label[0] in {*ignored, *features}:
-        other = option("ignore" if label[0] in ignored else "features")
+    if label and label[0] in {*ignored, *features, *sentences}:
+        other = option(
+            "ignore" if label[0] in ignored else "features" if label[0] in features else "text"
+        )
         raise InputError(f"{file.title(label[0])} is the label, so it cannot be in {other} too.")
 
     left_out: dict[int, LeftOutReason] = dict.fromkeys(ignored, "ignored")
     if file.complete:
         left_out |= {j: "empty" for j, c in enumerate(columns) if c.is_empty and j not in ignored}
-    free = sorted(set(range(file.width)) - {*left_out, *features})
+    free = sorted(set(range(file.width)) - {*left_out, *features, *sentences})
     reason: LabelReason
     at, reason = (label[0], "given") if label else _choose_label(file, columns, free)
     left_out.pop(at, None)
-    used = [j for j in features or range(file.width) if j != at and j not in left_out]
+    used = [
+        j
+        for j in sorted({*(features or range(file.width)), *sentences})
+        if j != at and j not in left_out
+    ]
     is_in_front = used[:1] == [min({0, 1} - {at})] and not features
     while is_in_front and len(used) > 1 and used[0] not in categorical:
         name = file.names[used[0]] if file.names else None
@@ -67,9 +74,11 @@ def choose_schema(file: File, options: Options) -> tuple[Schema, Findings]:
     if not used:
         raise InputError(f"{file.source.name} has no column left to learn from.")
 
-    text = [j for j in used if j in categorical or not columns[j].is_numeric]
+    if len(used) == 1 and used != categorical and are_sentences(columns[used[0]].present):
+        sentences = used
+    text = [j for j in used if j in categorical or j in sentences or not columns[j].is_numeric]
     for j in text:
-        if columns[j].is_dates and j not in categorical:
+        if columns[j].is_dates and j not in categorical + sentences:
             raise InputError(
                 f"{file.source.name}, {file.title(j)}: dates or times such as "
                 f"{quoted(columns[j].present[0])} are not features. Leave the column out with "
@@ -82,6 +91,7 @@ def choose_schema(file: File, options: Options) -> tuple[Schema, Findings]:
         names=names or None,
         numeric=sorted(set(used) - set(text)),
         text=text,
+        sentences=[k for k, j in enumerate(text) if j in sentences],
         label=at,
         label_stands_out=len(set(neighbour.cells[:200])) > 2 * len(columns[at].classes) + 1,
     )
@@ -94,7 +104,7 @@ def choose_schema(file: File, options: Options) -> tuple[Schema, Findings]:
         other_label=1 if first_fits else None,
         left_out={schema.title(j): why for j, why in sorted(left_out.items())},
         suspects={} if features else _suspects(columns, at, schema.numeric),
-        categorical=[schema.title(j) for j in text],
+        categorical=[schema.title(j) for j in text if j not in sentences],
         forced_text=sorted({*categorical, *file.declared_text}),
     )
 

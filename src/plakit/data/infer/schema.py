@@ -22,6 +22,7 @@ class Schema:
     width: int
     numeric: Sequence[int]
     text: Sequence[int] = field(default_factory=list)
+    sentences: list[int] = field(default_factory=list)  # places in `text` that are read as words
     label: int | None = None
     names: list[str] | None = None  # of every column, if the file had a header
     first_index: int | None = None  # 0 or 1 for LIBSVM
@@ -30,7 +31,7 @@ class Schema:
 
     @property
     def request(self) -> Request:
-        return Request(self.numeric, self.text, self.label)
+        return Request(self.numeric, self.text, self.label, self.sentences)
 
     def name(self, column: int) -> str:
         if self.names:
@@ -96,7 +97,8 @@ class Schema:
             label = _named_label(file, others)
             if label is None and self.label is None and len(others) == 1:
                 label = others[0] if others[0] == file.width - 1 else None
-        return Request([places[j] for j in self.numeric], [places[j] for j in self.text], label)
+        numeric, text = ([places[j] for j in columns] for columns in (self.numeric, self.text))
+        return Request(numeric, text, label, self.sentences)
 
     def _features_in_order(self, file: File) -> Request:
         """For a model that knows no label column: its features, and perhaps one column more."""
@@ -135,7 +137,7 @@ class Schema:
             ) is not None:
                 raise self._wrong_width(file, f", and {file.title(suspect)} holds labels")
         numeric, text = ([places[j] for j in columns] for columns in (self.numeric, self.text))
-        return Request(numeric, text, places.get(label))
+        return Request(numeric, text, places.get(label), self.sentences)
 
     def _wrong_width(self, file: File, detail: str = "") -> InputError:
         features = counted(len(self.numeric) + len(self.text), "feature")
