@@ -17,7 +17,17 @@ from plakit.support import doors, progress
 from plakit.support.errors import InputError
 
 # Each is a module of this package with a `command`, and imports its libraries when it runs.
-COMMANDS = ["demo", "train", "predict", "check", "verify", "plot", "experiment", "generate"]
+COMMANDS = [
+    "demo",
+    "train",
+    "predict",
+    "export",
+    "check",
+    "verify",
+    "plot",
+    "experiment",
+    "generate",
+]
 
 
 @contextmanager

@@ -25,7 +25,7 @@ class _Output(click.Path):
 
 
 CSV_OUTPUT, HTML_OUTPUT, JSON_OUTPUT = _Output("csv"), _Output("html"), _Output("json")
-OUTPUT = click.Path(dir_okay=False)  # a picture, whose name chooses its format
+OUTPUT = click.Path(dir_okay=False)  # a file whose name chooses its format
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 

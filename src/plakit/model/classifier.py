@@ -1,6 +1,7 @@
 """A trained classifier with all that it needs to predict from raw rows."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -12,6 +13,7 @@ from plakit.core.matrix import BLOCK_ENTRIES, Matrix, MatrixLike, row_blocks
 from plakit.core.problem import pack
 from plakit.core.trace import Trace
 from plakit.data import Dataset, Encoding
+from plakit.export.model_files import export_model
 from plakit.learn.backends import LocalExamples
 from plakit.learn.fit import Fit, ResumableFit, states_of
 from plakit.learn.hyperplanes import Linear
@@ -171,6 +173,15 @@ class Model:
     def save(self, path: PathLike) -> None:
         """Write a JSON file, whole or not at all. `load_model` opens it."""
         stored.write_model(path, self.fit, self.settings, self.encoding, self.classes)
+
+    def export(
+        self, path: PathLike, *, table: str | None = None, keep: str | Sequence[str] = ()
+    ) -> None:
+        """Write a linear model, with its encoding, as an .onnx graph or an .sql query for SQLite.
+
+        The query reads `table`, by default "data", and copies the columns in `keep`.
+        """
+        export_model(path, self, table, keep)
 
 
 def load_model(path: PathLike) -> Model:

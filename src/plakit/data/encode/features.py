@@ -215,13 +215,13 @@ class Features:
                 return base(place)
             if self.scale == "unit" and place == self.width - 1:
                 return "x0"
-            powers = [(base(j), len(list(run))) for j, run in groupby(self._terms[place])]
+            powers = [(base(j), len(list(run))) for j, run in groupby(self.terms[place])]
             return "*".join(word + f"^{power}" * (power > 1) for word, power in powers)
 
         return Names(self.width, name)
 
     @cached_property
-    def _terms(self) -> list[tuple[int, ...]]:
+    def terms(self) -> list[tuple[int, ...]]:
         columns, degrees = range(self.base_width), range(1, self.poly + 1)
         return [term for n in degrees for term in combinations_with_replacement(columns, n)]
 
