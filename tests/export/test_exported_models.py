@@ -218,10 +218,12 @@ def test_a_refusal_leaves_no_file(monkeypatch):
     X, y = np.random.default_rng(10).normal(size=(30, 2100)), [0, 1] * 15
     wide, small = (Perceptron(max_iter=1).fit(rows, y).to_model() for rows in (X, X[:, :2]))
     kernel = trained(numbers(X[:, :2]), y, "kernel")
+    words = trained(pd.DataFrame({"note": ["good day", "bad day"] * 15}), y, text="note")
     monkeypatch.setitem(sys.modules, "onnx", None)
     for model, path, options, message in [
         (kernel, "m.sql", {}, "kernel model cannot be exported"),
         (kernel, "m.onnx", {}, "kernel model cannot be exported"),
+        (words, "m.onnx", {}, "word features cannot be exported"),
         (wide, "m.sql", {}, "columns, past the limit of 2,000"),
         (Perceptron(max_iter=1).fit(X, range(30)).to_model(), "m.sql", {}, "terms, past the limit"),
         (small, "m.sql", {"keep": "a\0b"}, "NUL"),

@@ -42,6 +42,11 @@ class Formula:
                 "A kernel model cannot be exported, since it has no weight for each column. "
                 "A linear model of polynomial features can be, and its boundary is curved too."
             )
+        if features.sentences:
+            raise InputError(
+                "A model with word features cannot be exported, since SQLite and ONNX cannot "
+                "split text into words as plakit does. Predict with plakit itself."
+            )
         intercept, coef = model.plane
         # Every feature adds to a row's length. And a formula needs one feature at least.
         matters = coef.any(axis=0) | (features.scale == "unit")
