@@ -10,10 +10,12 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
 from sklearn.datasets import load_svmlight_file
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.harness import Result, linear_data, race
 from plakit import read_dataset
@@ -103,7 +105,28 @@ def other_files(path: Path):
     yield Result("Read Parquet", "1,000,000 x 20, into rows", ours, {"pandas": theirs})
 
 
+def write_texts(path: Path, rows: int) -> list[str]:
+    """Texts of 4 to 25 made-up words, whose frequencies follow Zipf's law as real words' do."""
+    rng = np.random.default_rng(0)
+    words = np.array(
+        ["".join(rng.choice([*ascii_lowercase], rng.integers(2, 9))) for _ in range(50_000)]
+    )
+    sizes, shares = rng.integers(4, 26, rows), 1 / np.arange(1, len(words) + 1)
+    drawn = rng.choice(words, sizes.sum(), p=shares / shares.sum())
+    texts = [" ".join(text).capitalize() + "." for text in np.split(drawn, sizes.cumsum()[:-1])]
+    pd.DataFrame({"text": texts, "label": rng.integers(0, 2, rows)}).to_csv(path, index=False)
+    return texts
+
+
+def text_files(path: Path):
+    texts = write_texts(path, 200_000)
+    ours, theirs = race(lambda: read_dataset(path), lambda: TfidfVectorizer().fit(texts), rounds=3)
+    note = "its texts are already in memory"
+    yield Result("Read words", "200,000 short texts", ours, {"TfidfVectorizer.fit": theirs}, note)
+
+
 def run():
     with tempfile.TemporaryDirectory() as folder:
         yield from csv_files(Path(folder, "data"))
         yield from other_files(Path(folder, "data"))
+        yield from text_files(Path(folder, "data"))

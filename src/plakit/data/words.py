@@ -1,9 +1,12 @@
-"""Sentences as bags of words: which words each text has, in whatever order and however often."""
+"""Sentences as bags of words: which words each text has, in whatever order and however often.
+
+A word's feature is 1 or 0. Giving rows equal length, or dropping rare words, predicted no better.
+"""
 
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, count
 from typing import NamedTuple
 
@@ -19,22 +22,21 @@ from plakit.data.scratch import MatrixSpool, as_sparse, assemble_csr, pieces
 _UNSPACED = "\u0e01-\u0e4e\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\U00020000-\U0003ffff"
 # The accents and vowel signs of Latin, Hebrew, Arabic and Indian scripts, which \w lacks.
 _MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
-_WORD = re.compile(rf"[\w{_MARKS}]+|\S")
+_WORD = re.compile(rf"(?:[^\W\d]+|[{_MARKS}])+|\d+|#+|\S")
+_LONG_NUMBER = re.compile(r"\d\d\d\d\d+")  # one seldom recurs, but its length tells what it is
 _RUN = re.compile(f"[{_UNSPACED}]+")
-_BLOCK_TEXTS = 2048  # the words of so many are Python strings at one time
+_BLOCK_TEXTS = 256  # the words of so many are Python strings at one time
 
 
 def words_of(text: str) -> list[str]:
-    """Runs of letters and digits, and single signs. Where there are no spaces, character pairs.
+    """Runs of letters, runs of digits, and signs. Where there are no spaces, character pairs.
 
-    >>> words_of("WIN £5 now!"), words_of("免费领取")
-    (['win', '£', '5', 'now', '!'], ['免费', '费领', '领取'])
+    >>> words_of("WIN £50, text 87121"), words_of("免费领取")
+    (['win', '£', '50', ',', 'text', '#####'], ['免费', '费领', '领取'])
     """
-    if is_missing(text):
-        return []
     if not text.isascii():
         text = _RUN.sub(_pairs, unicodedata.normalize("NFKC", text))
-    return _WORD.findall(text.casefold())
+    return _WORD.findall(_LONG_NUMBER.sub(lambda digits: "#" * len(digits[0]), text.casefold()))
 
 
 def _pairs(found: re.Match[str]) -> str:
@@ -61,15 +63,13 @@ class Bags(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Bags":
-        places = defaultdict[str, int](count().__next__)
-        spool = MatrixSpool(1, sparse=True)
-        for start, stop in pieces(len(texts), _BLOCK_TEXTS):
-            bags = [set(words_of(text)) for text in texts[start:stop]]
-            columns = np.fromiter(map(places.__getitem__, chain.from_iterable(bags)), np.int32)
-            ends = np.cumsum([0, *map(len, bags)])
-            block = assemble_csr(np.ones(len(columns)), columns, ends, width=max(1, len(places)))
-            spool.append(block, stop / len(texts))
-        return cls(list(places), as_sparse(spool.finish()))
+        # Splitting at spaces is several times as fast as the patterns, which then see each
+        # distinct piece once.
+        chunks, in_texts = _parts(texts, lambda text: [] if is_missing(text) else text.split())
+        words, in_chunks = _parts(chunks or [""], words_of)
+        present = in_texts @ in_chunks
+        present.data[:] = 1
+        return cls(words, present)
 
     def frequencies(self, texts: np.ndarray) -> Counter[str]:
         """How many of these texts, which are given by place and may repeat, have each word."""
@@ -81,10 +81,25 @@ class Bags(NamedTuple):
         from scipy.sparse import csr_array
 
         block = self.present[texts]
-        sizes, columns = np.diff(block.indptr), places[block.indices]
-        rows, known = np.repeat(np.arange(len(texts)), sizes), columns >= 0
-        values = 1 / np.sqrt(sizes[rows[known]])
-        return csr_array((values, (rows[known], columns[known])), shape=(len(texts), width))
+        rows, columns = (
+            np.repeat(np.arange(len(texts)), np.diff(block.indptr)),
+            places[block.indices],
+        )
+        known = columns >= 0
+        return csr_array((block.data[known], (rows[known], columns[known])), (len(texts), width))
+
+
+def _parts(items: Sequence[str], split: Callable[[str], list[str]]) -> tuple[list[str], Sparse]:
+    """The distinct parts of the items, and for each item a row with an entry for each part."""
+    places, spool = defaultdict[str, int](count().__next__), MatrixSpool(1, sparse=True)
+    for start, stop in pieces(len(items), _BLOCK_TEXTS):
+        parts = list(map(split, items[start:stop]))
+        ends = np.cumsum([0, *map(len, parts)])
+        columns = np.fromiter(
+            map(places.__getitem__, chain.from_iterable(parts)), np.int32, ends[-1]
+        )
+        spool.append(assemble_csr(np.ones(ends[-1]), columns, ends, width=max(1, len(places))))
+    return list(places), as_sparse(spool.finish())
 
 
 def vocabulary(parts: Iterable[Counter[str]]) -> list[str]:

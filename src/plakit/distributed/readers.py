@@ -27,7 +27,7 @@ _USUAL_COUNT, _SMALLEST, _LARGEST = 16, 8_000_000, 256_000_000
 
 @sizeof.register(Table)
 def _table_size(table: Table) -> int:
-    return sizeof([table.numbers, table.categories, table.labels, table.lines])
+    return sizeof([table.numbers, table.categories, table.vocabularies, table.labels, table.lines])
 
 
 def read_on(

@@ -1,4 +1,4 @@
-"""A hyperplane as an equation in the user's column names."""
+"""A hyperplane as an equation in the user's column names, or as the words that count most in it."""
 
 import math
 import re
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from plakit.text.phrases import counted
+from plakit.text.phrases import counted, quoted
 
 if TYPE_CHECKING:
     from plakit.data import BaseDataset
@@ -27,6 +27,26 @@ def score_equation(
     text = equation(offset, [(weights[j], names[j]) for j in used[:most]], digits)
     hidden = len(used) - most
     return f"{text} + {counted(hidden, 'term')} of less influence" if hidden > 0 else text
+
+
+def telling_words(dataset: "BaseDataset", coef: np.ndarray) -> list[str]:
+    """For each class, the features that do most for its score. `coef` has a row a hyperplane."""
+    features, classes = dataset.encoding.features, dataset.encoding.labels.brief
+    coef = np.vstack([-coef, coef]) if len(coef) == 1 else coef
+    leads = (coef - coef.mean(axis=0))[:MOST_TERMS]  # a weight that all classes share tells nothing
+    pulls = np.sign(leads[:, : features.count]) * dataset.influence(leads)
+    only_words = not features.numeric and len(features.categories) == 1
+
+    def name(j: int) -> str:
+        if only_words:
+            return quoted(features.categories[0][j])
+        return "high " * (j < features.numeric) + dataset.feature_names[j]
+
+    lines = [f"The {'words' if only_words else 'features'} that most tell each class:"]
+    for label, pull in zip(classes, pulls, strict=False):
+        best = [name(j) for j in np.argsort(-pull, kind="stable")[:MOST_TERMS] if pull[j] > 0]
+        lines.append(f"  {label}: {', '.join(best) or 'none'}")
+    return lines + [f"  and {len(classes) - len(pulls):,} more"] * (len(classes) > len(pulls))
 
 
 def equation(intercept: float, terms: Sequence[tuple[float, str]], digits: int = 8) -> str:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, cast
 
 from plakit.loops.sweep import MOST_REPEATS
 from plakit.support.doors import by_door, option
-from plakit.text.equations import score_equation
+from plakit.text.equations import score_equation, telling_words
 from plakit.text.phrases import counted, share
 
 if TYPE_CHECKING:
@@ -129,6 +129,8 @@ def boundaries(model: "Model", dataset: "BaseDataset", digits: int) -> list[str]
         machine = cast("KernelMachine", model.fit.classifier)
         rows = counted(machine.support_vectors.shape[0], "support row")
         return [f"The model is the {machine.kernel.name} kernel on {rows}."]
+    if model.encoding.features.sentences:
+        return telling_words(dataset, model.plane.coef)
     planes = list(zip(*model.plane, strict=True))[:_MOST_CLASSES_SHOWN]
     scores = [score_equation(dataset, *plane, digits) for plane in planes]
     if len(scores) == 1:

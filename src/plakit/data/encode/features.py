@@ -202,8 +202,8 @@ class Features:
     def names(self, numeric: Callable[[int], str], text: Sequence[str]) -> "Names":
         """Given the name of each numeric column by its place, and the names of the text columns."""
         hot = [
-            f"{name}={word or 'missing'}"
-            for name, words in zip(text, self.categories, strict=True)
+            f"{name} has {word!r}" if k in self.sentences else f"{name}={word or 'missing'}"
+            for k, (name, words) in enumerate(zip(text, self.categories, strict=True))
             for word in words
         ]
 
@@ -237,10 +237,10 @@ class Features:
             name: np.array(fields[name], float) for name in _VECTORS if fields[name] is not None
         }
         features = replace(cls(**fields), **vectors)  # type: ignore[arg-type]
-        scale = features.scale
+        scale, categories = features.scale, features.categories
         sound = (
             features.poly in range(1, limits.DEGREE + 1)
-            and all(type(word) is str for words in features.categories for word in words)
+            and all(type(word) is str for words in categories for word in words)
             and (
                 scale in (None, "standard", "unit")
                 or (type(scale) is float and 0 < scale < math.inf)
@@ -249,6 +249,9 @@ class Features:
             and (scale == "standard") == ("spread" in vectors)
             and vectors.get("spread", np.ones(1)).min() > 0
             and not (features.sparse and "centre" in vectors)
+            and features.sentences == sorted({*features.sentences} & {*range(len(categories))})
+            and all(categories[k] == sorted({*categories[k]} - {""}) for k in features.sentences)
+            and (not features.sentences or (features.sparse and features.poly == 1))
         )
         for name, vector in vectors.items():
             length = features.numeric if name == "means" else features.width
