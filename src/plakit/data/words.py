@@ -8,7 +8,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, count
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -67,7 +67,7 @@ class Bags(NamedTuple):
         # distinct piece once.
         chunks, in_texts = _parts(texts, lambda text: [] if is_missing(text) else text.split())
         words, in_chunks = _parts(chunks or [""], words_of)
-        present = in_texts @ in_chunks
+        present = cast(Sparse, in_texts @ in_chunks)  # type: ignore[operator]
         present.data[:] = 1
         return cls(words, present)
 

@@ -83,7 +83,7 @@ class BulkParser:
         np.empty(30 << 20, np.uint8)
 
     def parse(self, data: bytes, lines: np.ndarray) -> Block | None:
-        if self._may_misround(data) or self._may_hide_remarks(data):
+        if (self._request.numeric and self._may_misround(data)) or self._may_hide_remarks(data):
             return None
         expected_gaps = self._expects_gaps
         frame = self._frame(data, expected_gaps)
