@@ -132,7 +132,7 @@ class Encoding:
                 rows = np.array(rows, object if schema.text else None)
             except ValueError:
                 raise InputError(f"The rows of {_IN_MEMORY} differ in length.") from None
-        if schema.sentences and rows.ndim == 1 == len(schema.text) + len(schema.numeric):
+        if schema.is_one_text and rows.ndim == 1:
             rows = np.array(rows, object)[:, None]  # a list of sentences
         if not hasattr(rows, "columns"):
             if rows.ndim != 2 or (rows.dtype.kind not in "OUS" and not schema.text):

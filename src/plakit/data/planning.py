@@ -19,6 +19,8 @@ from plakit.data.dataset import Dataset
 from plakit.data.findings import Findings
 from plakit.data.fitting import LocalTables, survey_of
 from plakit.data.formats.base import File, Mapper, Request
+from plakit.data.formats.dialect import WHOLE_LINES
+from plakit.data.infer.delimiter import is_table
 from plakit.data.infer.header import Recogniser
 from plakit.data.infer.opening import open_file
 from plakit.data.options import Overrides, refuse_unknown
@@ -126,12 +128,35 @@ def plan_like(
     refuse_unknown(overrides, Overrides)
     sources, given = find_sources(path), Overrides(**overrides)
     name = sources[0].name if len(sources) == 1 else os.fspath(path)
+    if _holds_bare_sentences(name, sources, given, encoding):
+        given = replace(given, delimiter=WHOLE_LINES)
     first = next(open_files(name, sources, given, encoding.schema.recognises))
     is_bare = not first.indexed and first.width == 1 < encoding.schema.width
     if is_bare and encoding.schema.first_index is not None:
         given = replace(given, format="libsvm")  # rows of zeros are bare labels
         first = next(open_files(name, sources, given, None))
     return MatchingPlan(name, sources, given, first, encoding, grow and encoding.schema.can_grow)
+
+
+def _holds_bare_sentences(
+    name: str, sources: list[Source], given: Overrides, encoding: "Encoding"
+) -> bool:
+    """Whether a model of one column of sentences has been given them one to a line."""
+    schema = encoding.schema
+    if given.delimiter or not schema.is_one_text:
+        return False
+    try:
+        file = next(
+            open_files(name, sources, replace(given, delimiter=WHOLE_LINES), schema.recognises)
+        )
+    except InputError:  # as quoted cells cause; reading it as a table reports any true fault
+        return False
+
+    def is_known(cell: str) -> bool:
+        return cell.strip() in (schema.names or ()) or encoding.labels.is_class(cell)
+
+    is_text = file.findings.format == "text"
+    return is_text and bool(file.names or not is_table(file.sample[0], schema.width, is_known))
 
 
 @dataclass

@@ -63,9 +63,10 @@ class Bags(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Bags":
+        texts = ["" if len(text) < 20 and is_missing(text) else text for text in texts]
         # Splitting at spaces is several times as fast as the patterns, which then see each
         # distinct piece once.
-        chunks, in_texts = _parts(texts, lambda text: [] if is_missing(text) else text.split())
+        chunks, in_texts = _parts(texts, str.split)
         words, in_chunks = _parts(chunks or [""], words_of)
         present = cast(Sparse, in_texts @ in_chunks)  # type: ignore[operator]
         present.data[:] = 1

@@ -35,12 +35,12 @@ def telling_words(dataset: "BaseDataset", coef: np.ndarray) -> list[str]:
     coef = np.vstack([-coef, coef]) if len(coef) == 1 else coef
     leads = (coef - coef.mean(axis=0))[:MOST_TERMS]  # a weight that all classes share tells nothing
     pulls = np.sign(leads[:, : features.count]) * dataset.influence(leads)
-    only_words = not features.numeric and len(features.categories) == 1
+    only_words = dataset.encoding.schema.is_one_text
 
     def name(j: int) -> str:
         if only_words:
             return quoted(features.categories[0][j])
-        return "high " * (j < features.numeric) + dataset.feature_names[j]
+        return ("high " if j < features.numeric else "") + dataset.feature_names[j]
 
     lines = [f"The {'words' if only_words else 'features'} that most tell each class:"]
     for label, pull in zip(classes, pulls, strict=False):

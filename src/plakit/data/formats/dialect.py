@@ -9,6 +9,7 @@ from itertools import chain
 from plakit.support.errors import InputError
 
 SPACES = " "  # stands for any run of spaces and tabs
+WHOLE_LINES = "\x1f"  # a delimiter that text does not hold, so that each line is one cell
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", SPACES: "space"}
 COMMENT_MARKS = ("#", "%", "//", "```")
 

@@ -1,5 +1,7 @@
 """Which mark parts the cells of a text file, and which is its decimal mark."""
 
+from collections.abc import Callable, Sequence
+
 from plakit.data.cells import any_number, is_grouped
 from plakit.data.formats.dialect import DELIMITERS, SPACES, NumberedRow, split_line, usual_width
 from plakit.support.doors import option
@@ -34,6 +36,29 @@ def infer_delimiter(lines: list[str]) -> str:
         if fits["\t"] and not fits[SPACES]:
             return "\t"
     return best if merits.get(best, 0) > 0 else ","
+
+
+def is_table(lines: Sequence[str], width: int, is_known: Callable[[str], bool]) -> bool:
+    """Whether lines have cells, or are bare sentences, in which commas and spaces part nothing.
+
+    The training file had `width` columns. `is_known` tells its column names and its classes.
+    """
+    for mark in DELIMITERS:
+        rows = [split_line(line, mark) for line in lines[:20]]
+        # Where spaces part the cells, a sentence stands in quotes.
+        parted = [
+            len(row) > 1 and (mark != SPACES or (len(row) <= width and '"' in line))
+            for row, line in zip(rows, lines, strict=False)
+        ]
+        known = [
+            is_parted and any(map(is_known, row))
+            for is_parted, row in zip(parted, rows, strict=True)
+        ]
+        # Five sentences seldom have the same number of commas.
+        is_even = mark != SPACES and sum(parted) >= 5 and len(set(map(len, rows))) == 1
+        if is_even or known[0] or 2 * sum(known) > len(rows):
+            return True
+    return False
 
 
 def _merit(lines: list[str], mark: str) -> float:

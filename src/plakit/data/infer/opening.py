@@ -11,6 +11,7 @@ from plakit.data.formats.chunks import Text
 from plakit.data.formats.delimited import DelimitedFile
 from plakit.data.formats.dialect import (
     DELIMITERS,
+    WHOLE_LINES,
     is_remark,
     split_line,
     split_records,
@@ -80,7 +81,7 @@ def _open_delimited(
         has_long_cells=any(line.count('"') % 2 for line in content),
         findings=Findings(
             format="text",
-            delimiter=DELIMITERS.get(delimiter, delimiter),
+            delimiter=None if delimiter == WHOLE_LINES else DELIMITERS.get(delimiter, delimiter),
             decimal=decimal,
             skipped_lines=layout.skipped,
         ),

@@ -33,6 +33,11 @@ class Schema:
     def request(self) -> Request:
         return Request(self.numeric, self.text, self.label, self.sentences)
 
+    @property
+    def is_one_text(self) -> bool:
+        """Whether the only feature is a column of sentences."""
+        return len(self.sentences) == len(self.text) == 1 and not self.numeric
+
     def name(self, column: int) -> str:
         if self.names:
             return self.names[column]
