@@ -1,4 +1,4 @@
-"""Training errors of `AutoPerceptron`, beside Pocket and logistic regression.
+"""Training errors of `FewestErrorsPerceptron`, beside Pocket and logistic regression.
 
 Every count is made here, from the fitted weights and the raw rows, and a row on the hyperplane is
 an error. Pocket has 100,000 updates. For its count, logistic regression has standardised columns
@@ -21,7 +21,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 from benchmarks.harness import Result, linear_data, public_file, race
-from plakit import AutoPerceptron, PocketPerceptron, read_dataset
+from plakit import FewestErrorsPerceptron, PocketPerceptron, read_dataset
 
 # Each file, the fewest errors known, and how to read it.
 FILES = {
@@ -74,8 +74,10 @@ def timed_fit(model, X, y):
 
 
 def compare(work, name, X, y, seeds, effort=1, note=""):
-    AutoPerceptron(effort=0.01).fit(X, y)
-    fits = [timed_fit(AutoPerceptron(effort=effort, random_state=s), X, y) for s in range(seeds)]
+    FewestErrorsPerceptron(effort=0.01).fit(X, y)
+    fits = [
+        timed_fit(FewestErrorsPerceptron(effort=effort, random_state=s), X, y) for s in range(seeds)
+    ]
     times, counts = zip(*fits, strict=True)
     note = f"errors {', '.join(map(str, counts))}{note}"
     peers = {}
@@ -108,14 +110,14 @@ def million():
         ("5% flipped", flipped, clean),
         ("overlapping", overlapping, np.sign(hidden)),
     ]:
-        auto, logistic = AutoPerceptron(), LogisticRegression()
-        ours, theirs = race(*(lambda m=m, y=y: m.fit(X, y) for m in (auto, logistic)), rounds=3)
+        fewest, logistic = FewestErrorsPerceptron(), LogisticRegression()
+        ours, theirs = race(*(lambda m=m, y=y: m.fit(X, y) for m in (fewest, logistic)), rounds=3)
         yield Result(
             "Fewest errors, 1,000,000 x 20",
             case,
             ours,
             {"logistic regression": theirs},
-            f"errors {errors_of(auto, X, y):,}; the generating hyperplane "
+            f"errors {errors_of(fewest, X, y):,}; the generating hyperplane "
             f"{np.count_nonzero(y != truth):,}; logistic regression {errors_of(logistic, X, y):,}",
         )
 
@@ -123,11 +125,11 @@ def million():
 def print_held_out():
     peers = [make_pipeline(StandardScaler(), m) for m in (LogisticRegression(), LinearSVC())]
     folds = StratifiedKFold(10, shuffle=True, random_state=0)
-    print("| File | `auto` | Logistic regression | Linear SVM |\n|---|--:|--:|--:|")
+    print("| File | `fewest` | Logistic regression | Linear SVM |\n|---|--:|--:|--:|")
     table = []
     for name, X, y, _ in public_sets():
         table.append(
-            [cross_val_score(m, X, y, cv=folds).mean() for m in [AutoPerceptron(), *peers]]
+            [cross_val_score(m, X, y, cv=folds).mean() for m in [FewestErrorsPerceptron(), *peers]]
         )
         print("|", name, "|", *(f"{accuracy:.1%} |" for accuracy in table[-1]), flush=True)
     print("| mean |", *(f"{accuracy:.1%} |" for accuracy in np.mean(table, axis=0)))

@@ -7,7 +7,7 @@ import pytest
 from samples import any_settings, tie_prone
 
 from plakit import AveragedPerceptron, InputError, Perceptron, PocketPerceptron, run_experiment
-from plakit.workflows.folds import stratified_folds
+from plakit.core.labels import stratified_folds
 
 
 @pytest.mark.parametrize("kind", [Perceptron, PocketPerceptron, AveragedPerceptron])

@@ -9,7 +9,8 @@ __version__ = "0.1.0"
 _ROOMS = {
     "core.trace": "Trace",
     "data": "Dataset read_dataset",
-    "estimators": "AutoPerceptron AveragedPerceptron KernelPerceptron Perceptron PocketPerceptron",
+    "estimators": "AutoPerceptron AveragedPerceptron FewestErrorsPerceptron KernelPerceptron "
+    "Perceptron PocketPerceptron",
     "export.csv_files": "write_trace",
     "learn.blame": "Blame",
     "model": "Evaluation Model load_model",
@@ -19,6 +20,7 @@ _ROOMS = {
     "workflows.checking": "check_separability",
     "workflows.experiments": "Experiment run_experiment",
     "workflows.folds": "CrossValidation cross_validate",
+    "workflows.suspects": "Suspects find_suspects",
     "workflows.training": "train",
     "workflows.verdict": "Verdict",
     "workflows.verifying": "Verification verify",
@@ -41,6 +43,8 @@ if TYPE_CHECKING:
     from plakit.workflows.experiments import run_experiment as run_experiment
     from plakit.workflows.folds import CrossValidation as CrossValidation
     from plakit.workflows.folds import cross_validate as cross_validate
+    from plakit.workflows.suspects import Suspects as Suspects
+    from plakit.workflows.suspects import find_suspects as find_suspects
     from plakit.workflows.training import train as train
     from plakit.workflows.verdict import Verdict as Verdict
     from plakit.workflows.verifying import Verification as Verification

@@ -12,6 +12,7 @@ from scipy import sparse
 from plakit import (
     AutoPerceptron,
     AveragedPerceptron,
+    FewestErrorsPerceptron,
     InputError,
     KernelPerceptron,
     Perceptron,
@@ -20,7 +21,7 @@ from plakit import (
 
 pytestmark = pytest.mark.usefixtures("client")
 
-LINEAR = [Perceptron, AveragedPerceptron, PocketPerceptron, AutoPerceptron]
+LINEAR = [Perceptron, AveragedPerceptron, PocketPerceptron, FewestErrorsPerceptron]
 
 
 def errors_of(estimator, X, y):
@@ -76,7 +77,7 @@ def test_random_picks_that_miss_a_wrong_row_are_not_convergence():
 @pytest.mark.parametrize("kind", LINEAR)
 def test_one_partition_is_one_machine(kind):
     X, y = planted(120, 3, noise=0.1)
-    estimator = kind(max_iter=20, **{"effort": 0.01} if kind is AutoPerceptron else {})
+    estimator = kind(max_iter=20, **{"effort": 0.01} if kind is FewestErrorsPerceptron else {})
     here = pickle.loads(pickle.dumps(estimator)).fit(X, y)
     there = estimator.fit(*spread([0, 120, 0], X, y))
     assert weights_of(there) == weights_of(here)
@@ -122,29 +123,31 @@ def test_the_pocket_goes_by_weight():
     assert (tilted.predict(X) > 0).mean() < 0.1
 
 
-def test_auto_returns_a_separator_where_mixing_is_hopeless():
+def test_fewest_returns_a_separator_where_mixing_is_hopeless():
     X, y = planted(2000, 5)
     X[:, 0] += 1e6
-    fit = AutoPerceptron().fit(*spread([500] * 4, X, y))
+    fit = FewestErrorsPerceptron().fit(*spread([500] * 4, X, y))
     assert (fit.stop_reason_, fit.separable_, errors_of(fit, X, y)) == ("separator", True, 0)
     assert fit.n_iter_ == 20
 
 
-def test_auto_spends_a_budget_that_was_named():
-    fit = AutoPerceptron(max_iter=25).fit(
+def test_fewest_spends_a_budget_that_was_named():
+    fit = FewestErrorsPerceptron(max_iter=25).fit(
         *spread([1, 1], np.array([[1e6], [1e6 + 1]]), np.arange(2))
     )
     assert (fit.stop_reason_, fit.n_iter_) == ("separator", 25)
-    named = AutoPerceptron(max_iter=1000).fit(*spread([1, 1], np.array([[5.0], [6]]), np.arange(2)))
+    named = FewestErrorsPerceptron(max_iter=1000).fit(
+        *spread([1, 1], np.array([[5.0], [6]]), np.arange(2))
+    )
     assert named.stop_reason_ == "converged" and named.n_iter_ > 20
 
 
 @pytest.mark.parametrize("rows", [500, 150_000])
-def test_auto_comes_near_one_machine_on_noisy_data_sorted_by_class(rows):
+def test_fewest_comes_near_one_machine_on_noisy_data_sorted_by_class(rows):
     X, y = planted(rows, 4, noise=0.1)
     X, y = X[np.argsort(y)] * [1, 10, 100, 1] + 3, np.sort(y)
-    here = AutoPerceptron(effort=0.1).fit(X, y)
-    there = AutoPerceptron(effort=0.1).fit(*spread([rows // 4] * 4, X, y))
+    here = FewestErrorsPerceptron(effort=0.1).fit(X, y)
+    there = FewestErrorsPerceptron(effort=0.1).fit(*spread([rows // 4] * 4, X, y))
     assert (there.stop_reason_, there.separable_) == ("search", False)
     assert errors_of(there, X, y) == there.n_errors_ <= here.n_errors_ * 1.005 + 1
 
@@ -156,7 +159,7 @@ def test_auto_comes_near_one_machine_on_noisy_data_sorted_by_class(rows):
         Perceptron(multiclass="joint", order="shuffle"),
         AveragedPerceptron(multiclass="joint", max_iter=100),
         PocketPerceptron(class_weight="balanced"),
-        AutoPerceptron(),
+        FewestErrorsPerceptron(),
     ],
     ids=repr,
 )
@@ -169,10 +172,10 @@ def test_three_classes_that_no_partition_has_all_of(estimator):
     assert (fit.predict(X) == y).all()
 
 
-def test_auto_on_three_classes_that_overlap():
+def test_fewest_on_three_classes_that_overlap():
     X, y = three_blobs(apart=2.0)
-    here = AutoPerceptron(effort=0.02).fit(X, y)
-    there = AutoPerceptron(effort=0.02).fit(*spread([150, 150], X, y))
+    here = FewestErrorsPerceptron(effort=0.02, multiclass="ovr").fit(X, y)
+    there = FewestErrorsPerceptron(effort=0.02, multiclass="ovr").fit(*spread([150, 150], X, y))
     assert there.separable_ == [False] * 3
     assert (there.predict(X) != y).sum() == there.n_errors_ <= here.n_errors_ + 6
 
@@ -230,7 +233,7 @@ def test_storage_does_not_show():
         Perceptron(trace=True),
         Perceptron(order="first-mistake"),
         PocketPerceptron(patience=5),
-        AutoPerceptron(init="least-squares"),
+        FewestErrorsPerceptron(init="least-squares"),
     ],
     ids=repr,
 )
@@ -248,3 +251,17 @@ def test_overflow_is_an_error():
     X, y = planted(40, 2, noise=0.3)
     with pytest.raises(InputError, match="overflow"):
         Perceptron().fit(*spread([20, 20], X * 1e200, y))
+
+
+@pytest.mark.parametrize("rows", [2000, 60_000])
+def test_auto_is_as_accurate_as_one_machine_on_noisy_data_sorted_by_class(rows):
+    X, y = planted(rows + 20_000, 4, noise=0.1)
+    (X, new), (y, labels) = np.split(X * [1, 10, 100, 1] + 3, [rows]), np.split(y, [rows])
+    here = AutoPerceptron().fit(X, y)
+    there = AutoPerceptron().fit(*spread([rows // 4] * 4, X[np.argsort(y)], np.sort(y)))
+    assert there.score(new, labels) > here.score(new, labels) - 0.005
+    assert there.separable_ is False and there.n_errors_ == errors_of(there, X, y)
+    assert (
+        there.predict_proba(da.from_array(new)).compute().tolist()
+        == there.predict_proba(new).tolist()
+    )

@@ -14,6 +14,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from plakit import (
     AutoPerceptron,
     AveragedPerceptron,
+    FewestErrorsPerceptron,
     InputError,
     KernelPerceptron,
     Perceptron,
@@ -22,7 +23,14 @@ from plakit import (
 )
 from plakit.learn.settings import Settings
 
-ALL = [Perceptron, PocketPerceptron, AveragedPerceptron, KernelPerceptron, AutoPerceptron]
+ALL = [
+    Perceptron,
+    PocketPerceptron,
+    AveragedPerceptron,
+    KernelPerceptron,
+    AutoPerceptron,
+    FewestErrorsPerceptron,
+]
 ORDER_MATTERS = "a weight of 2 is one double step, which is not two visits"
 
 
@@ -37,7 +45,8 @@ ORDER_MATTERS = "a weight of 2 is one double step, which is not two visits"
         AveragedPerceptron(multiclass="joint"),
         KernelPerceptron(),
         KernelPerceptron(multiclass="ovr", voting="vote"),
-        AutoPerceptron(effort=0.02),
+        AutoPerceptron(),
+        FewestErrorsPerceptron(effort=0.02),
     ],
     expected_failed_checks=lambda estimator: {
         "check_sample_weight_equivalence_on_dense_data": ORDER_MATTERS,

@@ -11,6 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from plakit import (
     AutoPerceptron,
     AveragedPerceptron,
+    FewestErrorsPerceptron,
     InputError,
     KernelPerceptron,
     Perceptron,
@@ -167,6 +168,6 @@ def test_sonar_converges_and_its_trace_is_small(public_data):
 )
 def test_auto_separates_what_pla_cannot(public_data, name, options):
     dataset = read_dataset(public_data / "uci" / name, **options)
-    fitted = AutoPerceptron().fit(dataset.X, dataset.y)
+    fitted = FewestErrorsPerceptron().fit(dataset.X, dataset.y)
     assert (fitted.stop_reason_, fitted.separable_) == ("separator", True)
     assert fitted.score(dataset.X, dataset.y) == 1

@@ -5,8 +5,8 @@ from PIL import Image
 from visual_reference import A, artist, blobs, marked, points_by_row, segments, words
 
 from plakit import (
-    AutoPerceptron,
     AveragedPerceptron,
+    FewestErrorsPerceptron,
     InputError,
     KernelPerceptron,
     Perceptron,
@@ -75,8 +75,8 @@ def test_steps_fill_the_axes_given(ax):
     [
         (PocketPerceptron(max_updates=40), blobs(40, 2, spread=3), "Pocket"),
         (AveragedPerceptron(), A, "Averaged perceptron"),
-        (AutoPerceptron(), ([[30], [31]], [0, 1]), "Widest separator"),
-        (AutoPerceptron(effort=0.01), blobs(40, 2, spread=3), "Fewest errors found"),
+        (FewestErrorsPerceptron(), ([[30], [31]], [0, 1]), "Widest separator"),
+        (FewestErrorsPerceptron(effort=0.01), blobs(40, 2, spread=3), "Fewest errors found"),
         (KernelPerceptron(), A, "Kernel perceptron (rbf, averaged)"),
     ],
 )

@@ -17,6 +17,7 @@ from plakit.cli.outputs import (
 )
 from plakit.cli.training_options import training_options
 from plakit.support.errors import InputError
+from plakit.text.phrases import counted
 
 if TYPE_CHECKING:
     from plakit.data import BaseDataset, Dataset, Encoding
@@ -32,6 +33,12 @@ if TYPE_CHECKING:
 @click.option("--cv", type=click.IntRange(min=2), metavar="K", help="Cross-validate in K folds.")
 @click.option("--trace", "trace_file", type=CSV_OUTPUT, help="Write every update, as CSV.")
 @click.option("--report", "report_file", type=HTML_OUTPUT, help="Write an HTML page about the run.")
+@click.option(
+    "--suspects",
+    "suspects_file",
+    type=CSV_OUTPUT,
+    help="List the rows whose labels look wrong, as CSV.",
+)
 @click.option("--resume", metavar="MODEL", help="Go on from a saved model, with its settings.")
 @json_option
 @cluster_options
@@ -44,6 +51,7 @@ def command(
     cv: int | None,
     trace_file: str | None,
     report_file: str | None,
+    suspects_file: str | None,
     resume: str | None,
     as_json: bool,
     cluster: dict[str, Any],
@@ -52,8 +60,8 @@ def command(
 ) -> None:
     """Learn a classifier from a labelled file.
 
-    The default algorithm, auto, returns a separator if there is one. Otherwise it proves that
-    there is none, and returns the fewest errors it can find.
+    The default algorithm, auto, returns the model that should predict new rows best, and says
+    what error to expect. For the fewest errors on this file's own rows, use --algorithm fewest.
 
     \b
     Examples:
@@ -69,11 +77,16 @@ def command(
     from plakit.workflows.training import training_job
 
     sources = [*input_files(source), *input_files(test_file)]
-    check_outputs([model_file, trace_file, report_file], sources)
-    check_outputs([trace_file, report_file], [resume])  # a model may be resumed in place
+    check_outputs([model_file, trace_file, report_file, suspects_file], sources)
+    check_outputs(
+        [trace_file, report_file, suspects_file], [resume]
+    )  # a model may be resumed in place
     if resume and cv:
         raise InputError("--cv trains afresh in each fold, so it cannot go with --resume.")
-    check_cluster(cluster, {"--cv": cv, "--trace": trace_file, "--report": report_file})
+    check_cluster(
+        cluster,
+        {"--cv": cv, "--trace": trace_file, "--report": report_file, "--suspects": suspects_file},
+    )
     algorithm = training.pop("algorithm", None)
     parameters = data | training | {"trace": bool(trace_file or report_file)}
 
@@ -99,6 +112,11 @@ def command(
             terminal.say("\n".join(lines))
     if interrupted:
         raise click.exceptions.Exit(terminal.INTERRUPTED)
+    if suspects_file:
+        from plakit.workflows.suspects import suspects_in
+
+        (suspects := suspects_in(job)).to_csv(suspects_file)
+        terminal.warn(f"Wrote {suspects_file}, with {counted(len(suspects), 'suspect row')}.")
     if trace_file and isinstance(dataset, Dataset):
         from plakit.export.csv_files import write_trace
 
@@ -140,6 +158,8 @@ def fields(
     cv: "CrossValidation | None" = None,
 ) -> dict[str, object]:
     """For --json. The intercept and coefficients apply to the file's own units."""
+    from plakit.learn.fit import separable
+
     fit, own = model.fit, 0 if len(model.classes) == 2 else slice(None)
     intercept, coef = (
         [half[own].tolist() for half in model.boundary] if model.is_linear else [None] * 2
@@ -149,6 +169,9 @@ def fields(
         "features": dataset.n_features,
         "classes": dataset.classes,
         "algorithm": model.settings.algorithm,
+        "chosen": model.choice and model.choice.chosen,
+        "expected_error_rate": model.choice and model.choice.cv_error,
+        "separable": separable(fit),
         "converged": fit.converged,
         "stop_reason": fit.stop_reason,
         "updates": fit.n_updates,

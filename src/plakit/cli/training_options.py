@@ -46,7 +46,7 @@ OPTIONS = dict(  # noqa: C408
     class_weight=_option("class_weight", "Let every class weigh the same.", Choice(["balanced"])),
     margin=_option("margin", "Update while y * score <= M.", FloatRange(min=0), "M"),
     multiclass=_option("multiclass", "Each class against the rest, or all at once."),
-    effort=_option("effort", "auto: search K times as long.", _ABOVE_ZERO, "K"),
+    effort=_option("effort", "fewest, auto: search K times as long.", _ABOVE_ZERO, "K"),
     kernel=_option("kernel", "kernel: which one."),
     degree=_option("degree", "kernel: the degree of poly.", _FROM_ONE, "N"),
     gamma=_option("gamma", "kernel: as in SVC.", _gamma, "scale|auto|G"),

@@ -96,3 +96,11 @@ def labels_at(classes: np.ndarray, codes: np.ndarray) -> np.ndarray:
         piece = slice(start, start + step)
         classes.take(codes[piece], out=labels[piece], mode="clip")
     return labels
+
+
+def stratified_folds(codes: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
+    """Each row's fold. The rows are shuffled, sorted by class, and given to the folds in turn."""
+    shuffled = np.random.default_rng(seed).permutation(len(codes))
+    folds = np.empty(len(codes), np.int64)
+    folds[shuffled[np.argsort(codes[shuffled], kind="stable")]] = np.arange(len(codes)) % n_folds
+    return folds

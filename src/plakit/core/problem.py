@@ -86,6 +86,35 @@ class Problem(NamedTuple):
         weights = read_only(self.row_weights[chosen]) if len(self.row_weights) else _NO_WEIGHTS
         return self._replace(X=X, rows=as_rows(X), labels=self.labels[chosen], row_weights=weights)
 
+    def portion(self, k: int, count: int) -> "Problem":
+        """One of `count` random portions of the rows, which together hold each row once.
+
+        It is made of at least a thousand short runs of rows, so that a disk is not read row by row.
+        """
+        n = self.X.shape[0]
+        if count == 1:
+            return self
+        run = max(1, n // (1000 * count))
+        firsts = run * np.sort(np.random.default_rng(0).permutation(-(-n // run))[k::count])
+        rows = (firsts[:, None] + np.arange(run)).ravel()
+        return self.take(rows[rows < n])
+
+    def with_rows(self, X: Matrix) -> "Problem":
+        """The same labels on other columns."""
+        rows, work = as_rows(X), entry_count(X) // X.shape[0] + 8
+        return self._replace(X=X, rows=rows, extent=largest_magnitude(X, 1, rows), row_work=work)
+
+    def without(self, rows: np.ndarray) -> "Problem":
+        """With these rows left out. Nothing but the labels is copied."""
+        labels = self.labels.copy()
+        labels[rows] = 0 if self.n_vectors == 1 else -1
+        return self._replace(labels=labels)
+
+    @property
+    def codes(self) -> np.ndarray:
+        """Each row's class, from 0; -1 if it is left out."""
+        return self.labels if self.n_vectors > 1 else np.array([-1, 1, 0]).take(self.labels)
+
     def against_rest(self, positive: int) -> "Problem":
         """The two-class problem of one weight vector."""
         if self.n_vectors == 1:

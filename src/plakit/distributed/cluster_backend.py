@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from plakit.core.matrix import as_matrix
 from plakit.core.problem import Problem
 from plakit.data import BaseDataset
 from plakit.distributed.cluster_search import DistributedSearchRows
@@ -14,12 +15,11 @@ from plakit.distributed.mixed_pocket import run_mixed_pocket
 from plakit.distributed.mixing import MixedRun
 from plakit.distributed.readers import DistributedDataset
 from plakit.distributed.shards import Shard, Shards
-from plakit.fewest.passes import rows_in_a_sample
-from plakit.fewest.scales import MOST_SCORES
 from plakit.learn.backends import Answer, Backend, Examples, LocalExamples, class_weights
 from plakit.learn.fit import Fit, PocketFit
 from plakit.learn.settings import Settings
 from plakit.learn.start import Start, State
+from plakit.loops.rows import read_only
 from plakit.separability.gathering import stacked
 
 
@@ -116,14 +116,14 @@ class DistributedBackend(Backend):
     def search_rows(self) -> DistributedSearchRows:
         return DistributedSearchRows(self, self.recipe.settings.n_jobs)
 
-    def at_hand(self) -> Problem:
-        most = min(MOST_SCORES // self.n_vectors, rows_in_a_sample(self.shape, self.shards.entries))
-        parts = self.problems.ask(_every, 1 + self.shape[0] // most)
-        return parts[0]._replace(
-            X=stacked([part.X for part in parts]),
+    def portion(self, k: int = 0, count: int = 1) -> Problem:
+        parts = self.problems.ask(_portion, k, count)
+        joined = parts[0]._replace(
             labels=np.concatenate([part.labels for part in parts]),
-            row_weights=np.concatenate([part.row_weights for part in parts]),
+            row_weights=read_only(np.concatenate([part.row_weights for part in parts])),
+            largest_weight=max(part.largest_weight for part in parts),
         )
+        return joined.with_rows(as_matrix(stacked([part.X for part in parts])))
 
 
 def _examples(n_classes: int, shard: Shard) -> LocalExamples:
@@ -138,6 +138,6 @@ def _signs(problem: Problem) -> np.ndarray:
     return problem.labels
 
 
-def _every(problem: Problem, step: int) -> Problem:
+def _portion(problem: Problem, k: int, count: int) -> Problem:
     """Without the loops' view of the rows, which would be sent as a second copy."""
-    return problem.take(np.arange(0, problem.X.shape[0], step))._replace(rows=np.empty(0))
+    return problem.portion(k, count)._replace(rows=np.empty(0))

@@ -3,6 +3,7 @@
 from plakit.estimators.perceptrons import (
     AutoPerceptron,
     AveragedPerceptron,
+    FewestErrorsPerceptron,
     KernelPerceptron,
     Perceptron,
     PocketPerceptron,
@@ -11,6 +12,7 @@ from plakit.estimators.perceptrons import (
 __all__ = [
     "AutoPerceptron",
     "AveragedPerceptron",
+    "FewestErrorsPerceptron",
     "KernelPerceptron",
     "Perceptron",
     "PocketPerceptron",

@@ -99,12 +99,12 @@ class Estimator(RunParameters, ClassifierMixin, BaseEstimator):
         """The fitted estimator that `save` wrote. `load_model` opens any model file."""
         model = load_model(path)
         settings, names = model.settings, model.encoding.feature_names
-        if settings.algorithm != cls.algorithm or not model.encoding.is_identity:
+        if not cls._opens(settings.algorithm) or not model.encoding.is_identity:
             raise InputError(
                 f"{path} was not saved by a {cls.__name__}, or it encodes its columns. "
                 "Open it with plakit.load_model."
             )
-        parameters = settings.parameters()
+        parameters = {name: getattr(settings, name) for name in ALGORITHMS[cls.algorithm].defaults}
         if isinstance(settings.class_weight, list):
             by_class = zip(model.classes.tolist(), settings.class_weight, strict=True)
             parameters["class_weight"] = dict(by_class)
@@ -114,6 +114,10 @@ class Estimator(RunParameters, ClassifierMixin, BaseEstimator):
             estimator.feature_names_in_ = np.array(names, object)
         estimator._keep(replace(model, encoding=estimator._encoding(model.classes)))
         return estimator
+
+    @classmethod
+    def _opens(cls, algorithm: str) -> bool:
+        return algorithm == cls.algorithm
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

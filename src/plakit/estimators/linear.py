@@ -15,7 +15,7 @@ from plakit.estimators import inputs
 from plakit.estimators.estimator import Estimator
 from plakit.learn.algorithms import ALGORITHMS
 from plakit.learn.backends import LocalExamples
-from plakit.learn.fit import Fit
+from plakit.learn.fit import AutoFit, Fit
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
 from plakit.learn.start import Start
@@ -91,6 +91,8 @@ class LinearEstimator(Estimator):
         if _same(self.coef_, coef) and _same(self.intercept_, intercept):
             return model
         plane = self._plane(len(self.classes_), self.coef_, self.intercept_)
+        if isinstance(fit, AutoFit):  # it keeps its calibration
+            return replace(model, fit=replace(fit, classifier=plane))
         counts = fit.n_updates, fit.n_passes, fit.n_errors
         return replace(model, fit=Fit(plane, fit.stop_reason, *counts, fit.traces))
 

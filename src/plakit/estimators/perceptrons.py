@@ -2,13 +2,61 @@
 
 from typing import Any
 
+import numpy as np
+
+from plakit.core.matrix import MatrixLike
+from plakit.distributed import is_distributed
 from plakit.estimators.estimator import Estimator
 from plakit.estimators.linear import LinearEstimator, OnlineEstimator
 from plakit.learn import parameters
-from plakit.learn.fit import AutoFit, PocketFit
+from plakit.learn.fit import AutoFit, Chosen, DecidedFit, PocketFit
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.kernel_machine import KernelMachine
 from plakit.model import Model
+
+
+class AutoPerceptron(parameters.AutoParameters, LinearEstimator):
+    """The linear classifier that should predict new rows best. The columns need no scaling.
+
+    It is PLA's own separator, the averaged perceptron with a cross-validated margin, or the plane
+    with the fewest training errors. Many classes are learnt jointly. Parameters are `Perceptron`'s
+    and steer the attempt of PLA, which `n_iter_`, `n_updates_` and `trace_` describe. `effort`
+    multiplies the budget of a search for the fewest errors.
+
+    Attributes:
+        chosen_: "pla", "margin" or "fewest".
+        cv_error_: the share of new rows that it should get wrong, from held-out rows. None if
+            the rows were too few to hold any out.
+        separable_: True or False, or None if that would have been costly to decide.
+
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> auto = AutoPerceptron().fit(X, y)
+    >>> auto.chosen_, auto.cv_error_ < 0.06, auto.predict_proba(X[:1]).round(1)
+    ('margin', True, array([[1., 0., 0.]]))
+    """
+
+    algorithm = "auto"
+    chosen_: Chosen
+    cv_error_: float | None
+    separable_: bool | None
+
+    def predict_proba(self, X: MatrixLike) -> np.ndarray:
+        """Each row's probability of each class, calibrated on held-out rows."""
+        if is_distributed(X):
+            return self._on_cluster(X).lazily(Model.probabilities_of)
+        return self._current().probabilities_of(self._checked(X), self.n_jobs)
+
+    @classmethod
+    def _opens(cls, algorithm: str) -> bool:
+        return algorithm in ("auto", "fewest")  # a file of format version 1 holds the second
+
+    def _keep(self, model: Model) -> None:
+        super()._keep(model)
+        self.chosen_, self.cv_error_, self.separable_ = "fewest", None, None
+        if isinstance(fit := model.fit, AutoFit):
+            self.chosen_, self.cv_error_ = fit.choice.chosen, fit.choice.cv_error
+            self.separable_ = fit.separable
 
 
 class Perceptron(parameters.PlaParameters, OnlineEstimator):
@@ -91,26 +139,33 @@ class PocketPerceptron(parameters.PocketParameters, LinearEstimator):
             self.last_intercept_, self.last_coef_ = Linear.stacked(lasts)
 
 
-class AutoPerceptron(parameters.AutoParameters, LinearEstimator):
+class FewestErrorsPerceptron(parameters.FewestParameters, LinearEstimator):
     """A separator if there is one; else a proof that there is none, and the fewest errors found.
 
     Parameters are `Perceptron`'s and steer its PLA stage; `effort` multiplies the budget of the
     search. `stop_reason_` says where the weights came from: PLA ("converged"), the widest
     "separator", or the "search" (or "interrupted", if Ctrl-C cut that short). `separable_` is
-    True or False, each proved, or None if undecided; with more than two classes, a list.
+    True or False, each proved, or None if undecided. Many classes are learnt jointly; under
+    `multiclass="ovr"` each is learnt against the rest, and `separable_` is a list.
 
-    >>> auto = AutoPerceptron().fit([[30], [31]], [0, 1])
-    >>> auto.n_errors_, auto.stop_reason_
+    No hyperplane makes fewer errors than `lower_bound_`. `optimal_` says if these reach it.
+
+    >>> fewest = FewestErrorsPerceptron().fit([[30], [31]], [0, 1])
+    >>> fewest.n_errors_, fewest.stop_reason_
     (0, 'separator')
     """
 
-    algorithm = "auto"
+    algorithm = "fewest"
     separable_: bool | list[bool | None] | None
+    lower_bound_: int
+    optimal_: bool
 
     def _keep(self, model: Model) -> None:
         super()._keep(model)
-        each = [run.separable if isinstance(run, AutoFit) else None for run in model.fit.runs]
+        each = [run.separable if isinstance(run, DecidedFit) else None for run in model.fit.runs]
         self.separable_ = each if len(each) > 1 else each[0]
+        self.lower_bound_ = int(self.separable_ is False and self.ties == "mistake")
+        self.optimal_ = self.n_errors_ <= self.lower_bound_
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

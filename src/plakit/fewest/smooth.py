@@ -34,7 +34,7 @@ def convex_fit(frame: Frame) -> np.ndarray:
         slopes = np.where(scores > 0, small, 1) / (1 + small)
         return shares @ (np.log1p(small) - np.minimum(scores, 0)), -(shares * slopes) @ frame.rows
 
-    return _descend(loss, np.zeros(frame.rows.shape[1]), 20)
+    return minimise(loss, np.zeros(frame.rows.shape[1]), 20)
 
 
 def sharpen(
@@ -114,11 +114,11 @@ def _turn(loss: Loss, start: np.ndarray, steps: int) -> np.ndarray:
         value, gradient = loss(w * stretch)
         return (value - level) / unit, (gradient - w * (gradient @ w / (w @ w))) * stretch / unit
 
-    end = _descend(on_sphere, start, steps)
+    end = minimise(on_sphere, start, steps)
     return end * (length / np.linalg.norm(end))
 
 
-def _descend(loss: Loss, w: np.ndarray, steps: int) -> np.ndarray:
+def minimise(loss: Loss, w: np.ndarray, steps: int) -> np.ndarray:
     from scipy.optimize import minimize
 
     def checked(w: np.ndarray) -> tuple[float, np.ndarray]:

@@ -1,7 +1,7 @@
 """The table of algorithms. Other code asks it what holds of one, and never tests a name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from plakit.learn.start import Start
     from plakit.loops.rules import Rule
 
-AlgorithmName = Literal["auto", "pla", "pocket", "averaged", "kernel"]
+AlgorithmName = Literal["auto", "fewest", "pla", "pocket", "averaged", "kernel"]
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,12 @@ class Algorithm:
     linear: bool = True
     online: bool = False  # it can learn batch by batch
     must_converge: bool = False  # it has failed if a row is still wrong
+    fixed: dict[str, Any] = field(default_factory=dict)  # settings that users cannot change
 
     @cached_property
     def defaults(self) -> dict[str, Any]:
         """Of the parameters that it takes, less those that only steer an estimator."""
-        own = {field.name: field.default for field in fields(self.parameters)}
+        own = {each.name: each.default for each in fields(self.parameters)}
         return {name: value for name, value in own.items() if name in parameters.LEGAL}
 
     @cached_property
@@ -50,7 +51,21 @@ class Algorithm:
 
 
 _TABLE = [
-    Algorithm("auto", "Auto", parameters.AutoParameters, "auto:fit_auto", "search"),
+    Algorithm(
+        "auto",
+        "Auto",
+        parameters.AutoParameters,
+        "auto:fit_auto",
+        "search",
+        fixed={"multiclass": "joint"},
+    ),
+    Algorithm(
+        "fewest",
+        "The search for the fewest errors",
+        parameters.FewestParameters,
+        "fewest_errors:fit_fewest",
+        "search",
+    ),
     Algorithm(
         "pla",
         "PLA",

@@ -1,156 +1,221 @@
-"""The default: PLA where a separator exists, and the fewest errors that can be found elsewhere."""
+"""The default: whichever of three classifiers should predict new rows best.
+
+They are PLA's own separator, the margin perceptron, and the plane with the fewest errors.
+"""
 
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from plakit.learn.backends import Backend
-from plakit.learn.fit import AutoFit, Fit
+from plakit.core.problem import Problem
+from plakit.learn.backends import Backend, LocalBackend
+from plakit.learn.calibration import Calibration
+from plakit.learn.fewest_errors import decide_rows, fit_fewest, search_from
+from plakit.learn.fit import AutoFit, Choice, Chosen, DecidedFit, Fit, Grounds, StopReason
+from plakit.learn.held_out import FOLDS, Folds, can_fold, typical
 from plakit.learn.hyperplanes import Linear
-from plakit.learn.multiclass import fit_each, together
-from plakit.learn.pla import result_of
+from plakit.learn.margin_perceptron import MARGINS, MarginPerceptron, Tuning
+from plakit.learn.parameters import AUTO_PASSES
+from plakit.learn.pla import fit_pla
 from plakit.learn.settings import Settings
-from plakit.learn.start import Start, State
+from plakit.learn.start import Start, first_state
+from plakit.support.errors import InputError
 
-if TYPE_CHECKING:
-    from plakit.separability.decision import Decision
-
-# The budgets of the stages, in multiply-adds. One core does one or two billion a second.
-_HEAD_START = 100_000  # of PLA, before the check is asked: enough for a textbook exercise
-_LONGEST_HEAD_START = 2e9
-_FIRST_CHECK = 1e9  # and 50 passes. On wide data, PLA or the search often answers sooner
-_WIDENING = 2e10  # and 1000 passes; past that, a separator will do that is not the widest
-_POCKET = 2_000_000_000  # its updates times the cost of a pass
-_SECOND_CHECK = 2e10  # at effort 1
+_PLA_VISITS = 50_000  # with no budget from the user: about what one trial of a margin takes
+_CHECK_WORK = 2e8  # and ten passes: what the separability check may cost, in multiply-adds
+# On data with more rows than this for each weight, PLA's separator is kept unless the margin
+# perceptron wins by so many standard errors. With fewer rows, any labelling might be separable.
+_TALL, _CLEAR_WIN = 4, 1.5
+_GOOD_ENOUGH = 0.02  # a held-out error rate of PLA's on such data, at which nothing else is tried
+_SEARCH_EFFORT = 0.03  # a longer search found fewer training errors, but predicted no better
 
 
-def fit_auto(backend: Backend, settings: Settings, start: Start) -> Fit:
-    parts = fit_each(_separate_or_pocket, backend, settings, start)
-    inseparable = {c: p for c, p in enumerate(parts) if isinstance(p, AutoFit) and p.pocket_errors}
-    # One class after another, since each search takes every core.
-    for c, pocket in inseparable.items():
-        parts[c] = _search(backend.against_rest(c), settings, pocket)
-        if parts[c].stop_reason == "interrupted":
-            break
-    if len(parts) > 1 and inseparable:
-        parts = _comparable(backend, parts, list(inseparable))
-    return together(parts, backend, settings)
+class _Candidate(NamedTuple):
+    chosen: Chosen
+    grounds: Grounds
+    plane: Linear
+    held_out: np.ndarray  # the scores of `Folds.rows`
+    error_rate: float
 
 
-def _comparable(backend: Backend, parts: list[Fit], searched: list[int]) -> list[Fit]:
-    """The parts, with the searched planes scaled so that their scores can be compared."""
-    from plakit.fewest.scales import comparable_scales
+def fit_auto(backend: Backend, settings: Settings, start: Start) -> AutoFit:
+    learner = MarginPerceptron(backend, settings)
+    sample = learner.raw_sample
+    if not can_fold(sample.codes) or not len(learner.standardiser.columns):
+        return _without_folds(backend, settings, start, sample)
+    folds, pla = Folds(sample, settings), _brief_pla(backend, settings, start)
+    if pla.converged:
+        best = _pla_or_margin(pla.plane, learner, folds, settings)
+    else:
+        best = _best_margin(learner, folds)
+        if backend.n_vectors == 1:
+            best = _fewest_if_far_ahead(backend, settings, learner, folds, best) or best
 
-    planes = Linear.stacked([part.plane for part in parts])
-    factors = comparable_scales(backend.at_hand(), *planes, searched)
-    return [
-        replace(part, classifier=Linear.of(intercept * factor, coef * factor))
-        for part, intercept, coef, factor in zip(parts, *planes, factors, strict=True)
-    ]
-
-
-def _separate_or_pocket(backend: Backend, settings: Settings, start: State) -> Fit:
-    (n, d), affordable = backend.shape, backend.affordable_passes
-    pass_work = backend.visit_work * n
-    # The check's cost grows with the cube of the width, and PLA may spend as much before it.
-    visits = (_HEAD_START + min(_LONGEST_HEAD_START, 2 * min(n, d) ** 2 * d)) / backend.visit_work
-    run = backend.run(settings, start)
-    while not run.stop_reason and run.state.visits < visits and run.passes < affordable / 2:
-        run.step()
-    if run.stop_reason and (quick := result_of(run, backend)).converged:
-        return replace(quick, states=())
-
-    decision = _decide(backend, settings, _FIRST_CHECK + 50 * pass_work)
-    if decision.separable is not False:
-        is_default = settings.max_iter == "auto" and settings.max_updates is None
-        run.finish(affordable if decision.separable and is_default else math.inf)
-        fit = _with_decision(result_of(run, backend), decision, pocket_errors=0)
-        decision.work_limit = _WIDENING + 1000 * pass_work
-        if fit.converged:
-            return fit
-        if separated := _separated(backend, settings, fit):
-            return separated
-
-    updates = int(np.clip(_POCKET // pass_work, 64, 2000))
-    if settings.max_updates is not None:
-        updates = min(updates, settings.max_updates)
-    passes = None if affordable == math.inf else int(affordable)
-    budget = replace(settings, order="random", patience=None, max_iter=passes, max_updates=updates)
-    pocket = backend.pocket(budget, start)
-    return _with_decision(pocket, decision, pocket.n_errors)
-
-
-def _decide(
-    backend: Backend, settings: Settings, work_limit: float, hint: Linear | None = None
-) -> "Decision":
-    from plakit.separability.decision import Decision
-
-    plane = None if hint is None else (float(hint.intercept[0]), hint.coef[0])
-    return Decision(backend.source(settings.x0), work_limit, plane)
-
-
-def _with_decision(fit: Fit, decision: "Decision", pocket_errors: int) -> AutoFit:
-    return AutoFit(
-        fit.classifier,
-        fit.stop_reason,
-        fit.n_updates,
-        fit.n_passes,
-        fit.n_errors,
-        fit.traces,
-        separable=decision.separable,
-        pocket_errors=pocket_errors,
-        decision=decision,
+    slope, offsets = Calibration.fitted(best.held_out, folds.codes, folds.weights)
+    plane, slope = best.plane, slope / typical(best.plane.scores(sample.X[folds.rows]))
+    if best.chosen == "margin":  # its length is arbitrary, so let the scores be near the log odds
+        plane, slope = Linear(plane.intercept * slope, plane.coef * slope), 1.0
+    errors = 0 if best.chosen == "pla" else backend.count_errors(plane.pack(1), 1, settings.ties)
+    reasons: dict[Chosen, StopReason] = {"pla": "converged", "margin": "margin", "fewest": "search"}
+    calibration = Calibration(slope, offsets)
+    fit = AutoFit(
+        plane,
+        reasons[best.chosen],
+        pla.n_updates,
+        pla.n_passes,
+        errors,
+        pla.traces,
+        separable=True if pla.converged or not errors else None,
+        choice=Choice(best.chosen, best.grounds, best.error_rate, len(folds.rows), calibration),
     )
+    limit = _CHECK_WORK + 10 * backend.visit_work * backend.shape[0]
+    if fit.separable is None and backend.n_vectors == 1 and 4 * min(backend.shape) ** 3 < limit:
+        fit.decision = decide_rows(backend, settings, limit)
+        fit.separable = fit.decision.separable
+    return fit
 
 
-def _separated(backend: Backend, settings: Settings, fit: AutoFit) -> AutoFit | None:
-    """The fit with the widest separator, if there is one that float64 can hold."""
-    if not (fit.decision and fit.separable and (found := fit.decision.float_separator())):
+def _brief_pla(backend: Backend, settings: Settings, start: Start) -> Fit:
+    if not settings.has_own_budget:
+        n, d = backend.shape
+        # Wide data is often separable, and PLA then needs a few dozen passes.
+        passes = max(math.ceil(_PLA_VISITS / n), 30 if n < _TALL * d else 2)
+        settings = replace(
+            settings, max_iter=int(min(passes, AUTO_PASSES, backend.affordable_passes))
+        )
+    return fit_pla(backend, settings, start)
+
+
+def _pla_or_margin(
+    plane: Linear, learner: MarginPerceptron, folds: Folds, settings: Settings
+) -> _Candidate:
+    def pla(rows: Problem) -> Linear:
+        return _brief_pla(LocalBackend(rows, 1), replace(settings, trace=False), None).plane
+
+    (scores,) = folds.scores(learner.raw_sample, [pla])
+    wrong, (n, d) = folds.wrong(scores), learner.sample.X.shape
+    textbook = _Candidate("pla", "held-out rows", plane, scores, float(wrong.mean()))
+    needed = _CLEAR_WIN * (n > _TALL * (d + 1) * len(plane.coef))
+    if wrong.sum() <= needed**2 or (needed and textbook.error_rate <= _GOOD_ENOUGH):
+        return textbook
+    rival = _best_margin(learner, folds)
+    gains = folds.weights * (wrong.astype(int) - folds.wrong(rival.held_out))
+    if gains.sum() > needed * np.linalg.norm(gains):
+        return rival._replace(grounds="held-out rows")
+    return textbook
+
+
+def _best_margin(learner: MarginPerceptron, folds: Folds) -> _Candidate:
+    tuning, scores, error_rate = _tuned(learner, folds)
+    return _Candidate("margin", "no separator", learner.final(tuning), scores, error_rate)
+
+
+def _tuned(learner: MarginPerceptron, folds: Folds) -> tuple[Tuning, np.ndarray, float]:
+    """The best tuning, its held-out scores, and the error rate to expect of it."""
+
+    def tried(tunings: list[Tuning]) -> list[np.ndarray]:
+        return [*folds.scores(learner.sample, [partial(learner.trial, tuning=t) for t in tunings])]
+
+    def choose(errors: np.ndarray) -> int:
+        """Neighbouring margins share their errors, which evens out luck. Of equals, the widest."""
+        plain = errors[: len(MARGINS)]
+        smooth = np.convolve([plain[0], *plain, plain[-1]], [1, 2, 1], "valid")
+        best = len(plain) - 1 - int(smooth[::-1].argmin())
+        return len(plain) if len(errors) > len(plain) and errors[-1] < errors[best] else best
+
+    tunings = [Tuning(margin) for margin in MARGINS]
+    scores = tried(tunings)
+    wrong = [folds.wrong(each) for each in scores]
+    tunings.append(tunings[choose(np.array(wrong) @ folds.weights)]._replace(trims=True))
+    scores += tried(tunings[-1:])
+    best, error_rate = folds.best(np.array([*wrong, folds.wrong(scores[-1])]), choose)
+    return tunings[best], scores[best], error_rate
+
+
+def _fewest_if_far_ahead(
+    backend: Backend,
+    settings: Settings,
+    learner: MarginPerceptron,
+    folds: Folds,
+    margin: _Candidate,
+) -> _Candidate | None:
+    """Where the classes are far from Gaussian, counting errors beats any convex loss.
+
+    A search also saves errors by fitting noise: about p^(2/3) e^(1/3) of e errors, with p weights.
+    So it must save clearly more than that, and then do better on held-out rows too.
+    """
+    sample, raw = learner.sample, learner.raw_sample
+    errors = raw.count_errors(margin.plane.pack(1), 1, settings.ties)
+    needed = 1.5 * (sample.X.shape[1] + 1) ** (2 / 3) * errors ** (1 / 3)
+    if errors <= 2 * needed:
+        return None  # a search seldom saves half of them
+    brief = Settings.of("pocket", max_updates=1000, random_state=settings.random_state)
+    brief = replace(brief, effort=settings.effort * _SEARCH_EFFORT, n_jobs=settings.n_jobs)
+    brief = brief.with_x0(float(settings.x0 != 0))
+
+    def pocket(rows: Problem) -> Fit:
+        here = LocalBackend(rows, brief.n_jobs)
+        return here.pocket(brief, first_state(here, brief, None))
+
+    def fewest(rows: Problem) -> Linear:
+        return _searched(LocalBackend(rows, brief.n_jobs), brief, pocket(rows).plane)
+
+    # Pocket takes a tenth of the search's time, and shows whether there is much to gain.
+    if errors - pocket(sample).n_errors < needed / 2:
         return None
-    plane, widest = Linear.of(*found), fit.decision.widest
-    errors = backend.count_errors(plane.pack(1.0), 1.0, settings.ties)
-    settled = widest is None or widest.settled
-    return replace(
-        fit, classifier=plane, n_errors=errors, stop_reason="separator", is_widest=settled
-    )
+    plane = learner.standardiser.restore(fewest(sample))
+    if errors - raw.count_errors(plane.pack(1), 1, settings.ties) < needed:
+        return None
+    (scores,) = folds.scores(sample, [fewest])
+    wrong = folds.wrong(scores)
+    if folds.weights @ wrong >= folds.weights @ folds.wrong(margin.held_out):
+        return None
+    if not learner.sample_is_whole:
+        plane = _searched(backend, brief, plane)
+    return _Candidate("fewest", "held-out rows", plane, scores, float(wrong.mean()))
 
 
-def _search(backend: Backend, settings: Settings, pocket: AutoFit) -> AutoFit:
-    from plakit.fewest.passes import Plane
-    from plakit.fewest.record import Record
-    from plakit.fewest.search import search
-
-    rows = backend.search_rows()
-    start = Plane(float(pocket.plane.intercept[0]), pocket.plane.coef[0].copy())
-    record = Record(rows, start, settings.x0, settings.effort, settings.random_state)
-    found = search(record, rows.lightest() if pocket.separable is False else 0)
-    fit = replace(pocket, stop_reason="interrupted" if found.interrupted else "search")
-    if found.errors == np.inf:
-        return fit
-    plane, errors = Linear.of(found.intercept, found.coef), found.wrong_rows
-    if settings.ties != "mistake":
-        # The search calls every tie an error. Under another rule the pocket may still be ahead.
-        both = backend.standings([plane.pack(1.0), pocket.plane.pack(1.0)], 1.0, settings.ties)
-        if both[1, 1] < both[0, 1]:
-            return fit
-        errors = int(both[0, 0])
-    fit = replace(fit, classifier=plane, n_errors=errors)
-    if fit.separable is not None or found.interrupted:
-        return fit
-    try:
-        return _check_again(backend, settings, fit)
-    except KeyboardInterrupt:
-        return replace(fit, stop_reason="interrupted")
+def _searched(backend: Backend, settings: Settings, start: Linear) -> Linear:
+    found = search_from(start, backend, settings, none_is_perfect=False)
+    if found.interrupted:
+        raise KeyboardInterrupt
+    return Linear.of(found.intercept, found.coef)
 
 
-def _check_again(backend: Backend, settings: Settings, fit: AutoFit) -> AutoFit:
-    """Settle what the first check left open, if a separator is likely or a witness within reach."""
-    limit, (n, d) = settings.effort * _SECOND_CHECK, backend.shape
-    if fit.n_errors > n / 200 and 4 * min(n, d) ** 3 > limit:
-        return fit
-    fit = _with_decision(fit, _decide(backend, settings, limit, fit.plane), fit.pocket_errors)
-    if fit.converged and fit.separable:  # the search has widened it, but proves nothing of that
-        return replace(fit, stop_reason="separator", is_widest=False)
-    return _separated(backend, settings, fit) or fit
+def _without_folds(backend: Backend, settings: Settings, start: Start, sample: Problem) -> AutoFit:
+    """The textbook answer, with probabilities from the training rows' own scores."""
+    fit = fit_fewest(backend, settings, start)
+    rows = np.flatnonzero(sample.codes >= 0)
+    scores = fit.plane.scores(sample.X[rows])
+    unit = typical(scores)
+    slope, offsets = Calibration.fitted(scores / unit, sample.codes[rows], np.ones(len(rows)))
+    chosen: Chosen = "pla" if fit.stop_reason == "converged" else "fewest"
+    choice = Choice(chosen, "no folds", None, 0, Calibration(slope / unit, offsets))
+    decided = fit if isinstance(fit, DecidedFit) else DecidedFit.of(fit, separable=True)
+    return AutoFit.of(decided, choice=choice)
+
+
+def held_out_probabilities(
+    backend: LocalBackend, settings: Settings
+) -> tuple[np.ndarray, np.ndarray]:
+    """Every row, and its probability of each class under a model that did not see it."""
+    learner = MarginPerceptron(backend, settings)
+    if not can_fold(learner.sample.codes) or not len(learner.standardiser.columns):
+        raise InputError(
+            f"Suspects need {4 * FOLDS} rows, two classes of {FOLDS}, and a feature that varies."
+        )
+    folds = Folds(learner.raw_sample, settings, every_row=learner.sample_is_whole)
+    tuning, scores, _ = _tuned(learner, folds)
+    if not learner.sample_is_whole:
+
+        def final(rows: Problem) -> Linear:
+            return MarginPerceptron(LocalBackend(rows, 1), settings).final(tuning)
+
+        folds = Folds(backend.problem, settings, every_row=True)
+        (scores,) = folds.scores(backend.problem, [final])
+    few = slice(0, None, 1 + len(scores) // 20_000)
+    calibration = Calibration.fitted(scores[few], folds.codes[few], folds.weights[few])
+    return folds.rows, calibration.probabilities(scores, settings.ties)

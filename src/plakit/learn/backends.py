@@ -69,8 +69,8 @@ class Backend(Protocol):
     def search_rows(self) -> "SearchData":
         """The rows as the search for the fewest errors reads them."""
 
-    def at_hand(self) -> Problem:
-        """The rows in this process: all of them, or from a cluster an even sample."""
+    def portion(self, k: int = 0, count: int = 1) -> Problem:
+        """`Problem.portion`, in this process. From a cluster, ask only for what fits."""
 
 
 class LocalExamples(NamedTuple):
@@ -159,5 +159,5 @@ class LocalBackend:
         X, labels, weights = self.problem.X, self.problem.labels, self.problem.row_weights
         return SearchRows(X, labels, weights if len(weights) else None, self.n_jobs, sample_size)
 
-    def at_hand(self) -> Problem:
-        return self.problem
+    def portion(self, k: int = 0, count: int = 1) -> Problem:
+        return self.problem.portion(k, count)

@@ -1,10 +1,11 @@
 """What training returns. Each kind of result has a class of its own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from plakit.core.trace import Trace
+from plakit.learn.calibration import Calibration
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.kernel_machine import KernelMachine
 from plakit.learn.start import State
@@ -20,8 +21,11 @@ StopReason = Literal[
     "stuck",
     "separator",
     "search",
+    "margin",
     "interrupted",
 ]
+Chosen = Literal["pla", "margin", "fewest"]
+Grounds = Literal["held-out rows", "no separator", "no folds"]
 Classifier = Linear | KernelMachine
 
 
@@ -72,16 +76,38 @@ class PocketFit(Fit):
 
 
 @dataclass(slots=True, kw_only=True)
-class AutoFit(Fit):
-    """For two classes, once the separability check has been asked."""
+class DecidedFit(Fit):
+    """With what is known of separability: for many classes, by one weight vector each."""
 
-    separable: bool | None  # as proved
-    pocket_errors: int  # where the search started; 0 if there was none
+    separable: bool | None  # None if that was not decided
+    start_errors: int = 0  # those of the weights from which a search started
     is_widest: bool = True  # for a separator: whether no wider one can exist
     decision: "Decision | None" = field(default=None, repr=False)  # it refers to the rows
 
-    def without_data(self) -> "AutoFit":
+    @classmethod
+    def of(cls, fit: Fit, **more: Any) -> Self:
+        shared = (each.name for each in fields(cls) if hasattr(fit, each.name))
+        return cls(**{name: getattr(fit, name) for name in shared} | more)
+
+    def without_data(self) -> Self:
         return replace(self, decision=None)
+
+
+class Choice(NamedTuple):
+    """What `auto` chose and why, and what held-out rows said of it."""
+
+    chosen: Chosen
+    grounds: Grounds
+    cv_error: float | None  # the share of new rows that it should get wrong
+    held_out_rows: int
+    calibration: Calibration
+
+
+@dataclass(slots=True, kw_only=True)
+class AutoFit(DecidedFit):
+    """Its updates, passes and trace are those of PLA's attempt, whatever was chosen."""
+
+    choice: Choice
 
 
 @dataclass(slots=True, kw_only=True)
@@ -117,5 +143,12 @@ def states_of(fit: Fit) -> list[State]:
 
 def denies_separator(fit: Fit) -> bool:
     """Whether it says that no float64 weights get every row right, which rounded data can undo."""
-    asked = (run for run in fit.runs if isinstance(run, AutoFit))
+    asked = (run for run in fit.runs if isinstance(run, DecidedFit))
     return any(run.separable is not None and not run.converged for run in asked)
+
+
+def separable(fit: Fit) -> bool | None:
+    """What a fit shows: whether linear weights exist that get every row right."""
+    if isinstance(fit, DecidedFit):
+        return fit.separable
+    return True if fit.converged and isinstance(fit.classifier, Linear) else None

@@ -24,7 +24,7 @@ _BATCH_WORK = 1 << 31  # multiply-adds, so that Ctrl-C is answered
 
 
 def fit_kernel(backend: Backend, settings: Settings, start: Start) -> Fit:
-    problem = backend.at_hand()
+    problem = backend.portion()
     X, n = problem.X, problem.X.shape[0]
     kernel = Kernel(settings.kernel, settings.degree, _gamma(X, settings), float(settings.coef0))
     cache = _Cache(kernel, X, settings.cache_size)

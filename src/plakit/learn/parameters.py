@@ -75,6 +75,11 @@ class AutoParameters(LinearParameters):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
+class FewestParameters(AutoParameters):
+    multiclass: Multiclass = "joint"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
 class KernelParameters(RunParameters):
     max_iter: Passes = 20
     order: Order = "shuffle"

@@ -41,7 +41,7 @@ class Settings(AllParameters):
                 raise InputError(f"{option(name).rstrip('=')} must be {wanted}, not {value!r}.")
             if hasattr(value, "item"):
                 given[name] = value.item()  # NumPy's scalars, from parameter grids
-        settings = cls(algorithm=algorithm, **defaults | given)
+        settings = cls(algorithm=algorithm, **defaults | given | ALGORITHMS[algorithm].fixed)
         if settings.max_passes is None and (settings.max_updates is None or settings.averages):
             raise InputError("max_iter needs a number here, or the run might never end.")
         if settings.patience is not None and settings.order != "random":
@@ -59,6 +59,11 @@ class Settings(AllParameters):
         if isinstance(self.max_iter, str):
             return AUTO_PASSES if self.max_updates is None else None
         return self.max_iter
+
+    @property
+    def has_own_budget(self) -> bool:
+        """Whether a budget was named, by the user or as the algorithm's default."""
+        return self.max_iter != "auto" or self.max_updates is not None
 
     @property
     def x0(self) -> float:

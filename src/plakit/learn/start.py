@@ -61,7 +61,7 @@ def first_state(backend: "Backend", settings: Settings, start: Start, run: int =
     elif start:
         return start[run]
     elif settings.init == "least-squares":
-        solution = least_squares(backend.at_hand(), x0)
+        solution = least_squares(backend.portion(), x0)
         weights = pack(solution[:, -1] if x0 else 0.0, solution[:, :-1])
     else:
         weights = new_weights(backend.n_vectors, backend.shape[1])

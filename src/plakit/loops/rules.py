@@ -107,7 +107,7 @@ def _judge_binary(rule: Rule, rows: Storage, i: int, coming: int, bound: float) 
     bound += slack(rows)
     if lead > rule.margin + bound:
         return RIGHT
-    if lead < -bound:
+    if lead < rule.margin - bound and label:
         return 0
     if label == 0:
         return RIGHT
@@ -147,7 +147,7 @@ def _judge_joint(rule: Rule, rows: Storage, i: int, coming: int, bound: float) -
     lead, rival, gap = _rank(rule, rows, i, False)
     if lead > rule.margin + bound:
         return RIGHT
-    if lead < -bound and gap > bound:
+    if lead < rule.margin - bound and gap > bound:
         return rival
     lead, rival, _ = _rank(rule, rows, i, True)
     if np.isnan(lead):

@@ -15,12 +15,13 @@ from plakit.core.trace import Trace
 from plakit.data import Dataset, Encoding
 from plakit.export.model_files import export_model
 from plakit.learn.backends import LocalExamples
-from plakit.learn.fit import Fit, ResumableFit, states_of
+from plakit.learn.fit import AutoFit, Choice, Fit, ResumableFit, states_of
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
 from plakit.learn.start import Start
 from plakit.model import stored
 from plakit.model.evaluation import Evaluation
+from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
 
@@ -66,6 +67,11 @@ class Model:
         return Linear.of(*zip(*planes, strict=True))
 
     @property
+    def choice(self) -> Choice | None:
+        """For a model of "auto": what was `chosen`, and the `cv_error` to expect on new rows."""
+        return self.fit.choice if isinstance(self.fit, AutoFit) else None
+
+    @property
     def trace(self) -> Trace | list[Trace] | None:
         """Every update, if it was trained with `trace=True`. Under one-vs-rest, a list."""
         traces = self.fit.traces
@@ -88,6 +94,10 @@ class Model:
     def decision_function(self, rows: MatrixLike | Dataset) -> np.ndarray:
         """Scores: one a row for two classes, above 0 for the second; else one for each class."""
         return self.scores_of(self._encoded(rows))
+
+    def predict_proba(self, rows: MatrixLike | Dataset) -> np.ndarray:
+        """For a model of "auto": each row's probability of each of `classes`."""
+        return self.probabilities_of(self._encoded(rows))
 
     def evaluate(self, data: Data) -> Evaluation:
         """How well it predicts a labelled file or `Dataset`."""
@@ -113,7 +123,7 @@ class Model:
     def _encoded(self, rows: MatrixLike | Dataset) -> Matrix:
         return self.read(rows).X if isinstance(rows, Dataset) else self.encoding.transform(rows)
 
-    # These three take encoded rows. They make every prediction, for estimators and clusters too.
+    # These four take encoded rows. They make every prediction, for estimators and clusters too.
 
     def scores_of(self, X: Matrix, n_jobs: int | None = None) -> np.ndarray:
         scores = self.fit.classifier.scores(X, n_jobs)
@@ -130,6 +140,14 @@ class Model:
 
     def labels_of(self, X: Matrix, n_jobs: int | None = None) -> np.ndarray:
         return labels_at(self.classes, self.codes_of(X, n_jobs))
+
+    def probabilities_of(self, X: Matrix, n_jobs: int | None = None) -> np.ndarray:
+        if self.choice is None:
+            raise InputError(
+                f"This model has no probabilities. Train one with {option('algorithm', 'auto')}."
+            )
+        scores = self.fit.classifier.scores(X, n_jobs)
+        return self.choice.calibration.probabilities(scores, self.settings.ties)
 
     def partial_fit(self, rows: MatrixLike, labels: ArrayLike) -> Self:
         """One more pass, over these raw rows. For plain and averaged perceptrons."""

@@ -7,7 +7,8 @@ import numpy as np
 from plakit.core.matrix import Matrix, as_matrix, is_sparse
 from plakit.core.problem import NO_LAG, pack
 from plakit.data import Encoding
-from plakit.learn.fit import Fit, ResumableFit, states_of
+from plakit.learn.calibration import Calibration
+from plakit.learn.fit import AutoFit, Choice, Fit, ResumableFit, states_of
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.kernel_machine import Ballots, Kernel, KernelMachine
 from plakit.learn.settings import Settings
@@ -39,6 +40,8 @@ def write_model(
 
 def read_model(path: PathLike) -> tuple[Fit, Settings, Encoding, np.ndarray]:
     with read_document(path, "model", FORMAT_VERSION) as fields:
+        if fields["format_version"] == 1 and fields["algorithm"] == "auto":
+            fields["algorithm"], fields["settings"]["multiclass"] = "fewest", "ovr"  # its name now
         try:
             settings = Settings.of(fields["algorithm"], **fields["settings"])
         except InputError as error:
@@ -59,10 +62,15 @@ def _fit_to_json(fit: Fit) -> Fields:
     fields: Fields = {"training": {"stop_reason": fit.stop_reason, **counts}}
     if isinstance(fit.classifier, KernelMachine):
         return fields | {"kernel": _machine_to_json(fit.classifier)}
+    if isinstance(fit, AutoFit):
+        slope, offsets = fit.choice.calibration
+        calibration = {"slope": slope, "offsets": offsets.tolist()}
+        fields["choice"] = fit.choice._asdict() | {"calibration": calibration}
+        fields["separable"] = fit.separable
     intercept, coef = fit.classifier
     return fields | {
         "intercept": intercept.tolist(),
-        "coef": coef.tolist(),
+        "coef": _weights_to_json(coef),
         "runs": [_state_to_json(state, coef.shape[1]) for state in states_of(fit)],
     }
 
@@ -74,8 +82,12 @@ def _fit_from_json(fields: Fields, settings: Settings, n_classes: int, n_feature
     if not settings.traits.linear:
         return Fit(_machine_from_json(fields["kernel"], settings, n_vectors, n_features), *ending)
     plane = Linear(
-        _array(fields["intercept"], n_vectors), _array(fields["coef"], n_vectors, n_features)
+        _array(fields["intercept"], n_vectors), _weights(fields["coef"], n_vectors, n_features)
     )
+    if choice := fields.get("choice"):
+        slope, offsets = (choice["calibration"][name] for name in ("slope", "offsets"))
+        choice["calibration"] = Calibration(float(_array(slope)), _array(offsets, n_classes))
+        return AutoFit(plane, *ending, separable=fields["separable"], choice=Choice(**choice))
     runs = fields["runs"]
     if len(runs) not in (0, 1 if settings.multiclass == "joint" else n_vectors):
         raise ValueError("the wrong number of runs")
@@ -90,20 +102,37 @@ def _state_to_json(state: State, n_features: int) -> Fields:
     if state.shuffles:
         fields["shuffles"] = [state.shuffles.n_rows, state.shuffles.since]
     if len(state.lag):
-        fields["live_coef"] = state.weights[:, :n_features].tolist()
+        fields["live_coef"] = _weights_to_json(state.weights[:, :n_features])
         fields["lag_w0"] = state.lag[:, -1].tolist()
-        fields["lag_coef"] = state.lag[:, :n_features].tolist()
+        fields["lag_coef"] = _weights_to_json(state.lag[:, :n_features])
     return fields
 
 
 def _state_from_json(fields: Fields, coef: np.ndarray, settings: Settings) -> State:
     lag = NO_LAG
     if settings.averages:
-        coef = _array(fields["live_coef"], *coef.shape)
-        lag = pack(_array(fields["lag_w0"], len(coef)), _array(fields["lag_coef"], *coef.shape))
+        coef = _weights(fields["live_coef"], *coef.shape)
+        lag = pack(_array(fields["lag_w0"], len(coef)), _weights(fields["lag_coef"], *coef.shape))
     shuffles = Shuffles(*map(_count, fields["shuffles"])) if "shuffles" in fields else None  # type: ignore[arg-type]
     weights = pack(_array(fields["w0"], len(coef)), coef)
     return State(weights, lag, _count(fields["visits"]), shuffles)
+
+
+def _weights_to_json(coef: np.ndarray) -> list[object]:
+    """A long vector that is mostly 0 is stored as its other entries, with their places."""
+    if coef.shape[1] < 1000 or 2 * np.count_nonzero(coef) > coef.size:
+        return coef.tolist()
+    return [{"indices": w.nonzero()[0].tolist(), "values": w[w != 0].tolist()} for w in coef]
+
+
+def _weights(stored: list[Any], n_vectors: int, n_features: int) -> np.ndarray:
+    if not isinstance(stored[0], dict):
+        return _array(stored, n_vectors, n_features)
+    coef = np.zeros((n_vectors, n_features))
+    for w, entries in zip(coef, stored, strict=True):
+        size = len(entries["values"])
+        w[_indices(entries["indices"], size, 0, n_features)] = _array(entries["values"], size)
+    return coef
 
 
 def _machine_to_json(machine: KernelMachine) -> Fields:

@@ -9,7 +9,7 @@ from plakit.text.phrases import counted, share
 
 if TYPE_CHECKING:
     from plakit.data import BaseDataset
-    from plakit.learn.fit import AutoFit, Fit
+    from plakit.learn.fit import DecidedFit, Fit
     from plakit.learn.kernel_machine import KernelMachine
     from plakit.learn.settings import Settings
     from plakit.model import Evaluation, Model
@@ -33,21 +33,21 @@ def outcome(fit: "Fit", settings: "Settings") -> str:
     if reason == "converged":
         return f"{name} converged after {spent}: {wrong}."
     if reason == "separator":
-        source = "the widest" if cast("AutoFit", fit).is_widest else "a wide"
+        source = "the widest" if cast("DecidedFit", fit).is_widest else "a wide"
         return (
             f"The data is separable, but PLA had not converged after {spent}. "
             f"These are {source} separator's weights, not PLA's: {wrong}."
         )
+    if reason == "margin":
+        verdict = _separability(cast("DecidedFit", fit), "")
+        return f"{verdict}The model is the margin perceptron: on the training data, {wrong}."
     if reason in ("search", "interrupted"):
-        auto = cast("AutoFit", fit)
-        verdict = {
-            False: "The data is proved not separable.",
-            True: "The data is separable, but by a gap too fine for float64 weights.",
-            None: "Whether the data is separable was not decided within the work limit.",
-        }[auto.separable]
+        decided = cast("DecidedFit", fit)
+        verdict = _separability(decided, "Whether the data is separable was not decided. ")
         aim = "fewest errors" if settings.class_weight is None else "least weight of errors"
         found = f"The {aim} found" if reason == "search" else "Interrupted. The best so far"
-        return f"{verdict} {found}: {wrong} (Pocket alone: {auto.pocket_errors:,})."
+        pocket = f" (Pocket alone: {decided.start_errors:,})" * (decided.start_errors > 0)
+        return f"{verdict}{found}: {wrong}{pocket}."
     why = {
         "max_iter": "at its budget of passes",
         "max_updates": "at its budget of updates",
@@ -59,13 +59,50 @@ def outcome(fit: "Fit", settings: "Settings") -> str:
     return f"{name} stopped {why}, after {spent}: {wrong}."
 
 
+def _separability(fit: "DecidedFit", undecided: str) -> str:
+    how = " by one weight vector for each class" * (len(fit.plane.coef) > 1)
+    answers = {False: f"The data is proved not separable{how}. ", None: undecided}
+    return answers.get(fit.separable, f"The data is separable{how}. ")
+
+
+def choice_note(model: "Model") -> list[str]:
+    """Why `auto` chose as it did, and what to expect on new rows."""
+    choice, fit = model.choice, cast("DecidedFit", model.fit)
+    if choice is None:
+        return []
+    if choice.cv_error is None:
+        return [
+            "There is too little data to hold rows out, so this is the textbook answer, and the "
+            "error on new rows is not known."
+        ]
+    beaten = "the margin perceptron" if choice.chosen == "fewest" else "PLA's separator"
+    why = f"It was chosen because it predicted held-out rows better than {beaten}."
+    if choice.chosen == "pla":
+        why = "PLA's separator was kept, since held-out rows gave no clear reason to change it."
+    elif choice.grounds == "no separator":
+        why = (
+            f"It was chosen because PLA still had rows wrong after "
+            f"{counted(fit.n_passes, 'pass', 'passes')}. Its margin did best on held-out rows."
+        )
+    lines = [why]
+    if fit.separable and fit.n_errors:
+        lines += [
+            f"For weights that get every training row right, use {option('algorithm', 'fewest')}."
+        ]
+    rows = counted(choice.held_out_rows, "held-out row")
+    if not choice.cv_error:
+        return [*lines, f"Expect few errors on new rows: all of {rows} were predicted right."]
+    rate = f"{100 * choice.cv_error:.2g}%" if choice.cv_error < 0.995 else "all"
+    return [*lines, f"Expect about {rate} of new rows to be wrong, judging by {rows}."]
+
+
 def has_failed(fit: "Fit", settings: "Settings") -> bool:
     return settings.traits.must_converge and not fit.converged
 
 
 def remedy(fit: "Fit") -> str:
     """What to try after PLA has failed."""
-    auto = by_door(command="leave out --algorithm", python="use AutoPerceptron or algorithm='auto'")
+    auto = "use " + by_door(command="--algorithm fewest", python="FewestErrorsPerceptron")
     if fit.repeats_itself():
         return (
             "The weights repeat in a cycle, so more passes cannot help. "
@@ -89,7 +126,7 @@ def warning_about(fit: "Fit", settings: "Settings") -> str | None:
 def outcomes(model: "Model", on_boundary: int = 0) -> list[str]:
     """`outcome`, and that of each class if it was learnt against the rest."""
     fit, settings, classes = model.fit, model.settings, model.encoding.labels.brief
-    lines = [outcome(fit, settings), *boundary_note(model, on_boundary)]
+    lines = [outcome(fit, settings), *boundary_note(model, on_boundary), *choice_note(model)]
     parts = fit.runs[:_MOST_CLASSES_SHOWN] if len(fit.runs) > 1 else []
     return lines + [f"  {c}: {outcome(p, settings)}" for c, p in zip(classes, parts, strict=False)]
 
@@ -113,7 +150,9 @@ def origin(fit: "Fit", settings: "Settings") -> str:
     if not traits.linear:
         vote = {"average": ", averaged", "vote": ", voted", "last": ""}[settings.voting]
         return f"{name} ({settings.kernel}{vote})"
-    if traits.result == "search" and len(fit.plane.coef) > 1:
+    if fit.stop_reason == "margin":
+        return "Margin perceptron"
+    if traits.result == "search" and len(fit.runs) > 1:
         return "Each class against the rest"
     if fit.stop_reason in ("search", "interrupted"):
         return "Fewest errors found"

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from plakit.separability.verifier import Json
     from plakit.workflows.verdict import Verdict
 
+_MANY_FEATURES = 8  # with fewer, a wrong label far from the boundary is nearly always in the way
+
 
 def verdict_text(verdict: "Verdict") -> str:
     """All that `pla check` prints: the reading, each class's verdict and blame, and advice."""
@@ -30,6 +32,14 @@ def verdict_text(verdict: "Verdict") -> str:
         lines += ["", *heading, *explain(each, dataset, each.code)]
         if each.blamed and each.separable is False:
             lines, blamed = [*lines, "", *explain_blame(each.blamed, dataset)], True
+    if dataset.n_features >= _MANY_FEATURES and any(each.blamed for each in verdict.values()):
+        suspects = by_door(command="`pla train DATA --suspects FILE.csv`", python="find_suspects")
+        lines += [
+            "",
+            f"With {dataset.n_features:,} features, a hyperplane can absorb about as many wrong "
+            "labels, so a row may be mislabelled without being in the way. To rank the rows whose "
+            f"labels look wrong, use {suspects}.",
+        ]
     if verdict.separable is None:
         lines += ["", f"Raise {option('work_limit')}, or check fewer columns."]
     elif not verdict.separable:

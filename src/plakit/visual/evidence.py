@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from plakit.core.matrix import Matrix, entry_count
-from plakit.learn.fit import AutoFit
+from plakit.learn.fit import DecidedFit
 from plakit.support.errors import InputError
 from plakit.text.proofs import rounding_refusal
 from plakit.visual.subject import Subject
@@ -30,7 +30,7 @@ def verdict_on(subject: Subject, rows: np.ndarray | slice = slice(None)) -> "Dec
 
 def training_verdict(subject: Subject) -> "Decision":
     """The one that training reached, if it did. The subject's rows must be the training rows."""
-    known = subject.fit.decision if isinstance(subject.fit, AutoFit) else None
+    known = subject.fit.decision if isinstance(subject.fit, DecidedFit) else None
     return verdict_on(subject) if known is None else bounded(known, subject.X)
 
 

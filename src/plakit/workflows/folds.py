@@ -5,6 +5,7 @@ from numbers import Integral
 
 import numpy as np
 
+from plakit.core.labels import stratified_folds
 from plakit.data import Dataset
 from plakit.learn.algorithms import AlgorithmName
 from plakit.model import Evaluation
@@ -55,11 +56,3 @@ def held_out(job: TrainingJob, n_folds: int) -> CrossValidation:
             folds.append(model.evaluate(test))
             advance(1)
     return CrossValidation(dataset.n_rows, sum(fold.errors for fold in folds), folds)
-
-
-def stratified_folds(codes: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
-    """Each row's fold. The rows are shuffled, sorted by class, and given to the folds in turn."""
-    shuffled = np.random.default_rng(seed).permutation(len(codes))
-    folds = np.empty(len(codes), np.int64)
-    folds[shuffled[np.argsort(codes[shuffled], kind="stable")]] = np.arange(len(codes)) % n_folds
-    return folds

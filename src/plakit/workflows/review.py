@@ -10,7 +10,7 @@ from plakit.core.matrix import entry_count, largest_magnitude, row_blocks
 from plakit.core.ties import own_leads
 from plakit.data import Dataset, Encoding
 from plakit.learn.backends import Examples, LocalExamples
-from plakit.learn.fit import AutoFit, Classifier, Fit
+from plakit.learn.fit import Classifier, DecidedFit, Fit
 from plakit.learn.hyperplanes import Linear
 from plakit.model import Model
 from plakit.text.equations import digits_for
@@ -70,7 +70,7 @@ def convergence_bound(model: Model, job: TrainingJob) -> "Decision | None":
         return None
     from plakit.separability.decision import decide
 
-    decision = fit.decision if isinstance(fit, AutoFit) else None
+    decision = fit.decision if isinstance(fit, DecidedFit) else None
     signs = signs_for(dataset.codes, 1)
     decision = decision or decide(dataset.X, signs, settings.x0, work_limit=_BOUND_WORK)
     return decision if decision.separable and decision.mistake_bound != np.inf else None

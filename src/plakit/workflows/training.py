@@ -44,7 +44,7 @@ def train(
 
     Args:
         data: a `Dataset`, or the path of a labelled file.
-        algorithm: "auto" (the default), "pla", "pocket", "averaged" or "kernel".
+        algorithm: "auto" (the default), "fewest", "pla", "pocket", "averaged" or "kernel".
         resume: a linear model to go on from, with its algorithm, settings and encoding.
         cluster: the address of a Dask scheduler, or "local", whose workers read the file.
         partition_mb: the size of a partition on the cluster.

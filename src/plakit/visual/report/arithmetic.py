@@ -74,6 +74,10 @@ class WorkedSteps:
             }
         elif subject.fit.stop_reason == "separator":
             yield {"say": "They are those of the separator with the widest margin."}
+        elif subject.fit.stop_reason == "margin":
+            yield {
+                "say": "They come from the averaged perceptron with a margin, on scaled columns."
+            }
         elif subject.fit.stop_reason == "search":
             yield {"say": "They come from a search for the fewest errors."}
         elif entered is not None:

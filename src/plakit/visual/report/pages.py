@@ -16,7 +16,7 @@ from plakit.separability.decision import Decision
 from plakit.support import progress
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
-from plakit.text.outcomes import boundary_note, outcome
+from plakit.text.outcomes import boundary_note, choice_note, outcome
 from plakit.text.phrases import counted, listed
 from plakit.text.verdicts import explain
 from plakit.visual.evidence import bounded, training_verdict
@@ -71,7 +71,11 @@ def write_training_report(
         facts |= _bound_facts(runs[0].verdict)
     examples = LocalExamples(subject.X, subject.codes, len(subject.classes))
     on_boundary = closeness(fit, model.encoding, examples).on_boundary if fit.n_errors else 0
-    headline, *more = outcome(fit, model.settings), *boundary_note(model, on_boundary)
+    headline, *more = (
+        outcome(fit, model.settings),
+        *boundary_note(model, on_boundary),
+        *choice_note(model),
+    )
     if ". " in headline and not several:
         first, _, second = headline.partition(". ")
         headline, more = f"{first}.", [second, *more]

@@ -6,10 +6,10 @@ from fewest_reference import brute_force, flipped_data, grid_data, noisy_data
 from scipy import sparse
 from sklearn.datasets import load_iris
 
-from plakit import AutoPerceptron, Perceptron, read_dataset
+from plakit import FewestErrorsPerceptron, Perceptron, read_dataset
 from plakit.fewest import passes as table
 from plakit.fewest import plans
-from plakit.learn import auto
+from plakit.learn import fewest_errors
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,7 @@ from plakit.learn import auto
 )
 def test_the_best_known_counts(public_data, name, options, best_known):
     data = read_dataset(public_data / name, **options)
-    model = AutoPerceptron().fit(data.X, data.codes)
+    model = FewestErrorsPerceptron().fit(data.X, data.codes)
     assert model.n_errors_ == np.count_nonzero(model.predict(data.X) != data.codes) <= best_known
     assert model.decision_function(data.X).all()
 
@@ -36,7 +36,7 @@ def test_the_best_known_counts(public_data, name, options, best_known):
 def test_tiny_sets_equal_brute_force(ties):
     for seed in range(20):
         X, y = grid_data(seed, 14, 2 + seed % 2, 2)
-        model = AutoPerceptron(ties=ties).fit(X, y)
+        model = FewestErrorsPerceptron(ties=ties).fit(X, y)
         assert model.n_errors_ == np.count_nonzero(model.predict(X) != y) == brute_force(X, y)
 
 
@@ -45,21 +45,21 @@ def test_the_lightest_row_is_the_lower_bound(scale):
     for seed in range(10):
         X, y = grid_data(seed, 12, 2, 3)
         weights = scale * np.random.default_rng(seed).uniform(0.1, 1, len(X))
-        wrong = AutoPerceptron().fit(X, y, sample_weight=weights).predict(X) != y
+        wrong = FewestErrorsPerceptron().fit(X, y, sample_weight=weights).predict(X) != y
         assert weights @ wrong == pytest.approx(brute_force(X, y, weights))
 
 
 def test_class_weights_are_honoured():
     X, y = noisy_data(0, 200, 3)
-    model = AutoPerceptron(class_weight={-1: 1, 1: 500}).fit(sparse.csr_array(X), y)
+    model = FewestErrorsPerceptron(class_weight={-1: 1, 1: 500}).fit(sparse.csr_array(X), y)
     assert (model.predict(X[y > 0]) == 1).all()
 
 
 @pytest.mark.parametrize(("flips", "separable"), [(0, True), (20, False)])
 def test_a_question_left_open_is_asked_again(monkeypatch, flips, separable):
-    monkeypatch.setattr(auto, "_FIRST_CHECK", -np.inf)
+    monkeypatch.setattr(fewest_errors, "_FIRST_CHECK", -np.inf)
     X, y = flipped_data(1, 400, 4, flips)
-    model = AutoPerceptron(max_iter=1, max_updates=2, effort=0.1).fit(X, y)
+    model = FewestErrorsPerceptron(max_iter=1, max_updates=2, effort=0.1).fit(X, y)
     assert model.separable_ is separable
     assert model.stop_reason_ == ("separator" if separable else "search")
     assert model.n_errors_ <= flips
@@ -73,7 +73,7 @@ def test_ctrl_c_reports_the_best_so_far(pla, monkeypatch, owner, name):
     monkeypatch.setattr(owner, name, interrupt)
     X, y = noisy_data(2, 300, 6)
     np.savetxt("noisy.txt", np.column_stack([X, y]))
-    result = pla("train", "noisy.txt", "--json")
+    result = pla("train", "noisy.txt", "--algorithm", "fewest", "--json")
     report = json.loads(result.stdout)
     assert (result.exit_code, report["stop_reason"]) == (130, "interrupted")
     assert report["errors"] == np.count_nonzero(y * (X @ report["coef"] + report["intercept"]) <= 0)
@@ -82,6 +82,6 @@ def test_ctrl_c_reports_the_best_so_far(pla, monkeypatch, owner, name):
 def test_searched_planes_compete_fairly_among_many_classes():
     """Only setosa is separable from the rest, yet on the right scales the planes get nearly all."""
     X, y = load_iris(return_X_y=True)
-    model = AutoPerceptron(effort=0.1).fit(X, y)
+    model = FewestErrorsPerceptron(effort=0.1, multiclass="ovr").fit(X, y)
     assert model.n_errors_ == np.count_nonzero(model.predict(X) != y) <= 2
     assert model.coef_[0].tolist() == Perceptron().fit(X, y == 0).coef_[0].tolist()
