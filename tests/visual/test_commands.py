@@ -78,7 +78,9 @@ def test_the_demo_writes_its_report_without_heavy_libraries(tmp_path, options):
 @pytest.mark.parametrize(
     ("columns", "classes", "options", "phrase"),
     [
-        (2, 2, "--effort 0.01", "Fewest errors found"),
+        (2, 2, "", "margin perceptron"),
+        (2, 4, "", "margin perceptron"),
+        (2, 2, "--algorithm fewest --effort 0.01", "Fewest errors found"),
         (1, 2, "--algorithm pocket --max-updates 30 --test data.csv", "test rows wrong"),
         (2, 2, "--algorithm pla --max-passes 2 --poly 2 --scale standard", "did not converge"),
         (4, 2, "--algorithm averaged --scale unit --class-weight balanced", "scaled units"),

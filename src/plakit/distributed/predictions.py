@@ -11,7 +11,7 @@ from plakit.core.matrix import Matrix
 from plakit.distributed.cluster_backend import DistributedExamples
 from plakit.distributed.collections import Collection, converted, in_whole_rows, width_of
 from plakit.learn.backends import LocalExamples
-from plakit.learn.fit import Fit
+from plakit.learn.fit import AutoFit, Fit
 from plakit.model import Model
 from plakit.support.errors import InputError
 
@@ -25,8 +25,11 @@ class Predictions:
 
     @classmethod
     def of(cls, model: Model, X: object) -> "Predictions":
-        """Workers get just the classifier, and not what training would go on from."""
-        return cls(replace(model, fit=Fit(model.fit.classifier, model.fit.stop_reason, 0, 0, 0)), X)
+        """Workers get just what predicts, and not what training would go on from."""
+        fit = Fit(model.fit.classifier, model.fit.stop_reason, 0, 0, 0)
+        if model.choice:
+            fit = AutoFit.of(fit, separable=None, choice=model.choice)
+        return cls(replace(model, fit=fit), X)
 
     def lazily(self, method: Method) -> Collection:
         """A Dask array, with a value or a row of values for each row."""
