@@ -50,6 +50,7 @@ _FORMAT = {
     ),
     "charset": Option(["--encoding"], metavar="NAME", help="The text encoding, such as cp1252."),
     "sheet": Option(["--sheet"], help="The sheet of a workbook: a name, or a position from 1."),
+    "labels": Option(["--labels"], metavar="FILE", help="A second file, with each row's label."),
 }
 
 
@@ -91,6 +92,9 @@ _ROLES = {
 
 # `data` is for `Encoding.read(path, **data)`.
 format_options = option_group("data", **_FORMAT)
+test_labels_option = click.option(
+    "--test-labels", metavar="FILE", help="A second file, with the label of each test row."
+)
 
 
 def data_options(command: Command) -> Command:

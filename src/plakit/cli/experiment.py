@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from plakit.cli import terminal
-from plakit.cli.data_options import data_options, input_files
+from plakit.cli.data_options import data_options, input_files, test_labels_option
 from plakit.cli.generate import KIND, problem_options
 from plakit.cli.outputs import CSV_OUTPUT, OUTPUT, check_outputs, json_option
 from plakit.cli.train import read_test
@@ -18,6 +18,7 @@ from plakit.support.files import picture_suffix
 @click.argument("source", metavar="[DATA]", required=False)
 @click.option("--runs", type=click.IntRange(min=1), default=1000, show_default=True, metavar="N")
 @click.option("--test", "test_file", metavar="FILE", help="Score each run on this labelled file.")
+@test_labels_option
 @click.option("--out", type=CSV_OUTPUT, help="Write a row for each run, as CSV.")
 @click.option("--plot", type=OUTPUT, help="Draw a histogram and curves: .png, .svg or .pdf.")
 @click.option("--generate", "kind", type=KIND, help="In place of DATA: a fresh problem each run.")
@@ -29,6 +30,7 @@ def command(
     source: str | None,
     runs: int,
     test_file: str | None,
+    test_labels: str | None,
     out: str | None,
     plot: str | None,
     kind: str | None,
@@ -61,7 +63,7 @@ def command(
         if problem:
             raise InputError("The options that shape a problem need --generate, in place of DATA.")
         given["X"] = dataset = read_dataset(source, **data)
-        given["test"] = read_test(dataset.encoding, test_file, data)
+        given["test"] = read_test(dataset.encoding, test_file, test_labels, data)
         terminal.tell_reading(dataset, as_json)
     else:
         given["intercept_scaling"] = data.pop("x0", 1.0)

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from plakit.cli.data_options import input_files
 from plakit.support.errors import InputError
 from plakit.support.files import OutputFormat, check_name, check_writable
 
@@ -32,6 +33,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | None]) -> None:
     """Refuse an output that is an input, another output, or impossible to write."""
+    context = click.get_current_context(silent=True)
+    given = context.params if context else {}  # any command that reads data may have these two
+    inputs = [*inputs, *input_files(given.get("labels")), *input_files(given.get("test_labels"))]
     sources = [source for source in inputs if source and os.path.isfile(source)]
     seen = set()
     for output in (output for output in outputs if output is not None):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from plakit.cli import terminal
-from plakit.cli.data_options import data_options, format_part, input_files
+from plakit.cli.data_options import data_options, format_part, input_files, test_labels_option
 from plakit.cli.outputs import OUTPUT, check_outputs
 from plakit.cli.train import read_test
 from plakit.cli.training_options import training_options
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     help="The most panels or frames.  [default: 12; 50 for a .gif]",
 )
 @click.option("--test", "test_file", metavar="FILE", help="errors: add this file's curves.")
+@test_labels_option
 @click.option("--model", "model_file", metavar="FILE", help="Draw this saved model's boundary.")
 @training_options
 @data_options
@@ -44,6 +45,7 @@ def command(
     picture: str | None,
     steps: int | None,
     test_file: str | None,
+    test_labels: str | None,
     model_file: str | None,
     training: dict[str, Any],
     data: dict[str, Any],
@@ -77,7 +79,7 @@ def command(
         model, dataset = _trained(source, training | {"trace": picture != "boundary"}, data)
     options: dict[str, Any] = {"steps": steps} if steps else {}
     if test_file:
-        options["test"] = read_test(dataset.encoding, test_file, data)
+        options["test"] = read_test(dataset.encoding, test_file, test_labels, data)
 
     from plakit.visual.figures.pictures import save_animation, save_picture
 

@@ -7,7 +7,7 @@ import click
 
 from plakit.cli import terminal
 from plakit.cli.cluster import check_cluster, cluster_options
-from plakit.cli.data_options import data_options, format_part, input_files
+from plakit.cli.data_options import data_options, format_part, input_files, test_labels_option
 from plakit.cli.outputs import (
     CSV_OUTPUT,
     HTML_OUTPUT,
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 @click.argument("source", metavar="DATA")
 @click.option("--model", "model_file", type=JSON_OUTPUT, help="Save the model, as JSON.")
 @click.option("--test", "test_file", metavar="FILE", help="Score the model on this labelled file.")
+@test_labels_option
 @click.option("--cv", type=click.IntRange(min=2), metavar="K", help="Cross-validate in K folds.")
 @click.option("--trace", "trace_file", type=CSV_OUTPUT, help="Write every update, as CSV.")
 @click.option("--report", "report_file", type=HTML_OUTPUT, help="Write an HTML page about the run.")
@@ -48,6 +49,7 @@ def command(
     source: str,
     model_file: str | None,
     test_file: str | None,
+    test_labels: str | None,
     cv: int | None,
     trace_file: str | None,
     report_file: str | None,
@@ -92,7 +94,7 @@ def command(
 
     with training_job(source, algorithm, parameters, resume, **cluster) as job:
         dataset = job.dataset
-        test = read_test(dataset.encoding, test_file, data)
+        test = read_test(dataset.encoding, test_file, test_labels, data)
         for each in filter(None, (dataset, test)):
             terminal.tell_reading(each, as_json)
         validation = held_out(job, cv) if cv else None
@@ -132,10 +134,15 @@ def command(
         raise click.exceptions.Exit(terminal.NEGATIVE)
 
 
-def read_test(encoding: "Encoding", path: str | None, data: dict[str, Any]) -> "Dataset | None":
+def read_test(
+    encoding: "Encoding", path: str | None, labels: str | None, data: dict[str, Any]
+) -> "Dataset | None":
     from plakit.model.evaluation import require_labels
 
-    return require_labels(encoding.read(path, **format_part(data))) if path else None
+    if labels and not path:
+        raise click.UsageError("--test-labels goes with --test.")
+    overrides = format_part(data) | {"labels": labels}
+    return require_labels(encoding.read(path, **overrides)) if path else None
 
 
 def summary(model: "Model", job: "TrainingJob") -> list[str]:

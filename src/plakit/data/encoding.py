@@ -15,12 +15,11 @@ from plakit.data.infer.schema import Schema
 from plakit.data.options import Missing
 from plakit.data.planning import plan_like
 from plakit.data.scratch import as_sparse, assemble_csr
-from plakit.data.sources import Source
+from plakit.data.sources import Readable, Source
 from plakit.data.survey import Gaps, usable_rows
 from plakit.data.table import Partition, Table, entries_where, read_table
 from plakit.support.doors import option
 from plakit.support.errors import InputError
-from plakit.support.files import PathLike
 
 _IN_MEMORY = "X"  # what messages call rows that were passed from Python
 
@@ -80,7 +79,7 @@ class Encoding:
         names = Names(coef.shape[-1], self._names().__getitem__)
         return intercept, coef, _listed_if_few(names)
 
-    def read(self, path: PathLike, **overrides: Any) -> Dataset:
+    def read(self, path: Readable, **overrides: Any) -> Dataset:
         """A test or prediction file, which may lack the label. Overrides are `read_dataset`'s."""
         return plan_like(self, path, overrides).read()
 
@@ -142,11 +141,9 @@ class Encoding:
                     return self._table_of_numbers(rows)
             if is_sparse(rows):
                 raise InputError("This model reads text columns, which a sparse matrix lacks.")
-        import pandas as pd
-
         from plakit.data.formats.frames import open_frame
 
-        file = open_frame(Source(_IN_MEMORY, 0), pd.DataFrame(rows), first_row=0)
+        file = open_frame(Source(_IN_MEMORY, 0), rows, first_row=0)
         if not len(file.frame):
             raise InputError(f"{_IN_MEMORY} has no rows.")
         if schema.label is None and not (schema.names and file.names):

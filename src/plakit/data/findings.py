@@ -7,6 +7,8 @@ from plakit.support.file_formats import Format
 
 LabelReason = Literal["given", "declared", "named", "last", "only"]
 LeftOutReason = Literal["ignored", "unlisted", "empty", "counter"]
+# What a file may hold besides its rows: notes under them, comments as wide as they are, weights.
+Aside = Literal["footnote", "comment", "weight"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +25,10 @@ class Findings:
     skipped_lines: list[int] = field(default_factory=list)  # of titles, shapes and units
     sheet: str = ""
     other_sheets: list[str] = field(default_factory=list)
+    labels_file: str = ""
+    passed_over: list[str] = field(default_factory=list)  # files of the folder that are not data
+    doubtful_header: int | None = None  # its line, where the names could be a row of words
+    asides: dict[Aside, list[str]] = field(default_factory=dict)  # the places of each, in any file
     # The columns of a training file.
     label: int | None = None
     label_chosen: LabelReason | None = None  # None in a file that a fitted encoding read

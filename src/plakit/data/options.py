@@ -1,6 +1,7 @@
 """What the user says about a file. `read_dataset` explains each option."""
 
 import math
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
@@ -12,6 +13,7 @@ from plakit.data.cells import Notation
 from plakit.support.doors import option
 from plakit.support.errors import InputError, UnknownOptionError
 from plakit.support.file_formats import FORMATS, Format
+from plakit.support.files import PathLike
 from plakit.text.phrases import listed
 
 ColumnSpec = str | int | Iterable[str | int]
@@ -43,8 +45,12 @@ class Overrides:
     skip: int | None = None
     charset: str | None = None
     sheet: str | int | None = None
+    labels: PathLike | None = None  # a second file, which holds the label of each row
 
     def __post_init__(self) -> None:
+        if not isinstance(self.labels, str | os.PathLike | None):
+            raise InputError(f"{option('labels')} takes a file. Give other labels as a column.")
+        object.__setattr__(self, "labels", self.labels and os.fspath(self.labels))  # for JSON
         if self.format not in (None, *FORMATS):
             raise InputError(f"There is no format {self.format!r}. Choose from {listed(FORMATS)}.")
         if self.decimal not in (None, ".", ","):

@@ -4,19 +4,19 @@ One machine parses everything into one Table. A cluster parses each of `Reading.
 will be used, and passes the same `Reading.fit` those tables.
 """
 
-import os
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import compress
+from itertools import chain, compress
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from plakit.data.dataset import Dataset
-from plakit.data.findings import Findings
+from plakit.data.findings import Aside, Findings
 from plakit.data.fitting import LocalTables, survey_of
 from plakit.data.formats.base import File, Mapper, Request
 from plakit.data.formats.dialect import WHOLE_LINES
@@ -25,11 +25,11 @@ from plakit.data.infer.header import Recogniser
 from plakit.data.infer.opening import open_file
 from plakit.data.options import Overrides, refuse_unknown
 from plakit.data.rounding import collide
-from plakit.data.sources import Source, find_sources
+from plakit.data.sources import Readable, Source, find_sources, name_of
 from plakit.data.survey import Survey
 from plakit.data.table import Partition, Table, Tables, read_table
+from plakit.support.doors import option
 from plakit.support.errors import InputError
-from plakit.support.files import PathLike
 from plakit.text.phrases import listed, quoted
 
 if TYPE_CHECKING:
@@ -87,9 +87,13 @@ class Reading(ABC):
             if not file.is_empty:
                 yield Partition(file, self._request(file), several)
 
-    def _with_form(self, findings: Findings) -> Findings:
+    def _with_form(self, findings: Findings, tables: Tables) -> Findings:
         """With what is known of the files once they have been read."""
         header, charset = self.first.names is not None, self.first.charset
+        asides: dict[Aside, list[str]] = {}
+        for kind, place in chain(*tables.gather(attrgetter("asides"))):
+            asides.setdefault(kind, []).append(place)
+        findings = replace(findings, asides=asides, passed_over=[*self.first.source.passed_over])
         return replace(findings, files=len(self.sources), header=header, charset=charset)
 
     @abstractmethod
@@ -108,12 +112,18 @@ def indices_in_use(tables: Tables) -> np.ndarray:
 
 
 def open_files(
-    name: str, sources: list[Source], given: Overrides, known: Recogniser | None
+    name: str,
+    sources: list[Source],
+    given: Overrides,
+    known: Recogniser | None,
+    label: object = None,
 ) -> Iterator[File]:
     """The files that have rows, of which there must be one."""
+    if given.labels and len(sources) > 1:
+        raise InputError(f"{option('labels')} goes with one file, and {name} has several.")
     found = False
     for source in sources:
-        file = open_file(source, given, known)
+        file = open_file(source, given, known, label)
         if not file.is_empty:
             found = True
             yield file
@@ -122,12 +132,12 @@ def open_files(
 
 
 def plan_like(
-    encoding: "Encoding", path: PathLike, overrides: dict[str, Any], grow: bool = False
+    encoding: "Encoding", path: Readable, overrides: dict[str, Any], grow: bool = False
 ) -> "MatchingPlan":
     """To train further, let the encoding `grow` by the LIBSVM indices that are new to it."""
     refuse_unknown(overrides, Overrides)
     sources, given = find_sources(path), Overrides(**overrides)
-    name = sources[0].name if len(sources) == 1 else os.fspath(path)
+    name = sources[0].name if len(sources) == 1 else name_of(path)
     if _holds_bare_sentences(name, sources, given, encoding):
         given = replace(given, delimiter=WHOLE_LINES)
     first = next(open_files(name, sources, given, encoding.schema.recognises))
@@ -193,7 +203,7 @@ class MatchingPlan(Reading):
             )
         strange, recoded = self._strange_labels(counts)
         findings = replace(
-            self._with_form(self.first.findings),
+            self._with_form(self.first.findings, tables),
             dropped=dict(survey.dropped),
             filled=survey.gaps.total,
             unseen=self._unseen(survey),

@@ -1,6 +1,5 @@
 """Reading a training file: plan from its top, parse it all once, and fit the encoding."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import partial
@@ -17,7 +16,7 @@ from plakit.data.infer.roles import choose_schema, indexed_schema
 from plakit.data.infer.schema import Schema
 from plakit.data.options import ColumnSpec, Missing, Options, Overrides, Scale, refuse_unknown
 from plakit.data.planning import Fitted, Reading, indices_in_use, open_files
-from plakit.data.sources import Source, find_sources
+from plakit.data.sources import Readable, Source, find_sources, name_of
 from plakit.data.table import Table, Tables
 from plakit.support.doors import option
 from plakit.support.errors import InputError
@@ -28,9 +27,10 @@ _SAMPLED_FILES = 20  # each is opened twice, so a folder of thousands is not sam
 
 
 def read_dataset(
-    path: PathLike,
+    source: Readable,
     *,
     label: str | int | None = None,
+    labels: PathLike | None = None,
     ignore: ColumnSpec = (),
     features: ColumnSpec | None = None,
     categorical: ColumnSpec = (),
@@ -50,11 +50,11 @@ def read_dataset(
     sheet: str | int | None = None,
     **unknown: Never,
 ) -> Dataset:
-    """Read a labelled file, a folder or glob of them, or "-" for standard input.
+    """Read a labelled file, a folder or glob of them, "-" for standard input, or a data frame.
 
     Columns are given by name, or by position from 1.
 
-    label: the class column.
+    label, labels: the class column, or a second file that holds the class of each row.
     ignore, features: the columns to leave out, or the only ones to use.
     categorical: columns to one-hot encode whatever they hold.
     text: columns of sentences, whose words become features. A lone one is found unasked.
@@ -79,17 +79,17 @@ def read_dataset(
     options = Options(
         label, ignore, features, categorical, positive, classes, missing, scale, poly, x0, text
     )
-    given = Overrides(format, delimiter, decimal, header, skip, charset, sheet)
-    return TrainingPlan.of(os.fspath(path), find_sources(path), options, given).read()
+    given = Overrides(format, delimiter, decimal, header, skip, charset, sheet, labels)
+    return TrainingPlan.of(name_of(source), find_sources(source), options, given).read()
 
 
-def plan_reading(path: PathLike, **arguments: Any) -> "TrainingPlan":
+def plan_reading(source: Readable, **arguments: Any) -> "TrainingPlan":
     """The first step of `read_dataset`, with the same arguments. It reads only the top."""
     refuse_unknown(arguments, Options, Overrides)
     names = {field.name for field in fields(Options)}
     options = Options(**{name: value for name, value in arguments.items() if name in names})
     given = Overrides(**{name: value for name, value in arguments.items() if name not in names})
-    return TrainingPlan.of(os.fspath(path), find_sources(path), options, given)
+    return TrainingPlan.of(name_of(source), find_sources(source), options, given)
 
 
 @dataclass
@@ -106,7 +106,7 @@ class TrainingPlan(Reading):
         cls, name: str, sources: list[Source], options: Options, given: Overrides
     ) -> "TrainingPlan":
         name = sources[0].name if len(sources) == 1 else name
-        files = open_files(name, sources, given, None)
+        files = open_files(name, sources, given, None, options.label)
         first = next(files)
         sources = sources[sources.index(first.source) :]
         if first.indexed:
@@ -137,7 +137,7 @@ class TrainingPlan(Reading):
             schema = indexed_schema(min(firsts), max(lasts), options, in_use)
             expanded_width(len(schema.numeric), options.poly or 1)
             tables = tables.map(partial(Table.with_indices, wanted=schema.numeric))
-        findings = self._with_form(self.findings)
+        findings = self._with_form(self.findings, tables)
         tables, labels, features, rows, findings = fit_training_rows(
             tables, schema, options, self.name, findings
         )

@@ -1,4 +1,4 @@
-"""From a path, folder, glob or pipe to streams of bytes."""
+"""From a path, folder, glob, pipe or data frame to the sources that are read."""
 
 import glob
 import io
@@ -8,17 +8,20 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
+from itertools import takewhile
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple, Protocol
+from urllib.parse import unquote
 
 from plakit.data import scratch
 from plakit.support import memory
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
+from plakit.text.phrases import listed
 
 _LINE_REST = 1 << 20  # read at most this far past a block, to finish its last line
 _COMPRESSIONS = {
@@ -26,11 +29,32 @@ _COMPRESSIONS = {
     "bz2": re.compile(rb"BZh\d(1AY&SY|\x17rE8P)"),
     "lzma": re.compile(rb"\xfd7zXZ\0"),
 }
-# What lies beside data in a folder: hidden files, markers, lock files, notes and our own output.
+# Hidden files, markers and lock files, which nobody would take for data.
+_HIDDEN = re.compile(r"[._]|~\$")
+# Notes, pictures, programs and our own output. They are told, since a name can mislead.
 _NOT_DATA = re.compile(
-    r"^([._]|~\$|readme|licen[cs]e)|\.(crc|gif|html|ini|ipynb|json|log|md|names|pdf|png|py|svg)$",
+    r"^(readme|licen[cs]e|copying)(\.txt|\.rst)?$"
+    r"|\.(crc|gif|html|ini|ipynb|json|log|md|names|pdf|png|py|svg)$",
     re.IGNORECASE,
 )
+_SHOWN_VALUES = 200  # of a partition column: enough to judge it by, and light to send to a worker
+
+
+class DataFrame(Protocol):
+    """Of pandas or Polars."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+Readable = PathLike | DataFrame
+
+
+class PartitionKey(NamedTuple):
+    """A column that folders such as year=2024 hold."""
+
+    name: str
+    values: list[str]  # this file's, and then those of some other files
 
 
 @dataclass(frozen=True)
@@ -39,6 +63,9 @@ class Source:
     size: int
     path: str | None = None
     piped: bytes | mmap.mmap = b""  # a pipe can be read only once, so its bytes are kept
+    frame: DataFrame | None = field(default=None, compare=False)
+    keys: Sequence[PartitionKey] = ()
+    passed_over: Sequence[str] = ()  # the files of its folder that are not read
 
     @contextmanager
     def open(self) -> Iterator["Stream"]:
@@ -103,20 +130,23 @@ class _View(io.RawIOBase):
 
 def list_files(path: PathLike) -> list[str]:
     """The data files that a path, a folder or a glob stands for, part-2 before part-10."""
-    path = os.fspath(path)
+    return _listing(os.fspath(path))[0]
+
+
+def _listing(path: str) -> tuple[list[str], list[str]]:
+    """The data files, and the other files of a folder."""
     if not os.path.exists(path):
         path = os.path.expanduser(path)
     if os.path.isdir(path):
-        found = [
-            str(file)
-            for file in Path(path).rglob("*")
-            if not any(_NOT_DATA.search(part) for part in file.relative_to(path).parts)
-        ]
+        found, others = list[str](), list[str]()
+        for file in Path(path).rglob("*"):
+            if not any(map(_HIDDEN.match, file.relative_to(path).parts)):
+                (others if _NOT_DATA.search(file.name) else found).append(str(file))
     elif os.path.exists(path) or not glob.has_magic(path):
-        return [path]
+        return [path], []
     else:
-        found = glob.glob(path, recursive=True)
-    return sorted(filter(os.path.isfile, found), key=_natural_order)
+        found, others = glob.glob(path, recursive=True), []
+    return sorted(filter(os.path.isfile, found), key=_natural_order), sorted(others)
 
 
 def _natural_order(name: str) -> tuple[list[int | str], str]:
@@ -124,21 +154,55 @@ def _natural_order(name: str) -> tuple[list[int | str], str]:
     return [int(part) if odd % 2 else part for odd, part in enumerate(parts)], name
 
 
-def find_sources(path: PathLike) -> list[Source]:
-    if os.fspath(path) == "-":
+def name_of(source: Readable) -> str:
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source)
+    if not hasattr(type(source), "columns"):
+        kind = type(source).__name__
+        raise InputError(f"Give the data as a path or a data frame, not as a {kind}.")
+    return "the data frame"
+
+
+def find_sources(source: Readable) -> list[Source]:
+    path = name_of(source)
+    if not isinstance(source, str | os.PathLike):
+        return [Source(path, 0, frame=source)]
+    if path == "-":
         return [_drained("standard input", sys.stdin.buffer)]
-    sources = []
-    for name in list_files(path):
+    sources, (names, others) = [], _listing(path)
+    for name, keys in zip(names, _partition_keys(path, names), strict=True):
         if os.path.isfile(name):
-            sources.append(Source(name, os.path.getsize(name), os.path.abspath(name)))
+            size, whole_path = os.path.getsize(name), os.path.abspath(name)
+            sources.append(Source(name, size, whole_path, keys=keys, passed_over=others))
         elif os.path.exists(name):
             with open(name, "rb") as pipe:
                 sources.append(_drained(name, pipe))
         else:
             raise InputError(f"Cannot read {name}: there is no such file. Check the name.")
     if not sources:
-        raise InputError(f"There is no data file in {os.fspath(path)}. Check the name.")
+        besides = f", only {listed(others, 4)}" if others else ""
+        raise InputError(f"There is no data file in {path}{besides}. Check the name.")
     return sources
+
+
+def _partition_keys(path: str, names: list[str]) -> list[list[PartitionKey]]:
+    """For each file, its key=value folders, as Spark and pandas write them, below those named."""
+    named = takewhile(lambda part: not glob.has_magic(part), Path(path).expanduser().parts)
+    depth, files = len(list(named)), []
+    for name in names:
+        pairs = (folder.split("=", 1) for folder in Path(name).parts[depth:-1] if "=" in folder)
+        gap = "__HIVE_DEFAULT_PARTITION__"
+        files.append({unquote(key): unquote(value.replace(gap, "")) for key, value in pairs})
+    spread = files[:: 1 + len(files) // _SHOWN_VALUES]
+    return [
+        [
+            PartitionKey(
+                key, [value, *(other.get(key, "") for other in spread if other is not own)]
+            )
+            for key, value in own.items()
+        ]
+        for own in files
+    ]
 
 
 def _drained(name: str, pipe: IO[bytes]) -> Source:

@@ -10,6 +10,7 @@ import numpy as np
 
 from plakit.core.matrix import Matrix, entry_count, is_sparse, row_blocks
 from plakit.data import limits
+from plakit.data.findings import Aside
 from plakit.data.formats.base import Block, File, Job, Request, Span, Words
 from plakit.data.pipeline import in_order
 from plakit.data.scratch import MatrixSpool, Spool, as_sparse, assemble_csr, mapped, pieces
@@ -50,6 +51,8 @@ class Table:
     dropped: Counter[str] = field(default_factory=Counter)  # the others, by reason
     rounded: set[int] = field(default_factory=set)  # the columns of `numbers` that lost digits
     _bags: dict[int, Bags] = field(default_factory=dict)  # shared with the tables taken from this
+
+    asides: list[tuple[Aside, str]] = field(default_factory=list)  # each with its place
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -171,6 +174,7 @@ class _Builder:
         self._lines, self._labels = Spool(np.int64), Spool(np.int32)
         self._spellings: dict[str, int] = {}
         self._has_gaps, self._rounded = False, set(first.collided)
+        self._asides: list[tuple[Aside, str]] = []
 
     def add(self, part: Partition, block: Block, done: float) -> None:
         """`done` is the share of all the bytes that has been read."""
@@ -202,6 +206,8 @@ class _Builder:
         self._lines.append(block.lines, done)
         self._has_gaps |= block.has_gaps
         self._rounded |= block.rounded
+        of_file = f" of {file.source.name}" if part.several else ""
+        self._asides += [(kind, f"{file.unit} {line}{of_file}") for kind, line in block.asides]
         place = self._files.setdefault(file.source.name, len(self._files))
         if self._file_of:
             self._file_of.append(np.broadcast_to(place, rows), done)
@@ -219,6 +225,7 @@ class _Builder:
             unit=self._first.unit,
             has_gaps=self._has_gaps,
             rounded=self._rounded,
+            asides=self._asides,
         )
 
 

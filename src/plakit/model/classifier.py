@@ -13,6 +13,7 @@ from plakit.core.matrix import BLOCK_ENTRIES, Matrix, MatrixLike, row_blocks
 from plakit.core.problem import pack
 from plakit.core.trace import Trace
 from plakit.data import Dataset, Encoding
+from plakit.data.sources import Readable
 from plakit.export.model_files import export_model
 from plakit.learn.backends import LocalExamples
 from plakit.learn.fit import AutoFit, Choice, Fit, ResumableFit, states_of
@@ -25,7 +26,7 @@ from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
 
-Data = Dataset | PathLike
+Data = Dataset | Readable
 
 
 @dataclass(repr=False)
@@ -100,7 +101,7 @@ class Model:
         return self.probabilities_of(self._encoded(rows))
 
     def evaluate(self, data: Data) -> Evaluation:
-        """How well it predicts a labelled file or `Dataset`."""
+        """How well it predicts a labelled file, data frame or `Dataset`."""
         dataset = self.read(data)
         return Evaluation.of(self.codes_of(dataset.X), dataset)
 
@@ -120,7 +121,7 @@ class Model:
             )
         return data.encoded_by(self.encoding)
 
-    def _encoded(self, rows: MatrixLike | Dataset) -> Matrix:
+    def _encoded(self, rows: MatrixLike | Data) -> Matrix:
         return self.read(rows).X if isinstance(rows, Dataset) else self.encoding.transform(rows)
 
     # These four take encoded rows. They make every prediction, for estimators and clusters too.

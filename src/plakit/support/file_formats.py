@@ -2,5 +2,5 @@
 
 from typing import Literal, get_args
 
-Format = Literal["text", "libsvm", "arff", "xlsx", "parquet", "npz"]
+Format = Literal["text", "libsvm", "arff", "xlsx", "parquet", "npz", "mat"]
 FORMATS: tuple[Format, ...] = get_args(Format)

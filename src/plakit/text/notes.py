@@ -10,14 +10,20 @@ if TYPE_CHECKING:
     from plakit.data import Encoding
     from plakit.data.findings import Findings
 
-_FORMATS = {"libsvm": "LIBSVM", "arff": "ARFF", "parquet": "Parquet", "npz": "NumPy"}
+_FORMATS = {
+    "libsvm": "LIBSVM",
+    "arff": "ARFF",
+    "parquet": "Parquet",
+    "npz": "NumPy",
+    "mat": "MATLAB",
+}
 
 
 def describe(source: str, rows: int, encoding: "Encoding", found: "Findings") -> list[str]:
     size = f"{counted(rows, 'row')} and {counted(encoding.features.count, 'feature')}"
     form = ", ".join(_form(found))
     first = f"Read {size} from {source}{f' ({form})' if form else ''}."
-    notes = [*_omissions(found), *_changes(found)]
+    notes = [*_passed_over(found), *_omissions(found), *_changes(found)]
     if found.label_chosen:  # a later file's columns were described when the training file was read
         first += " " + _label(encoding, found.label_chosen)
         notes += _transforms(encoding, found)
@@ -39,6 +45,21 @@ def _form(found: "Findings") -> Iterator[str]:
         yield "header" if found.header else "no header"
     if found.charset and found.charset.lower() not in ("utf-8", "utf-8-sig"):
         yield found.charset
+    if found.labels_file:
+        yield f"labels from {found.labels_file}"
+
+
+def _passed_over(found: "Findings") -> Iterator[str]:
+    if files := found.passed_over:
+        yield f"Passed over {listed(files, 4)}, whose name is not that of a data file."
+    if line := found.doubtful_header:
+        yield f"Took line {line} for the header; if it is a row, pass {option('header', False)}."
+    if places := found.asides.get("footnote"):
+        yield f"Skipped {listed(places, 3)} as a note under the table."
+    if places := found.asides.get("comment"):
+        yield f"Skipped {listed(places, 3)} as a comment; if it is a row, quote its first cell."
+    if places := found.asides.get("weight"):
+        yield f"The instance weights, the first on {places[0]}, are not used: each row counts once."
 
 
 def _label(encoding: "Encoding", reason: str) -> str:

@@ -1,6 +1,6 @@
 """X and y from Python, dressed as a dataset, so that a proof treats them as it does a file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property, partial
@@ -11,9 +11,11 @@ import numpy as np
 
 from plakit.core.labels import require_classes
 from plakit.core.matrix import Matrix, as_matrix, largest_magnitude
-from plakit.data import BaseDataset, Encoding
+from plakit.data import BaseDataset, Dataset, Encoding
 from plakit.data.dataset import RowNumbers
+from plakit.data.encode.classes import Labels
 from plakit.data.encode.moments import Moments
+from plakit.data.reading import plan_reading
 from plakit.separability.source import RowSource
 from plakit.support.errors import InputError
 from plakit.text.proofs import rounding_refusal
@@ -27,15 +29,24 @@ class ArrayDataset(BaseDataset):
     def __init__(self, X: object, y: object, classes: np.ndarray, rows: RowSource) -> None:
         require_classes(classes)
         self._rows, width = rows, len(rows.extent) - 1
-        # Found now, as X may change. On a cluster, `unrounded_matrix` has refused any.
-        self._rounded = rounded_columns(X, rows.extent.max()) if rows.whole else []
-        names, label = _column_names(X), getattr(y, "name", None)
-        self._identity = partial(Encoding.identity, width, names, classes.tolist())
+        self._identity: Callable[[], Encoding]
+        names: Sequence[str] | None
+        if isinstance(X, Dataset):  # from `with_text_encoded`
+            self._rounded, read = X.rounded_columns, X.encoding
+            names, width = read.schema.names and read.schema.names[:-1], read.schema.width - 1
+            self._identity = partial(replace, read, labels=Labels([*map(str, classes.tolist())]))
+            text = {"categorical": X.options["categorical"]}
+        else:
+            # Found now, as X may change. On a cluster, `unrounded_matrix` has refused any.
+            self._rounded = rounded_columns(X, rows.extent.max()) if rows.whole else []
+            names, text = _column_names(X), {}
+            self._identity = partial(Encoding.identity, width, names, classes.tolist())
+        label = getattr(y, "name", None)
         # Where a file of the same numbers has them: under the same names, or else X and then y.
         if names and isinstance(label, str) and hasattr(y, "to_frame"):
-            self.options = {"label": label, "features": names, "x0": rows.x0}
+            self.options = {"label": label, "features": names, "x0": rows.x0} | text
         else:
-            self.options = {"label": width + 1, "features": f"1-{width}", "x0": rows.x0}
+            self.options = {"label": width + 1, "features": f"1-{width}", "x0": rows.x0} | text
 
     @cached_property
     def encoding(self) -> Encoding:  # type: ignore[override]  # put off, as few verdicts need it
@@ -70,7 +81,27 @@ class ArrayDataset(BaseDataset):
         return []
 
 
+def with_text_encoded(X: Any) -> Any:
+    """X itself or, for a data frame with text, a dataset in which every column is a feature."""
+    if not hasattr(type(X), "columns"):
+        return X
+    from plakit.data.formats.frames import as_pandas, text_columns
+
+    frame = as_pandas(X)
+    if not (len(frame) and (text := text_columns(frame))):
+        return X
+    # The reader needs a label column. The real labels are kept apart, as they are for numbers.
+    width, names = frame.shape[1], _column_names(frame)
+    frame = frame.set_axis(range(width), axis=1).assign(label=np.arange(len(frame)) % 2)
+    frame.columns = [*names, ""] if names else range(width + 1)
+    categorical = [names[j] if names else j + 1 for j in text]
+    plan = plan_reading(frame, label=width + 1, features=f"1-{width}", categorical=categorical)
+    return plan.read()
+
+
 def user_matrix(X: object) -> Matrix:
+    if isinstance(X, Dataset):
+        return X.X
     if np.ma.is_masked(X):
         raise InputError("X has masked entries. Fill or drop them.")
     try:

@@ -35,6 +35,7 @@ def check_separability(
     """Prove that a hyperplane splits the classes, or that none does.
 
     X: an array, data frame or sparse matrix; or a `Dataset` with no y, checked as `pla check` does.
+        A frame's text and categorical columns are one-hot encoded, as `site=C`.
     y: the labels. Of two, the larger is +1. Of more, each is checked against the rest.
     fit_intercept: False for a hyperplane through the origin. A `Dataset` has its own x0.
     work_limit: the multiply-adds to spend before answering None.
@@ -66,6 +67,7 @@ def check_separability(
         shards, classes = distributed_rows(X, y, to_matrix=arrays.unrounded_matrix)
         rows = labelled_source(shards, x0)
     else:
+        X = arrays.with_text_encoded(X)
         matrix, mark = _secured(arrays.user_matrix(X))
         classes, codes = encode_labels(y, matrix.shape[0])
         rows = LocalSource.labelled(matrix, codes, x0, mark)

@@ -10,6 +10,7 @@ from plakit.data import BaseDataset, Dataset
 from plakit.data.options import Overrides
 from plakit.data.planning import Reading, plan_like
 from plakit.data.reading import plan_reading
+from plakit.data.sources import Readable
 from plakit.distributed import require_distributable
 from plakit.learn.algorithms import ALGORITHMS, AlgorithmName
 from plakit.learn.backends import Examples, LocalExamples
@@ -43,13 +44,13 @@ def train(
     """Learn a classifier, as `pla train` does. The model remembers how its rows were encoded.
 
     Args:
-        data: a `Dataset`, or the path of a labelled file.
+        data: a `Dataset`, a data frame, or the path of a labelled file.
         algorithm: "auto" (the default), "fewest", "pla", "pocket", "averaged" or "kernel".
         resume: a linear model to go on from, with its algorithm, settings and encoding.
         cluster: the address of a Dask scheduler, or "local", whose workers read the file.
         partition_mb: the size of a partition on the cluster.
         verbose: show progress.
-        parameters: those of the algorithm's estimator and, with a path, of `read_dataset`.
+        parameters: those of the algorithm's estimator and, with raw data, of `read_dataset`.
 
     >>> from plakit.data.example import load_example
     >>> model = train(load_example(), "pla", eta0=0.5)
@@ -160,7 +161,7 @@ def _carried_over(saved: Settings, algorithm: str, given: Mapping[str, object]) 
     return kept
 
 
-def _plan_resumed(earlier: Model, path: PathLike, reading: dict[str, Any]) -> Reading:
+def _plan_resumed(earlier: Model, path: Readable, reading: dict[str, Any]) -> Reading:
     if fixed := reading.keys() - {field.name for field in fields(Overrides)}:
         raise InputError(f"{option(min(fixed))} is stored in the model, and cannot be changed.")
     return plan_like(earlier.encoding, path, reading, grow=True)

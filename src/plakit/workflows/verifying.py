@@ -117,6 +117,7 @@ def _on_arrays(document: Json, X: object, y: object) -> Verification:
     from plakit.separability.source import LocalSource
     from plakit.workflows import arrays
 
+    X = arrays.with_text_encoded(X)
     matrix, x0 = arrays.user_matrix(X), document["data"]["x0"]
     classes, codes = encode_labels(y, matrix.shape[0])
     largest_magnitude(matrix)  # refuses NaN and infinity

@@ -8,7 +8,7 @@ import numpy as np
 
 from plakit.core.matrix import Matrix
 from plakit.data.cells import Notation, any_number, is_grouped, is_missing
-from plakit.data.findings import Findings
+from plakit.data.findings import Aside, Findings
 from plakit.data.sources import Source
 from plakit.support.doors import option
 from plakit.support.errors import InputError
@@ -66,6 +66,7 @@ class Block(NamedTuple):
     words: list[Words]  # for `Request.as_text`
     has_gaps: bool
     rounded: set[int]  # the columns of `numbers` in which a whole number was changed
+    asides: Sequence[tuple[Aside, int]] = ()  # what was passed over and must be told, by line
 
 
 class Job(NamedTuple):
@@ -86,6 +87,7 @@ class File:
     names: list[str] | None = None  # "" for a column without one
     notation: Notation = field(default_factory=Notation)
     declared_text: frozenset[int] = frozenset()
+    declared_dates: frozenset[int] = frozenset()
     declared_label: int | None = None
     floats: frozenset[int] = frozenset()  # columns that are stored as floats, which lose nothing
     findings: Findings = field(default_factory=Findings)

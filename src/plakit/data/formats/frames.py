@@ -1,6 +1,5 @@
-"""Tables whose columns have types: data frames and NumPy files."""
+"""Tables whose columns have types: data frames, and what is read into them."""
 
-import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,8 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
-from plakit.data.findings import Findings
+from plakit.data.cells import any_number, is_missing
 from plakit.data.formats.base import (
     BLOCK_CELLS,
     Block,
@@ -23,7 +23,6 @@ from plakit.data.formats.base import (
 from plakit.data.rounding import rounded_places
 from plakit.data.sources import Source
 from plakit.support.errors import InputError
-from plakit.text.phrases import listed
 
 
 @dataclass(kw_only=True)
@@ -82,6 +81,10 @@ def sample_of(frame: pd.DataFrame) -> list[Sequence[str]]:
     return [list(map(str, column)) for column in cells]
 
 
+def is_time(dtype: Any) -> bool:
+    return dtype.kind in "Mm" or isinstance(dtype, pd.PeriodDtype)
+
+
 @dataclass(kw_only=True)
 class FrameFile(TypedFile):
     frame: pd.DataFrame
@@ -95,52 +98,52 @@ class FrameFile(TypedFile):
             yield Job(partial(self.block_of, rows, self.first_row + start, request), size)
 
 
-def open_frame(source: Source, frame: pd.DataFrame, **fields: Any) -> FrameFile:
+def as_pandas(frame: Any) -> pd.DataFrame:
+    """A pandas, Polars or Arrow table, or rows of cells."""
+    if hasattr(frame, "get_columns"):  # Polars, whose own conversion needs pyarrow
+        return pd.DataFrame({column.name: _from_polars(column) for column in frame.get_columns()})
+    if hasattr(frame, "collect") or hasattr(frame, "compute"):
+        raise InputError("This data frame is lazy. Call its collect() or compute() first.")
+    return frame.to_pandas() if hasattr(frame, "to_pandas") else pd.DataFrame(frame)
+
+
+def _from_polars(column: Any) -> Any:
+    if str(column.dtype).startswith(("Categorical", "Enum")):
+        return pd.Categorical(column.to_list())
+    if column.dtype.is_nested() or (column.dtype.is_integer() and column.null_count()):
+        return pd.Series(column.to_list(), dtype=object)  # as floats, integers would lose digits
+    return column.to_numpy()
+
+
+def text_columns(frame: pd.DataFrame) -> list[int]:
+    """The places of the categorical columns and of those with words. The rest must be numbers."""
+    found = []
+    for place, (name, column) in enumerate(frame.items()):
+        if column.dtype.kind in "fiub" and not column.hasnans:
+            continue
+        numbers = [any_number(cell) for cell in set(_texts(column)) if not is_missing(cell)]
+        if is_time(column.dtype) or infer_dtype(column).startswith(("date", "time")):
+            raise InputError(f"X has dates or times in column {name!r}. Turn them into numbers.")
+        if column.dtype == "category" or None in numbers:
+            found.append(place)
+        elif any(map(is_missing, _texts(column))):
+            raise InputError(f"X has NaN or missing numbers in column {name!r}. Fill or drop them.")
+    return found
+
+
+def open_frame(source: Source, rows: Any, **fields: Any) -> FrameFile:
+    frame = as_pandas(rows)
     named = any(isinstance(name, str) for name in frame.columns)
-    sample = sample_of(frame)
+    sample, kinds = sample_of(frame), list(enumerate(frame.dtypes))
     return FrameFile(
         source=source,
         frame=frame.set_axis(range(frame.shape[1]), axis=1),
         names=[str(name).strip() for name in frame.columns] if named else None,
         width=frame.shape[1],
         sample=sample,
-        floats=frozenset(j for j, kind in enumerate(frame.dtypes) if kind in ("f4", "f8")),
+        floats=frozenset(j for j, kind in kinds if kind in ("f4", "f8")),
+        declared_text=frozenset(j for j, kind in kinds if isinstance(kind, pd.CategoricalDtype)),
+        declared_dates=frozenset(j for j, kind in kinds if is_time(kind)),
         complete=len(frame) <= sample_size(frame.shape[1]),
         **fields,
     )
-
-
-def open_numpy(source: Source) -> FrameFile:
-    """An .npz of X and y, of one table, or of columns; or an .npy of one table."""
-    try:
-        with source.open() as stream:
-            loaded = np.load(stream.file, allow_pickle=False)
-            arrays = {"table": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
-    except InputError:
-        raise
-    except (ValueError, zipfile.BadZipFile) as error:
-        raise InputError(
-            f"Cannot read {source.name}: it is damaged, or holds pickled objects. "
-            "Save arrays of numbers or strings."
-        ) from error
-    by_name = {name.lower(): array for name, array in arrays.items()}
-    parts = [by_name["x"], by_name["y"]] if {"x", "y"} <= by_name.keys() else [*arrays.values()]
-    parts.sort(key=lambda array: (-array.ndim, -array.size))
-    rank, label = parts[0].ndim if parts else 0, None
-    if len(parts) == 2 and rank == 2 and parts[1].shape in [(len(parts[0]),), (len(parts[0]), 1)]:
-        frame, labels = pd.DataFrame(_plain(parts[0]), copy=False), parts[1].ravel()
-        label = frame.shape[1]
-        frame[label] = labels.astype(str) if labels.dtype.kind == "S" else labels
-    elif len(parts) == 1 and (rank == 2 or parts[0].dtype.names):
-        frame = pd.DataFrame(_plain(parts[0]), copy=False)
-    elif len({a.shape for a in arrays.values()}) == 1 and rank == 1:
-        frame = pd.DataFrame({name: _plain(array) for name, array in arrays.items()})
-    else:
-        held = listed(f"{name} {array.shape}" for name, array in arrays.items())
-        raise InputError(f"{source.name} holds {held}. Save a matrix X and its labels y.")
-    return open_frame(source, frame, declared_label=label, findings=Findings(format="npz"))
-
-
-def _plain(array: np.ndarray) -> np.ndarray:
-    plain = {"b": np.uint8, "S": str}.get(array.dtype.kind, array.dtype.newbyteorder("="))
-    return array.astype(plain, copy=False)

@@ -4,6 +4,7 @@ import re
 from itertools import islice
 from typing import IO
 
+from plakit.data.cells import any_number
 from plakit.data.findings import Findings
 from plakit.data.formats import chunks
 from plakit.data.formats.base import SAMPLE_ROWS, File, sample_size
@@ -17,16 +18,53 @@ from plakit.data.formats.dialect import (
     split_records,
     usual_width,
 )
+from plakit.data.formats.joined import with_labels, with_partition_columns
 from plakit.data.formats.libsvm import looks_like_libsvm, open_libsvm
 from plakit.data.infer.delimiter import infer_decimal, infer_delimiter, named_delimiter
 from plakit.data.infer.header import Recogniser, find_layout, with_commented_header
 from plakit.data.options import Overrides
-from plakit.data.sources import Source
+from plakit.data.sources import Source, find_sources
+from plakit.support.doors import option
 from plakit.support.errors import InputError
 
+# Files that users take for tables, by their first bytes.
+_NOT_READ = {
+    b"ARROW1\0": ("a Feather (Arrow) file", "Save it as Parquet or CSV"),
+    b"\xff\xff\xff\xff": ("an Arrow stream", "Save it as Parquet or CSV"),
+    b"(\xb5/\xfd": ("compressed with zstd", "Unpack it with zstd -d, or use gzip, bzip2 or xz"),
+    b"\x89HDF": ("an HDF5 file", "Save it as Parquet or CSV"),
+    b"SQLite format 3\0": ("an SQLite database", "Export the table as CSV"),
+    b"# Created by Octave": ("in Octave's text format", "Save it again with save -v7"),
+}
 
-def open_file(source: Source, given: Overrides, known: Recogniser | None = None) -> File:
-    """`known` recognises a header seen before."""
+
+def open_file(
+    source: Source, given: Overrides, known: Recogniser | None = None, label: object = None
+) -> File:
+    """`known` recognises a header seen before. It and `label` help to choose a workbook's sheet."""
+    file = with_partition_columns(_open_alone(source, given, known, label))
+    return with_labels(file, _open_labels(given)) if given.labels and not file.is_empty else file
+
+
+def _open_labels(given: Overrides) -> File:
+    source, *others = find_sources(given.labels or "")
+    if others:
+        raise InputError(f"{option('labels')} takes one file, and {given.labels} has several.")
+    file = _open_alone(source, Overrides(charset=given.charset))
+    if file.findings.delimiter == "space" and not file.is_empty:
+        is_one_row = len(file.sample[0]) == 1 and not file.names
+        if not is_one_row and any_number(file.sample[0][0]) is None:  # labels of several words
+            return _open_alone(source, Overrides(charset=given.charset, delimiter="tab"))
+    return file
+
+
+def _open_alone(
+    source: Source, given: Overrides, known: Recogniser | None = None, label: object = None
+) -> File:
+    if source.frame is not None:
+        from plakit.data.formats.frames import open_frame
+
+        return open_frame(source, source.frame, first_row=0, notation=given.notation())
     with source.open() as stream:
         kind = given.format or _binary_format(stream.file, source.name)
     if kind == "xlsx":
@@ -35,10 +73,10 @@ def open_file(source: Source, given: Overrides, known: Recogniser | None = None)
         from plakit.data.formats.parquet import open_parquet
 
         return open_parquet(source, given)
-    if kind == "npz":
-        from plakit.data.formats.frames import open_numpy
+    if kind in ("npz", "mat"):
+        from plakit.data.formats.array_files import open_matlab, open_numpy
 
-        return open_numpy(source)
+        return open_numpy(source) if kind == "npz" else open_matlab(source)
 
     text = Text(source, given.charset)
     head, whole = _head(text, given.skip or 0)
@@ -111,8 +149,13 @@ def _open_workbook(source: Source, given: Overrides, known: Recogniser | None) -
 
 
 def _binary_format(file: IO[bytes], name: str) -> str | None:
-    magic = file.read(8)
-    if magic.startswith(b"PAR1") and not magic[4:].decode("latin-1").isprintable():
+    magic = file.read(128)
+    for start, (kind, way_out) in _NOT_READ.items():
+        if magic.startswith(start):
+            raise InputError(f"{name} is {kind}, which is not read. {way_out}.")
+    if magic.startswith(b"MATLAB") and magic.endswith((b"IM", b"MI")):
+        return "mat"
+    if magic.startswith(b"PAR1") and not magic[4:8].decode("latin-1").isprintable():
         return "parquet"
     if magic.startswith(b"\x93NUMPY"):
         return "npz"

@@ -126,6 +126,8 @@ class Schema:
 
         every = list(range(self.width))
         layouts = [every, sorted([*used, label]), [j for j in every if j != label], used]
+        if file.declared_label == file.width - 1:  # wherever it stood in training
+            layouts = [[*layouts[2], label], [*used, label]]
         fitting = [layout for layout in layouts if len(layout) == file.width]
         if len(fitting) > 1 and fitting[0] != every and label in fitting[0]:
             fitting = fitting if holds_classes(fitting[0].index(label)) else fitting[1:]
