@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 MISSING = ["", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "NULL"]
@@ -60,6 +61,11 @@ def is_missing(text: str) -> bool:
 def any_number(text: str) -> float | None:
     """The number, whichever decimal mark it has."""
     return (_COMMA if "," in text else _POINT).number(text)
+
+
+def is_mostly_numbers(cells: Iterable[str]) -> bool:
+    present = [cell for cell in cells if not is_missing(cell)]
+    return 2 * sum(any_number(cell) is not None for cell in present) >= max(1, len(present))
 
 
 def is_grouped(text: str) -> bool:

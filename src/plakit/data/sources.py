@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
-from typing import IO, Any, NamedTuple, Protocol
+from typing import IO, Any, NamedTuple, Protocol, cast
 from urllib.parse import unquote
 
 from plakit.data import scratch
@@ -93,6 +93,9 @@ class Stream:
     @property
     def compressed(self) -> bool:
         return self.file is not self.raw
+
+    def is_exhausted(self) -> bool:
+        return not cast(io.BufferedReader, self.file).peek(1)  # the decompressors can peek too
 
     def read_lines(self, size: int) -> bytes:
         """`size` bytes and the rest of their last line, unless that is very long."""

@@ -141,7 +141,7 @@ class BulkParser:
         marks = tuple(mark.encode() for mark in COMMENT_MARKS if ord(mark[0]) in data)
         lines = data.split(b"\n") if marks and 0 not in self._as_numbers else []
         marked = (line.decode() for line in lines if line.lstrip().startswith(marks))
-        return 0 in data or not all(map(self._file.is_row, marked))
+        return 0 in data or not all(map(self._file.dialect.is_row, marked))
 
     def _has_whole_rows(self, frame: pd.DataFrame, data: bytes) -> bool:
         """pandas refuses a row longer than the first, but fills up a shorter one."""

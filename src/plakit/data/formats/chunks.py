@@ -29,6 +29,7 @@ class Chunk(NamedTuple):
     first_line: int
     line_count: int
     size: int  # of the stored bytes behind it
+    ends_file: bool = False
 
     def numbered_lines(self) -> Iterator[tuple[int, str]]:
         return enumerate(self.data.decode().split("\n")[:-1], self.first_line)
@@ -38,7 +39,19 @@ class Chunk(NamedTuple):
         if not dropped:
             return self
         data = self.data.split(b"\n", dropped)[-1]
-        return Chunk(data, self.first_line + dropped, self.line_count - dropped, self.size)
+        return Chunk(data, self.first_line + dropped, self.line_count - dropped, *self[3:])
+
+    def tail(self, count: int) -> "Chunk":
+        """The last lines."""
+        start = len(self.data) - 1
+        for _ in range(count := min(count, self.line_count)):
+            start = self.data.rfind(b"\n", 0, start)
+        return Chunk(self.data[start + 1 :], self.first_line + self.line_count - count, count, 0)
+
+    def ending_before(self, line: int) -> "Chunk":
+        rest = self.tail(self.first_line + self.line_count - line)
+        data = self.data[: len(self.data) - len(rest.data)]
+        return self._replace(data=data, line_count=self.line_count - rest.line_count)
 
 
 @dataclass
@@ -67,7 +80,9 @@ class Text:
                 cut = len(piece) if last else _last_row_end(piece)
                 data, rest = piece[:cut], piece[cut:]
                 count = _count_lines(data)
-                yield Chunk(data, line, count, stored)
+                yield Chunk(
+                    data, line, count, stored, last and (not span or span.stop >= self.source.size)
+                )
                 line += count
         except UnicodeError as error:
             before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
@@ -88,7 +103,7 @@ class Text:
             while not last:
                 piece = stream.read_lines(min(size, max(0, stop - position - 1)))
                 at_top, position = position == 0, position + len(piece)
-                last = not piece or position >= stop
+                last = not piece or position >= stop or stream.is_exhausted()
                 if self.charset is None and (not piece.isascii() or (at_top and 0 in piece[:8])):
                     self.charset = _detect_charset(piece)
                 if self.charset:

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from plakit.data.findings import Aside
 from plakit.data.formats import chunks
 from plakit.data.formats.base import BLOCK_CELLS, Block, Job, Mapper, Request, Span
 from plakit.data.formats.chunks import Chunk, Text
-from plakit.data.formats.dialect import is_marked_row, is_remark, split_line, split_records
+from plakit.data.formats.dialect import COMMENT_MARKS, Dialect, split_line, with_double_quotes
+from plakit.data.formats.footnotes import MOST_FOOTNOTES, is_footnote
 from plakit.data.formats.grid import GridFile
 
 if TYPE_CHECKING:
@@ -30,9 +32,14 @@ def worth_pandas(text: Text, chunk: Chunk) -> bool:
 @dataclass(kw_only=True)
 class DelimitedFile(GridFile):
     text: Text
-    delimiter: str
+    dialect: Dialect
+    single_quotes: bool
     row_bytes: int
     has_long_cells: bool  # quoted cells that run over lines, so that a line may start mid-row
+
+    @property
+    def delimiter(self) -> str:
+        return self.dialect.delimiter
 
     @property
     def charset(self) -> str | None:
@@ -56,21 +63,40 @@ class DelimitedFile(GridFile):
             yield Job(partial(self._parse, chunk, request, bulk if is_long else None), chunk.size)
 
     def _parse(self, chunk: Chunk, request: Request, bulk: "BulkParser | None") -> Block:
-        if bulk:
-            lines = np.arange(chunk.first_line, chunk.first_line + chunk.line_count)
-            if block := bulk.parse(chunk.data, lines):
-                return block
-            rows = {number: line for number, line in chunk.numbered_lines() if self.is_row(line)}
-            if 0 < len(rows) < chunk.line_count and not any(
-                r.count('"') % 2 for r in rows.values()
-            ):
-                data = "\n".join([*rows.values(), ""]).encode()
-                if block := bulk.parse(data, np.array(list(rows))):
-                    return block
-        records = split_records(
-            chunk.numbered_lines(), self.delimiter, self.width, self.source.name
-        )
-        return self.block_of(records, request)
+        if self.single_quotes:
+            requoted = with_double_quotes(chunk.data.decode(), self.delimiter)
+            chunk = chunk._replace(data=requoted.encode())
+        asides: list[tuple[Aside, int]] = []
+        if chunk.ends_file and (notes := self._footnotes(chunk)):
+            chunk, asides = chunk.ending_before(notes[0]), [("footnote", line) for line in notes]
+        lines = np.arange(chunk.first_line, chunk.first_line + chunk.line_count)
+        if bulk and (block := bulk.parse(chunk.data, lines)):
+            return block._replace(asides=asides)
+        if any(mark.encode() in chunk.data for mark in COMMENT_MARKS):
+            doubtful = (n for n, line in chunk.numbered_lines() if self.dialect.is_doubtful(line))
+            asides += [("comment", number) for number in doubtful]
+        block = self._parse_rows_only(chunk, bulk) if bulk else None
+        records = self.dialect.records(chunk.numbered_lines(), self.source.name)
+        return (block or self.block_of(records, request))._replace(asides=asides)
 
-    def is_row(self, line: str) -> bool:
-        return not is_remark(line) or is_marked_row(split_line(line, self.delimiter), self.width)
+    def _parse_rows_only(self, chunk: Chunk, bulk: "BulkParser") -> Block | None:
+        rows = {n: line for n, line in chunk.numbered_lines() if self.dialect.is_row(line)}
+        if not 0 < len(rows) < chunk.line_count or any(r.count('"') % 2 for r in rows.values()):
+            return None
+        return bulk.parse("\n".join([*rows.values(), ""]).encode(), np.array(list(rows)))
+
+    def _footnotes(self, chunk: Chunk) -> list[int]:
+        notes: list[int] = []
+        for number, line in reversed(list(chunk.tail(MOST_FOOTNOTES).numbered_lines())):
+            cells = split_line(line, self.delimiter)
+            if not (self.dialect.is_row(line) and "".join(cells).strip()):
+                continue
+            is_first = number == self.first_line
+            if (
+                is_first
+                or line.count('"') % 2
+                or not is_footnote(cells, self.width, self.sample[0])
+            ):
+                break
+            notes.insert(0, number)
+        return notes

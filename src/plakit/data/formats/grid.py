@@ -1,7 +1,7 @@
 """Tables whose rows come as lists of text cells: delimited text, ARFF and sheets."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plakit.data.formats.base import Block, File, Request, Words
-from plakit.data.formats.dialect import NumberedRow
+from plakit.data.formats.dialect import NumberedRow, fits_width
 from plakit.data.rounding import rounded_places
 from plakit.support.doors import option
 from plakit.support.threads import checkpoint
@@ -23,6 +23,7 @@ class Layout(NamedTuple):
     width: int
     body: list[NumberedRow]
     skipped: list[int]  # lines of titles, shapes and units
+    doubtful_header: int | None = None  # its line, if the names could be a row of words
 
     def fields(self) -> dict[str, Any]:
         """The arguments of a GridFile that its layout decides."""
@@ -69,8 +70,3 @@ class GridFile(File):
         way_out = f"Correct it, or pass {option('skip', line)}." if is_first else "Correct it."
         found = counted(len(cells), "cell")
         raise self.fault(line, f"this row has {found}, but the table has {self.width}. {way_out}")
-
-
-def fits_width(cells: Sequence[str], width: int) -> bool:
-    """Whether a row has that many cells, and at most empty ones after them."""
-    return len(cells) >= width and not "".join(cells[width:]).strip()

@@ -23,6 +23,7 @@ from plakit.text.phrases import quoted
 
 _TOP_CHARACTERS = 100_000  # searched for numbers that collide, in a few milliseconds
 _PAIR = re.compile(r"(\d+|qid):[^,;:]+")
+_LABEL_LIST = re.compile(r"[^,]+(,[^,]+)+")
 
 
 def looks_like_libsvm(lines: list[str]) -> bool:
@@ -82,6 +83,12 @@ class LibsvmFile(File):
                 for index in row[1:][row[1:] == row[:-1]]:
                     raise self.fault(number, f"the index {index} occurs twice. Keep one.")
         words = [] if request.label is None else [Words.of(labels)]
+        for label in filter(_LABEL_LIST.fullmatch, words[0].values if words else []):
+            raise self.fault(
+                lines[labels.index(label)],
+                f"{quoted(label)} gives one row several labels, and multilabel data is not read. "
+                "Write a file for each label, with 1 in the rows that have it and -1 in the rest.",
+            )
         has_gaps = bool(np.isnan(values).any())
         return Block(np.array(lines, np.int64), numbers, words, has_gaps, rounded)
 
@@ -124,8 +131,8 @@ def open_libsvm(text: Text, head: list[tuple[int, str]], whole: bool) -> LibsvmF
 
 def _divide(line: str) -> tuple[str, str]:
     """The label and the pairs, without a comment or the query id of a ranking file."""
-    if " #" in line or "\t#" in line:
-        line = re.split(r"\s#", line, maxsplit=1)[0]
+    if "#" in line:  # but neither the label C# nor the value #N/A
+        line = re.split(r"(?<=[\s\d.])#", line, maxsplit=1)[0]
     label, *rest = line.split(None, 1)
     body = rest[0] if rest else ""
     if ":" in label:

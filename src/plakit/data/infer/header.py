@@ -1,12 +1,13 @@
 """Finds the table in rows of text cells: what stands above it, its header, and its width."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from plakit.data.cells import any_number, is_missing, label_key
-from plakit.data.formats.dialect import SPACES, NumberedRow, split_line, usual_width
-from plakit.data.formats.grid import Layout, fits_width
+from plakit.data.cells import any_number, is_missing, is_mostly_numbers, label_key
+from plakit.data.formats.dialect import SPACES, NumberedRow, fits_width, split_line, usual_width
+from plakit.data.formats.grid import Layout
 from plakit.data.options import Overrides
 from plakit.support.doors import option
 from plakit.support.errors import InputError
@@ -41,6 +42,8 @@ def find_layout(
     else:
         recognised = [i for i, (_, cells) in enumerate(records[:20]) if known and known(cells)]
         start = recognised[0] + 1 if recognised else top.first_row(expect_names=known is None)
+        if recognised and top.is_units_row(records[start : start + 1]):
+            start += 1
     if given.header is False:  # whatever fills a row is data
         start = next((i for i in range(start) if top.is_full(records[i][1])), start)
     header = top.header_among(records[:start]) if given.header is not False else None
@@ -58,7 +61,8 @@ def find_layout(
     if names is None:
         raise _misfit(name, line, cells, width)
     skipped = [number for number, _ in records[:start] if number != line]
-    return Layout(names, width, records[start:], skipped)
+    is_sure = given.header or known or any(top.numeric) or has_label_name(names)
+    return Layout(names, width, records[start:], skipped, None if is_sure else line)
 
 
 def _filled(cells: Sequence[str]) -> list[str]:
@@ -96,11 +100,7 @@ class _Top:
     def numeric(self) -> list[bool]:
         """Which columns mostly hold numbers, in the last few rows, which are past any notes."""
         lower = self.rows[len(self.rows) // 2 :][-7:]
-        present = ([row[j] for row in lower if not is_missing(row[j])] for j in range(self.width))
-        return [
-            2 * sum(any_number(c) is not None for c in cells) >= max(1, len(cells))
-            for cells in present
-        ]
+        return [is_mostly_numbers(row[j] for row in lower) for j in range(self.width)]
 
     def recurs(self, cells: list[str], column: int) -> bool:
         cell = cells[column].strip().lower()
@@ -135,7 +135,8 @@ class _Top:
             elif not any(self.numeric) and (has_header or not expect_names):
                 is_data = True
             else:
-                is_data = data >= words and not self.names_the_label(cells)
+                is_data = data >= words or (data > 0 and self.could_be_rare_words(cells))
+                is_data = is_data and not self.names_the_label(cells)
             if is_data:
                 doubtful = place if doubtful is None else doubtful
                 if has_header or not words or not any(self.numeric):
@@ -143,6 +144,20 @@ class _Top:
             elif self.is_full(cells) and not (doubtful is not None and data):
                 doubtful, has_header = None, True  # what stood above, such as "Rows,40", was a note
         return min(len(self.records), _MOST_PREAMBLE) if doubtful is None else doubtful
+
+    def could_be_rare_words(self, cells: list[str]) -> bool:
+        """In a table of text, whether one row in a hundred would have as many new values.
+
+        A column's chance of a new value is about its share of values that occur once (Good-Turing).
+        """
+        if any(self.numeric):
+            return False
+        chance, rows = 1.0, [row for row in self.rows if row is not cells]
+        for column in range(self.width):
+            if not self.recurs(cells, column):
+                counts = Counter(row[column] for row in rows)
+                chance *= (0.5 + [*counts.values()].count(1)) / (1 + len(rows))
+        return chance > 0.01
 
     def names_the_label(self, cells: list[str]) -> bool:
         """Whether a cell says label, class or target, as in a header of years or of numbers."""
@@ -197,7 +212,7 @@ class _Top:
 
     def names_from(self, cells: list[str]) -> list[str] | None:
         names = [" ".join(cell.split()) for cell in cells]
-        names[0] = names[0].removeprefix("#")
+        names[0] = names[0].removeprefix("#").strip()
         if not names[0] and fits_width(names[1:], self.width) and names[self.width]:
             return names[1 : self.width + 1]  # a spare separator in front
         if fits_width(names, self.width):

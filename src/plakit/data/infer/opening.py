@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from typing import IO
 
-from plakit.data.cells import any_number
+from plakit.data.cells import any_number, label_key
 from plakit.data.findings import Findings
 from plakit.data.formats import chunks
 from plakit.data.formats.base import SAMPLE_ROWS, File, sample_size
@@ -13,11 +13,13 @@ from plakit.data.formats.delimited import DelimitedFile
 from plakit.data.formats.dialect import (
     DELIMITERS,
     WHOLE_LINES,
+    Dialect,
     is_remark,
     split_line,
-    split_records,
     usual_width,
+    with_double_quotes,
 )
+from plakit.data.formats.footnotes import MOST_FOOTNOTES, without_footnotes
 from plakit.data.formats.joined import with_labels, with_partition_columns
 from plakit.data.formats.libsvm import looks_like_libsvm, open_libsvm
 from plakit.data.infer.delimiter import infer_decimal, infer_delimiter, named_delimiter
@@ -68,7 +70,7 @@ def _open_alone(
     with source.open() as stream:
         kind = given.format or _binary_format(stream.file, source.name)
     if kind == "xlsx":
-        return _open_workbook(source, given, known)
+        return _open_workbook(source, given, known, label)
     if kind == "parquet":
         from plakit.data.formats.parquet import open_parquet
 
@@ -101,18 +103,31 @@ def _open_delimited(
     content = [line for _, line in head if not is_remark(line)]
     content = content or [line for _, line in head if line.strip()] or [","]
     delimiter = named_delimiter(given.delimiter) if given.delimiter else infer_delimiter(content)
-    width = usual_width(split_line(line, delimiter) for line in content[-9:])
-    wanted = sample_size(width)
-    records = list(islice(split_records(head, delimiter, width, name), wanted + 1))
+    # A cell in single quotes here and there is part of the text. These quote names, or most rows.
+    quoting = [
+        "'" in line and with_double_quotes(line, delimiter) != line
+        for line in content[:1] + content[-9:]
+    ]
+    if single_quotes := quoting[0] or 2 * sum(quoting) >= len(quoting):
+        head = [(number, with_double_quotes(line, delimiter)) for number, line in head]
+    dialect = _dialect(head, delimiter)
+    wanted = sample_size(dialect.width)
+    most = wanted + 1 + MOST_FOOTNOTES
+    records = list(islice(dialect.records(head, name, at_top=True), most))
+    records = without_footnotes(records) if whole and len(records) < most else records
+    records = records[: wanted + 1]
     complete = whole and len(records) <= wanted
     layout = find_layout(records, complete, name, given, known)
+    if not (whole or layout.body):
+        raise InputError(f"{name} has no row near its top. Pass {option('skip')} to get to them.")
     if given.header is not False:
         layout = with_commented_header(layout, head, delimiter)
     decimal = given.decimal or infer_decimal(layout.body, delimiter, name)
     return DelimitedFile(
         source=text.source,
         text=text,
-        delimiter=delimiter,
+        dialect=dialect,
+        single_quotes=single_quotes,
         complete=complete,
         notation=given.notation(decimal),
         row_bytes=1 + len(content[-1]),
@@ -122,25 +137,50 @@ def _open_delimited(
             delimiter=None if delimiter == WHOLE_LINES else DELIMITERS.get(delimiter, delimiter),
             decimal=decimal,
             skipped_lines=layout.skipped,
+            doubtful_header=layout.doubtful_header,
         ),
         **layout.fields(),
     )
 
 
-def _open_workbook(source: Source, given: Overrides, known: Recogniser | None) -> File:
+def _dialect(head: list[tuple[int, str]], delimiter: str) -> Dialect:
+    plain = [line for _, line in head if not is_remark(line)]
+    lines = plain or [line for _, line in head if line.strip()]
+    width = usual_width(split_line(line, delimiter) for line in lines[-2 * MOST_FOOTNOTES :])
+    if len(plain) == 1 and all(any_number(c) is None for c in split_line(plain[0], delimiter)):
+        lines = [line for _, line in head]  # a header, over rows that all start as comments do
+    return Dialect(delimiter, width, lines[-sample_size(width) // 4 :])
+
+
+def _open_workbook(
+    source: Source, given: Overrides, known: Recogniser | None, label: object
+) -> File:
     from plakit.data.formats.workbook import WorkbookFile, as_records, read_sheet
 
-    sheet, rows, others = read_sheet(source, given.sheet)
+    def is_wanted(cells: list[str]) -> bool:
+        return known(cells) if known else label_key(str(label)) in map(label_key, cells)
+
+    by_name = known or (isinstance(label, str) and not label.isdecimal())
+    sheet, rows, others = read_sheet(source, given.sheet, is_wanted if by_name else None)
     rows = [row for row in rows if row[0] > (given.skip or 0)]
-    notation = given.notation()
+    notation, last = given.notation(), as_records(rows[-2 * MOST_FOOTNOTES :], ".")
+    notes = [row for row, _ in last[len(without_footnotes(last)) :]]
+    rows = rows[: len(rows) - len(notes)]
     wanted = sample_size(len(rows[0][1]) if rows else 0)
     complete = len(rows) <= wanted
     head = as_records(rows[:wanted], notation.decimal)
     layout = find_layout(head, complete, source.name, given, known)
-    found = Findings(format="xlsx", sheet=sheet, other_sheets=others, skipped_lines=layout.skipped)
+    found = Findings(
+        format="xlsx",
+        sheet=sheet,
+        other_sheets=others,
+        skipped_lines=layout.skipped,
+        doubtful_header=layout.doubtful_header,
+    )
     return WorkbookFile(
         source=source,
         rows=rows,
+        footnotes=notes,
         complete=complete,
         notation=notation,
         findings=found,
@@ -182,10 +222,12 @@ def _head(text: Text, skip: int) -> tuple[list[tuple[int, str]], bool]:
     rows = size = 0
     for chunk in text.chunks(chunks.HEAD_BYTES):
         # Of a very wide table, `sample_size` takes only 40 rows.
-        if rows > SAMPLE_ROWS or (rows > 40 and size > 4 * chunks.HEAD_BYTES):
+        is_enough = rows > SAMPLE_ROWS or (rows > 40 and size > 4 * chunks.HEAD_BYTES)
+        # Rows may start as comments do, so a long run of such lines is enough too.
+        if is_enough or (len(head) > SAMPLE_ROWS and size > 16 * chunks.HEAD_BYTES):
             return head, False
         lines = list(chunk.starting_at(skip + 1).numbered_lines())
-        found = sum(not is_remark(line) for _, line in lines)
-        head = head + lines if rows or found else lines
-        rows, size = rows + found, size + len(chunk.data)
+        head += lines
+        rows += sum(not is_remark(line) for _, line in lines)
+        size += len(chunk.data) if lines else 0
     return head, True
