@@ -15,7 +15,8 @@ import psutil
 import pytest
 from distributed_reference import planted
 
-from plakit import load_model
+from plakit import load_model, read_dataset
+from plakit.data import limits
 from plakit.distributed import connection
 from plakit.separability import verifier
 
@@ -252,3 +253,18 @@ def test_local_workers_stop_on_ctrl_c_and_on_a_kill(pla, name):
     else:
         run.process.kill()
         assert run.finish()[0] == -signal.SIGKILL
+
+
+def test_partitions_agree_on_one_vocabulary(pla, client):
+    rows = limits.CATEGORIES + 2000
+    lines = (
+        f"{('see you at', 'win a prize')[i % 2]} {i // 100} {i % 100},{i % 2}\n"
+        for i in range(rows)
+    )
+    Path("data.csv").write_text("text,label\n" + "".join(lines))
+    cluster = "--cluster", client.scheduler.address, "--partition-mb", 0.21
+    result = pla("train", "data.csv", *cluster, "--algorithm", "pla", "--model", "m.json")
+    assert "  1: 'a', 'prize', 'win'" in result.stdout
+    model = load_model("m.json")
+    assert model.encoding.feature_names == read_dataset("data.csv").feature_names
+    assert model.evaluate("data.csv").errors == 0

@@ -84,6 +84,8 @@ def fit_features(
     categories = [_categories(counts) for counts in survey.categories]
     for k in schema.sentences:
         categories[k] = vocabulary(tables.gather(partial(_frequencies, k)))
+    if schema.sentences and not (schema.numeric or any(categories)):
+        raise InputError(f"There are no words in {schema.title(schema.text[0])} to learn from.")
     hot, columns = sum(map(len, categories)), len(schema.numeric) + len(schema.text)
     features = replace(
         wanted,

@@ -27,14 +27,15 @@ def infer_delimiter(lines: list[str]) -> str:
         if any(mark in line or (mark == SPACES and "\t" in line) for line in body)
     }
     best = max(merits, key=merits.__getitem__, default=",")
-    if best == SPACES and merits.get("\t", 0) > 0:
-        # Cells such as "12 kg" or "room 4": a header that fits only the tabs settles it.
-        fits = {
-            mark: len(split_line(top, mark)) == usual_width(split_line(row, mark) for row in body)
-            for mark in ("\t", SPACES)
-        }
-        if fits["\t"] and not fits[SPACES]:
-            return "\t"
+
+    def fits_top(mark: str) -> bool:
+        return len(split_line(top, mark)) == usual_width(split_line(row, mark) for row in body)
+
+    # Cells such as "12 kg", or sentences of one length: a header that fits only tabs, or only
+    # another mark that leaves next to no flaws, settles it.
+    for mark, merit in merits.items() if best == SPACES and not fits_top(SPACES) else []:
+        if merit > (0 if mark == "\t" else 0.9) and fits_top(mark):
+            return mark
     return best if merits.get(best, 0) > 0 else ","
 
 
