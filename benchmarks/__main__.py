@@ -15,6 +15,7 @@ SECTIONS = [
     "family",
     "interfaces",
     "separability",
+    "accuracy",
     "fewest_errors",
     "reading",
     "experiments",

@@ -88,3 +88,15 @@ def test_an_experiment_says_when_runs_were_cut_off(pla):
     given = "experiment", "a.csv", "--runs", 5, "--max-passes", 10
     assert "5 runs were cut off before converging" in pla(*given).stdout
     assert json.loads(pla(*given, "--json").stdout)["runs_cut_off"] == 5
+
+
+def test_long_numbers_cost_the_default_model_only_its_verdict(pla):
+    rng = np.random.default_rng(0)
+    stamps, sizes = 2**60 + 2 * rng.integers(0, 2**50, 80) + 1, rng.integers(0, 100, 80)
+    labels = (sizes > 50) ^ (np.arange(80) % 10 == 0)
+    rows = np.column_stack([stamps, sizes, labels])
+    np.savetxt("log.csv", rows, "%d", ",", header="stamp,size,y", comments="")
+    result = pla("train", "log.csv", "--features", "stamp,size")
+    assert (result.exit_code, "proved" in result.stdout) == (0, False)
+    assert AutoPerceptron().fit(rows[:, :2], labels).separable_ is None
+    assert AutoPerceptron().fit(rows[:, 1:2], labels).separable_ is False

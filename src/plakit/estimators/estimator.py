@@ -139,7 +139,7 @@ class Estimator(RunParameters, ClassifierMixin, BaseEstimator):
             with progress.shown(self.verbose):
                 fit = examples.train(settings, self._start(classes, settings, **initial))
                 if denies_separator(fit) and isinstance(examples, LocalExamples):
-                    inputs.require_unrounded(X, examples.X)
+                    inputs.require_unrounded(X, examples.X, fit)
                 if self.verbose:
                     progress.note(outcome(fit, settings))
         except BaseException:

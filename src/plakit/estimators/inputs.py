@@ -9,6 +9,7 @@ from plakit.core.labels import as_labels, encode_labels, require_classes
 from plakit.core.matrix import Matrix, as_matrix, largest_magnitude
 from plakit.distributed import is_distributed
 from plakit.learn.backends import Examples, LocalExamples
+from plakit.learn.fit import Fit, withdraw_verdict
 from plakit.support.errors import InputError, RowError
 
 if TYPE_CHECKING:
@@ -71,12 +72,12 @@ def checked_features(estimator: "Estimator", X: object, *, reset: bool) -> objec
     return validate_data(estimator, X, reset=reset, accept_sparse=True, ensure_all_finite=False)
 
 
-def require_unrounded(X: object, rows: Matrix) -> None:
-    """`rows` is X as floats, and a proof about it must be one about X."""
+def require_unrounded(X: object, rows: Matrix, fit: Fit) -> None:
+    """`rows` is X as floats, and the fit's proof about it must be one about X."""
     from plakit.text.proofs import rounding_refusal
     from plakit.workflows.arrays import rounded_columns
 
-    if columns := rounded_columns(X, largest_magnitude(rows)):
+    if (columns := rounded_columns(X, largest_magnitude(rows))) and not withdraw_verdict(fit):
         raise InputError(rounding_refusal(columns))
 
 

@@ -147,6 +147,14 @@ def denies_separator(fit: Fit) -> bool:
     return any(run.separable is not None and not run.converged for run in asked)
 
 
+def withdraw_verdict(fit: Fit) -> bool:
+    """Forget whether the data is separable. False if the classifier rests on that answer."""
+    if not isinstance(fit, AutoFit) or fit.choice.grounds == "no folds":
+        return False
+    fit.separable = fit.decision = None
+    return True
+
+
 def separable(fit: Fit) -> bool | None:
     """What a fit shows: whether linear weights exist that get every row right."""
     if isinstance(fit, DecidedFit):

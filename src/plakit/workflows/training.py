@@ -14,7 +14,7 @@ from plakit.data.sources import Readable
 from plakit.distributed import require_distributable
 from plakit.learn.algorithms import ALGORITHMS, AlgorithmName
 from plakit.learn.backends import Examples, LocalExamples
-from plakit.learn.fit import denies_separator
+from plakit.learn.fit import denies_separator, withdraw_verdict
 from plakit.learn.parameters import COUNTERPARTS, LEGAL
 from plakit.learn.settings import Settings, unknown_parameter
 from plakit.model import Model, load_model
@@ -93,7 +93,7 @@ class TrainingJob:
                 f"{option('label')}."
             )
         fit = self.examples.train(settings, earlier.start_for(settings) if earlier else None)
-        if denies_separator(fit) and dataset.rounded_columns:
+        if denies_separator(fit) and dataset.rounded_columns and not withdraw_verdict(fit):
             raise InputError(rounding_refusal(dataset.rounded_columns))
         classes = earlier.classes if earlier else dataset.encoding.label_values
         return Model(fit, settings, dataset.encoding, classes)
