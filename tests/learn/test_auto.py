@@ -229,5 +229,6 @@ def test_suspects_are_the_changed_labels(pla):
     rows = [int(row["line"]) - 1 for row in listed]
     assert len(set(rows) & set(changed)) >= 10 and len(rows) <= 14
     assert [int(row["suggested"]) for row in listed] == (11 - y[rows]).tolist()
-    assert find_suspects("d.csv").rows.tolist() == rows
+    assert find_suspects("d.csv").rows.tolist() == find_suspects(X, y).rows.tolist() == rows
+    assert find_suspects(X, y).suggested.tolist() == (11 - y[rows]).tolist()
     assert "--suspects" in pla("check", "d.csv", "--blame", "--effort", 0.01).stdout
