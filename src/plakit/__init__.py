@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name is imported when first used, so that `pla --help` loads nothing heavy.
 _ROOMS = {
