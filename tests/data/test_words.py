@@ -137,7 +137,8 @@ def test_a_stored_model_predicts_from_sentences(path):
         'text\n"free, free cash"\n"lunch, at\nnoon"\n',
         "free cash, now\nlunch, at noon\n",
         'a 5" prize; free\nsee you | later\n',
-        "id,text\n1,free cash\n2,lunch at noon\n",
+        "# free cash\n\n% see you later\n",
+        "# new messages\nid,text\n1,free cash\n2,lunch at noon\n",
         "spam\tfree cash\nham\tlunch at noon\n",
         '"label" "text"\n"spam" "free cash"\n"ham" "lunch at noon"\n',
     ],
@@ -147,6 +148,13 @@ def test_a_file_to_predict_may_be_bare_sentences_or_a_table(path, write, content
     data = model.read(write(content, "new.txt"))
     assert model.predict(data).tolist() == ["spam", "ham"]
     assert not {"1", "spam"} & set(words_of(data.table.vocabularies[0][0]))
+
+
+@pytest.mark.parametrize("header", ["", "text\n"])
+def test_no_sentence_is_taken_for_a_title_or_a_footnote(path, write, any_parser, header):
+    lines = ["see you", "#win", "// ok", "1", "2,5", "ok then", "on my way", "Source: my phone"]
+    data = read_dataset(path).encoding.read(write(header + "\n".join(lines), "new.txt"))
+    assert data.table.vocabularies == [lines]
 
 
 @pytest.mark.parametrize(

@@ -138,8 +138,8 @@ def plan_like(
     refuse_unknown(overrides, Overrides)
     sources, given = find_sources(path), Overrides(**overrides)
     name = sources[0].name if len(sources) == 1 else name_of(path)
-    if _holds_bare_sentences(name, sources, given, encoding):
-        given = replace(given, delimiter=WHOLE_LINES)
+    if encoding.schema.is_one_text and not given.delimiter:
+        given = _as_bare_sentences(name, sources, given, encoding) or given
     first = next(open_files(name, sources, given, encoding.schema.recognises))
     is_bare = not first.indexed and first.width == 1 < encoding.schema.width
     if is_bare and encoding.schema.first_index is not None:
@@ -148,25 +148,24 @@ def plan_like(
     return MatchingPlan(name, sources, given, first, encoding, grow and encoding.schema.can_grow)
 
 
-def _holds_bare_sentences(
+def _as_bare_sentences(
     name: str, sources: list[Source], given: Overrides, encoding: "Encoding"
-) -> bool:
-    """Whether a model of one column of sentences has been given them one to a line."""
+) -> Overrides | None:
+    """The form of a file that has a sentence on each line; None if it is a table."""
     schema = encoding.schema
-    if given.delimiter or not schema.is_one_text:
-        return False
+    form = replace(given, delimiter=WHOLE_LINES, header=False, skip=given.skip or 0)
     try:
-        file = next(
-            open_files(name, sources, replace(given, delimiter=WHOLE_LINES), schema.recognises)
-        )
+        file = next(open_files(name, sources, form, None))
     except InputError:  # as quoted cells cause; reading it as a table reports any true fault
-        return False
+        return None
 
     def is_known(cell: str) -> bool:
         return cell.strip() in (schema.names or ()) or encoding.labels.is_class(cell)
 
-    is_text = file.findings.format == "text"
-    return is_text and bool(file.names or not is_table(file.sample[0], schema.width, is_known))
+    if file.findings.format != "text" or is_table(file.sample[0], schema.width, is_known):
+        return None
+    is_named = schema.recognises([file.sample[0][0]])
+    return replace(form, header=is_named if given.header is None else given.header)
 
 
 @dataclass

@@ -82,10 +82,8 @@ class Bags(NamedTuple):
         from scipy.sparse import csr_array
 
         block = self.present[texts]
-        rows, columns = (
-            np.repeat(np.arange(len(texts)), np.diff(block.indptr)),
-            places[block.indices],
-        )
+        rows = np.repeat(np.arange(len(texts)), np.diff(block.indptr))
+        columns = places[block.indices]
         known = columns >= 0
         return csr_array((block.data[known], (rows[known], columns[known])), (len(texts), width))
 

@@ -93,7 +93,7 @@ class Dialect:
 
     def is_row(self, line: str, at_top: bool = False) -> bool:
         """A line that starts as a comment does is a row if it has the cells of one."""
-        if not is_remark(line):
+        if not is_remark(line) or (self.delimiter == WHOLE_LINES and line.strip("\x1a \t")):
             return True
         if not (cells := self._marked_cells(line)):
             return False

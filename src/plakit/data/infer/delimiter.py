@@ -3,7 +3,14 @@
 from collections.abc import Callable, Sequence
 
 from plakit.data.cells import any_number, is_grouped
-from plakit.data.formats.dialect import DELIMITERS, SPACES, NumberedRow, split_line, usual_width
+from plakit.data.formats.dialect import (
+    DELIMITERS,
+    SPACES,
+    NumberedRow,
+    is_remark,
+    split_line,
+    usual_width,
+)
 from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.text.phrases import quoted
@@ -44,12 +51,13 @@ def is_table(lines: Sequence[str], width: int, is_known: Callable[[str], bool]) 
 
     The training file had `width` columns. `is_known` tells its column names and its classes.
     """
-    for mark in DELIMITERS:
-        rows = [split_line(line, mark) for line in lines[:20]]
+    lines = [line for line in lines if not is_remark(line)][:20]
+    for mark in DELIMITERS if lines else []:
+        rows = [split_line(line, mark) for line in lines]
         # Where spaces part the cells, a sentence stands in quotes.
         parted = [
             len(row) > 1 and (mark != SPACES or (len(row) <= width and '"' in line))
-            for row, line in zip(rows, lines, strict=False)
+            for row, line in zip(rows, lines, strict=True)
         ]
         known = [
             is_parted and any(map(is_known, row))
