@@ -20,6 +20,7 @@ _ROOMS = {
     "workflows.checking": "check_separability",
     "workflows.experiments": "Experiment run_experiment",
     "workflows.folds": "CrossValidation cross_validate",
+    "workflows.predicting": "Predictions predict",
     "workflows.suspects": "Suspects find_suspects",
     "workflows.training": "train",
     "workflows.verdict": "Verdict",
@@ -43,6 +44,8 @@ if TYPE_CHECKING:
     from plakit.workflows.experiments import run_experiment as run_experiment
     from plakit.workflows.folds import CrossValidation as CrossValidation
     from plakit.workflows.folds import cross_validate as cross_validate
+    from plakit.workflows.predicting import Predictions as Predictions
+    from plakit.workflows.predicting import predict as predict
     from plakit.workflows.suspects import Suspects as Suspects
     from plakit.workflows.suspects import find_suspects as find_suspects
     from plakit.workflows.training import train as train

@@ -2,7 +2,7 @@
 
 import io
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,8 +13,10 @@ from plakit.cli.outputs import (
     check_outputs,
     json_option,
 )
-from plakit.support.files import replacing_text
-from plakit.text.phrases import counted, share
+from plakit.text.phrases import counted
+
+if TYPE_CHECKING:
+    from plakit.workflows.predicting import Predictions
 
 
 class _Terminal(io.StringIO):
@@ -28,18 +30,19 @@ class _Terminal(io.StringIO):
 @click.argument("model_file", metavar="MODEL")
 @click.argument("source", metavar="DATA")
 @click.option("--out", type=CSV_OUTPUT, help="Write the predictions here, not to standard output.")
-@click.option("--scores", "with_scores", is_flag=True, help="Add each row's score.")
-@click.option("--lines", "with_lines", is_flag=True, help="Add each row's line in DATA.")
+@click.option("--keep", multiple=True, metavar="COLUMNS", help="Columns to copy, such as an id.")
+@click.option("--scores", is_flag=True, help="Add each row's score.")
+@click.option("--probabilities", is_flag=True, help="Add the probability of each class.")
+@click.option("--lines", is_flag=True, help="Add each row's line in DATA.")
 @json_option
 @format_options
 def command(
     model_file: str,
     source: str,
     out: str | None,
-    with_scores: bool,
-    with_lines: bool,
     as_json: bool,
     data: dict[str, Any],
+    **columns: Any,
 ) -> None:
     """Label the rows of a file with a saved model.
 
@@ -49,50 +52,55 @@ def command(
     \b
     Examples:
       pla predict model.json new.csv
-      pla predict model.json test.csv --out predictions.csv --scores
+      pla predict model.json test.csv --out predictions.csv --keep id --probabilities
     """
-    from plakit.core.ties import predicted_codes
     from plakit.export.csv_files import write_predictions
-    from plakit.model import Evaluation, load_model
+    from plakit.text.evaluations import describe, shortcoming
+    from plakit.workflows.predicting import predict
 
     check_outputs([out], [model_file, *input_files(source)])
-    model = load_model(model_file)
-    dataset = model.encoding.read(source, **data)
-    if with_scores:
-        scores = model.fit.classifier.scores(dataset.X)
-        codes = predicted_codes(scores, model.settings.ties)
-    else:
-        scores, codes = None, model.codes_of(dataset.X)
-    table = dataset, codes, scores, with_lines
+    predictions = predict(model_file, source, **columns, **data)
     if out:
-        with replacing_text(out) as stream:
-            write_predictions(stream, *table)
+        predictions.to_csv(out)
     elif not as_json:
         if not sys.stdout.isatty():
             sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-        write_predictions(_Terminal(), *table)
+        write_predictions(_Terminal(), predictions)
 
-    rows = len(codes)
-    scored = dataset.can_be_scored and dataset.labelled.any()
-    result = Evaluation.of(codes, dataset) if scored else None
+    dataset, result = predictions.dataset, predictions.evaluation
+    rows, tell = dataset.n_rows, terminal.say if out and not as_json else terminal.warn
     if as_json:
-        fields: dict[str, Any] = {"rows": rows, "errors": None, "error_rate": None}
-        if result:
-            fields |= {"errors": result.errors, "error_rate": result.error_rate}
-        if not out:
-            labels = (dataset.classes[code] for code in codes.tolist())
-            kept = [True] * rows if dataset.kept is None else dataset.kept
-            fields["predictions"] = [next(labels) if present else None for present in kept]
         terminal.tell_reading(dataset, as_json)
-        terminal.say_json(fields)
-        return
-    tell = terminal.say if out else terminal.warn
-    tell("\n".join(dataset.describe()))
-    if out:
-        tell(f"Wrote {counted(rows, 'prediction')} to {out}.")
-    if dataset.kept is None and dataset.table.file_of is None:
+        terminal.say_json(fields(predictions, with_rows=not out))
+    else:
+        tell("\n".join(dataset.describe()))
+        if out:
+            tell(f"Wrote {counted(rows, 'prediction')} to {out}.")
         skipped = int(dataset.lines[-1] - dataset.lines[0]) + 1 - rows
-        if skipped and not with_lines:
+        if (
+            skipped
+            and dataset.kept is None
+            and dataset.table.file_of is None
+            and not columns["lines"]
+        ):
             tell(f"{counted(skipped, 'line')} among the rows held none. --lines shows which did.")
-    if result:
-        tell(f"Against the file's labels: {share(result.errors, result.rows, 'prediction')} wrong.")
+        if result:
+            tell("\n".join(describe(result, "Against the file's labels: ", noun="prediction")))
+    if advice := shortcoming(predictions.model, dataset, labelled=result):
+        tell(advice)
+
+
+def fields(predictions: "Predictions", with_rows: bool) -> dict[str, object]:
+    """For --json."""
+    dataset, result = predictions.dataset, predictions.evaluation
+    found: dict[str, object] = {"rows": dataset.n_rows, "classes": dataset.classes}
+    for name in ("errors", "error_rate", "baseline_errors"):
+        found[name] = result and getattr(result, name)
+    found |= result.to_json() if result else {}
+    if with_rows:
+        found["predictions"] = predictions.labels
+        found |= {"kept": predictions.kept_columns} if predictions.kept_columns else {}
+        for name in ("scores", "probabilities", "lines"):
+            if (values := getattr(predictions, name)) is not None:
+                found[name] = predictions.for_each_row(values)
+    return found

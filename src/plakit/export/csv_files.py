@@ -15,9 +15,10 @@ from plakit.support.files import PathLike, replacing_text, spreadsheet_text
 
 if TYPE_CHECKING:
     from plakit.model import Model
+    from plakit.workflows.predicting import Predictions
 
 MOST_TRACE_CELLS = 10**9  # a file of up to 20 GB
-_BLOCK_ROWS = 1 << 16
+_BLOCK_CELLS = 1 << 17
 
 
 def write_trace(path: PathLike, model: "Model", dataset: Dataset) -> None:
@@ -78,28 +79,32 @@ def _error_curves(trace: Trace, dataset: Dataset, positive: int) -> list[list[in
     return [live.tolist(), trace.pocket_errors.tolist()]
 
 
-def write_predictions(
-    stream: TextIO, dataset: Dataset, codes: np.ndarray, scores: np.ndarray | None, with_lines: bool
-) -> None:
-    """A row for each row of the input; one that was left out gets empty cells."""
-    classes = [spreadsheet_text(label) for label in dataset.classes]
-    header = ["prediction"]
-    if scores is not None:
-        header += ["score"] if scores.shape[1] == 1 else [f"score {c}" for c in dataset.classes]
-    header += ["line"] * with_lines
+def write_predictions(stream: TextIO, predictions: "Predictions") -> None:
+    """A row for each row of the input. One that was left out has only the columns to keep."""
+    dataset, codes, copied = predictions.dataset, predictions.codes, predictions.kept_columns
+    header, numbers = ["prediction"], []
+    for name, values in [
+        ("score", predictions.scores),
+        ("probability", predictions.probabilities),
+        ("line", predictions.lines),
+    ]:
+        if values is not None:
+            numbers += [*values.reshape(len(codes), -1).T]
+            is_one = values.size == len(codes)
+            header += [name] if is_one else [f"{name} {label}" for label in dataset.classes]
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(header)
+    writer.writerow([*map(spreadsheet_text, copied), *header])
     kept = np.ones(len(codes), bool) if dataset.kept is None else dataset.kept
-    labels, done = np.array(classes, object), 0
+    labels, done = np.array([*map(spreadsheet_text, dataset.classes)], object), 0
+    step = 1 + _BLOCK_CELLS // len(header)
     with progress.task("Writing predictions", len(kept)) as advance:
-        for start in range(0, len(kept), _BLOCK_ROWS):
-            present = kept[start : start + _BLOCK_ROWS]
+        for start in range(0, len(kept), step):
+            present = kept[start : start + step]
             block = slice(done, done := done + int(present.sum()))
             cells = np.full((len(header), len(present)), "", object)
             cells[0, present] = labels[codes[block]]
-            if scores is not None:
-                cells[1 : 1 + scores.shape[1], present] = scores[block].T
-            if with_lines:
-                cells[-1, present] = dataset.lines[block]
-            writer.writerows(zip(*cells.tolist(), strict=True))
+            for place, column in enumerate(numbers, 1):
+                cells[place, present] = column[block]
+            copies = (map(spreadsheet_text, c[start : start + step]) for c in copied.values())
+            writer.writerows(zip(*copies, *cells.tolist(), strict=True))
             advance(len(present))

@@ -8,14 +8,14 @@ import numpy as np
 from plakit.core.labels import stratified_folds
 from plakit.data import Dataset
 from plakit.learn.algorithms import AlgorithmName
-from plakit.model import Evaluation
 from plakit.model.classifier import Data
+from plakit.model.evaluation import Evaluation, Pairs
 from plakit.support import progress
 from plakit.support.errors import InputError
 from plakit.workflows.training import TrainingJob, training_job
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class CrossValidation(Evaluation):
     """Of all the rows, each predicted by the model that did not see it."""
 
@@ -55,4 +55,5 @@ def held_out(job: TrainingJob, n_folds: int) -> CrossValidation:
                 raise KeyboardInterrupt
             folds.append(model.evaluate(test))
             advance(1)
-    return CrossValidation(dataset.n_rows, sum(fold.errors for fold in folds), folds)
+    counts = sum((fold.counts for fold in folds), Pairs())
+    return CrossValidation(dataset.encoding.labels, counts, folds)

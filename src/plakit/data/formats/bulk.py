@@ -70,7 +70,9 @@ class BulkParser:
         # A column of a few numbers, as labels often are, parses much faster as numbers than as
         # text. These are the spellings of the numbers that the sample shows.
         self._spellings: dict[int, dict[float | None, str]] = {}
-        for column in request.as_text:
+        # Free text is left alone, since 007 and 7 may both occur in it.
+        free = {request.text[place] for place in request.sentences}
+        for column in (column for column in request.as_text if column not in free):
             cells = reversed(dict.fromkeys(file.sample[column]))
             known = {file.notation.number(cell): cell for cell in cells}
             if all(number is not None and abs(number) < 1e15 for number in known):

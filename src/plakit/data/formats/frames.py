@@ -47,15 +47,14 @@ class TypedFile(File):
         else:
             cells = ((_texts(wanted[column]), column) for column in request.numeric)
             numbers = np.array([self.numbers_of(c, lines.tolist(), j) for c, j in cells]).T
-        words = []
-        for column in request.as_text:
-            series = frame[column]
+        words, stored = [], exact or frame.get
+        for place, column in enumerate(request.as_text):
+            series = stored(column) if place in request.sentences else frame[column]
             codes, values = pd.factorize(
                 series if series.dtype != object else np.array(_texts(series), object),
                 use_na_sentinel=False,
             )
             words.append(Words(codes, _texts(pd.Series(values))))
-        stored = exact or frame.get
         rounded = rounded_places(
             numbers, lambda place: long_cells(stored(request.numeric[place])), self.notation
         )
