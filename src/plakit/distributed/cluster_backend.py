@@ -11,6 +11,7 @@ from plakit.core.problem import Problem
 from plakit.data import BaseDataset
 from plakit.distributed.cluster_search import DistributedSearchRows
 from plakit.distributed.cluster_source import DistributedSource
+from plakit.distributed.dealing import evenly_dealt
 from plakit.distributed.mixed_pocket import run_mixed_pocket
 from plakit.distributed.mixing import MixedRun
 from plakit.distributed.readers import DistributedDataset
@@ -37,12 +38,14 @@ class DistributedExamples(Examples):
         return self.shards.seen_as(partial(_examples, self.n_classes)).ask(question)
 
     def train(self, settings: Settings, start: Start = None) -> Fit:
-        shards, totals = self.shards, self.shards.totals
+        shards = self.shards
         if len(shards.partitions) == 1 or self.n_classes < 2:
             # With nothing to mix, the worker does as one machine would, refusals included.
             alone = replace(self, shards=shards.among([0]))
             return alone.ask(partial(_train_alone, settings, start))[0]
-        weighted = settings
+        if settings.averages:
+            shards = evenly_dealt(shards)
+        weighted, totals = settings, shards.totals
         if (by_class := class_weights(self, settings)) is not None:
             weighted = replace(settings, class_weight=by_class.tolist())
             if self.n_classes == 2 or settings.multiclass == "joint":

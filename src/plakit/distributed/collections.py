@@ -14,7 +14,7 @@ from plakit.core.labels import encode_labels
 from plakit.core.matrix import Matrix, as_matrix, entry_count
 from plakit.data import limits
 from plakit.distributed.partitions import Partitions, current_client
-from plakit.distributed.shards import Shard, Shards, first_rows, numbered_from
+from plakit.distributed.shards import Shard, Shards, class_totals, first_rows, numbered_from
 from plakit.support.errors import InputError
 
 # A Dask array, data frame or series, or one of its partitions. Dask has no type for either.
@@ -159,8 +159,7 @@ def converted(X: Collection, to_matrix: Callable[[Collection], Matrix] = as_matr
 
 
 def _contents(shard: Shard) -> tuple[np.ndarray, np.ndarray, int]:
-    totals = np.bincount(shard.codes, shard.weights, len(shard.classes))
-    return shard.classes, totals, entry_count(shard.X)
+    return shard.classes, class_totals(shard, len(shard.classes)), entry_count(shard.X)
 
 
 def _recoded(shard: Shard, places: np.ndarray) -> Shard:

@@ -18,7 +18,7 @@ from plakit.data.findings import Findings
 from plakit.data.planning import Reading
 from plakit.data.table import Partition, Table
 from plakit.distributed.partitions import Partitions
-from plakit.distributed.shards import Shard, Shards, first_rows
+from plakit.distributed.shards import Shard, Shards, class_totals, first_rows
 from plakit.support.errors import InputError
 
 # The default cut depends on the data alone, so that a result does not depend on the cluster.
@@ -143,7 +143,7 @@ def _encoded(table: Table, first: int, encoding: Encoding) -> Shard:
 
 
 def _contents(block: Shard, n_classes: int) -> tuple[int, np.ndarray]:
-    return entry_count(block.X), np.bincount(block.codes, minlength=n_classes)
+    return entry_count(block.X), class_totals(block, n_classes)
 
 
 def _moments(shard: Shard) -> Moments:

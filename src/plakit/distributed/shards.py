@@ -88,6 +88,10 @@ class Shards:
         return np.searchsorted(self.firsts, rows, "right") - 1
 
 
+def class_totals(shard: Shard, n_classes: int) -> np.ndarray:
+    return np.bincount(shard.codes, shard.weights, n_classes)
+
+
 def first_rows(lengths: Sequence[int]) -> list[int]:
     return np.cumsum([0, *lengths])[:-1].tolist()
 

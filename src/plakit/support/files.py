@@ -170,5 +170,7 @@ def read_document(path: PathLike, kind: str, newest: int) -> Iterator[dict[str, 
 
 def spreadsheet_text(text: str) -> str:
     """Mark text that a spreadsheet would run as a formula."""
+    if "\r" in text and "\n" not in text:  # csv would not quote it, and the rest would open a row
+        text = text.replace("\r", "\n")
     risky = text.lstrip().startswith(("=", "+", "-", "@")) and not _NO_FORMULA.fullmatch(text)
     return f"'{text}" if risky else text
