@@ -97,8 +97,8 @@ def _trained(
     source: str, training: dict[str, Any], data: dict[str, Any]
 ) -> tuple["Model", "Dataset"]:
     from plakit.data import Dataset
+    from plakit.text.evaluations import shortcoming
     from plakit.text.outcomes import outcomes
-    from plakit.workflows.review import closeness
     from plakit.workflows.training import training_job
 
     with training_job(source, training.pop("algorithm", None), data | training) as job:
@@ -106,9 +106,9 @@ def _trained(
         model = job.train()
     if model.fit.stop_reason == "interrupted":
         raise KeyboardInterrupt
-    terminal.say(
-        "\n".join(outcomes(model, closeness(model.fit, model.encoding, job.examples).on_boundary))
-    )
+    evaluation, on_boundary, _ = job.review(model)
+    advice = shortcoming(model, job.dataset, training=evaluation)
+    terminal.say("\n".join([*outcomes(model, on_boundary), *filter(None, [advice])]))
     assert isinstance(job.dataset, Dataset)
     return model, job.dataset
 

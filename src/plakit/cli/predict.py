@@ -86,7 +86,7 @@ def command(
             tell(f"{counted(skipped, 'line')} among the rows held none. --lines shows which did.")
         if result:
             tell("\n".join(describe(result, "Against the file's labels: ", noun="prediction")))
-    if advice := shortcoming(predictions.model, dataset, labelled=result):
+    if advice := shortcoming(predictions.model, dataset, test=result):
         tell(advice)
 
 

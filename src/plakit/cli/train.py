@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from plakit.data import BaseDataset, Dataset, Encoding
     from plakit.model import Evaluation, Model
     from plakit.workflows.folds import CrossValidation
+    from plakit.workflows.review import Review
     from plakit.workflows.training import TrainingJob
 
 
@@ -75,6 +76,7 @@ def command(
     """
     from plakit.data import Dataset
     from plakit.text import outcomes
+    from plakit.text.evaluations import on_new_rows, shortcoming
     from plakit.workflows.folds import held_out
     from plakit.workflows.training import training_job
 
@@ -107,11 +109,14 @@ def command(
             model.save(model_file)
             terminal.warn(f"Wrote {model_file}.")
         tested = model.evaluate(test) if test else None
+        review = job.review(model)
+        results = review.evaluation, tested, validation
         if as_json:
-            terminal.say_json(fields(model, dataset, tested, validation))
+            terminal.say_json(fields(model, dataset, *results))
         else:
-            lines = summary(model, job) + outcomes.scores_on_new_rows(tested, validation)
-            terminal.say("\n".join(lines))
+            terminal.say("\n".join(summary(model, job, review) + on_new_rows(tested, validation)))
+        if advice := shortcoming(model, dataset, *results):
+            (terminal.warn if as_json else terminal.say)(advice)
     if interrupted:
         raise click.exceptions.Exit(terminal.INTERRUPTED)
     if suspects_file:
@@ -127,7 +132,7 @@ def command(
     if report_file and isinstance(dataset, Dataset):
         from plakit.visual.report import write_training_report
 
-        write_training_report(report_file, model, dataset, test)
+        write_training_report(report_file, model, dataset, test, validation)
         terminal.warn(f"Wrote {report_file}.")
     if outcomes.has_failed(model.fit, model.settings):
         terminal.warn(outcomes.remedy(model.fit))
@@ -145,24 +150,24 @@ def read_test(
     return require_labels(encoding.read(path, **overrides)) if path else None
 
 
-def summary(model: "Model", job: "TrainingJob") -> list[str]:
+def summary(model: "Model", job: "TrainingJob", review: "Review") -> list[str]:
     from plakit.text import outcomes
-    from plakit.workflows.review import closeness, convergence_bound
+    from plakit.workflows.review import convergence_bound
 
-    on_boundary, digits = closeness(model.fit, model.encoding, job.examples)
     return [
-        *outcomes.outcomes(model, on_boundary),
+        *outcomes.outcomes(model, review.on_boundary),
         *outcomes.bound(convergence_bound(model, job)),
         *outcomes.mixing(job.dataset.partitions),
-        *outcomes.boundaries(model, job.dataset, digits),
+        *outcomes.boundaries(model, job.dataset, review.digits),
     ]
 
 
 def fields(
     model: "Model",
     dataset: "BaseDataset",
-    test: "Evaluation | None" = None,
-    cv: "CrossValidation | None" = None,
+    training: "Evaluation",
+    test: "Evaluation | None",
+    cv: "CrossValidation | None",
 ) -> dict[str, object]:
     """For --json. The intercept and coefficients apply to the file's own units."""
     from plakit.learn.fit import separable
@@ -184,6 +189,7 @@ def fields(
         "updates": fit.n_updates,
         "passes": fit.n_passes,
         "errors": fit.n_errors,
+        "baseline_errors": training.baseline_errors,
         "intercept": intercept,
         "coef": coef,
         "test_error_rate": test and test.error_rate,
@@ -193,6 +199,7 @@ def fields(
         found["feature_names"] = list(dataset.feature_names)  # not every LIBSVM index has a weight
     if test:
         found |= {"test_rows": test.rows, "test_errors": test.errors}
+        found |= {"test_baseline_errors": test.baseline_errors, **test.to_json()}
     if cv:
         rates = [fold.error_rate for fold in cv.folds]
         found |= {
@@ -200,4 +207,5 @@ def fields(
             "cv_error_rate": cv.error_rate,
             "cv_fold_error_rates": rates,
         }
+        found |= {"cv_" * bool(test) + name: value for name, value in cv.to_json().items()}
     return found | ({"partitions": dataset.partitions} if dataset.partitions else {})

@@ -10,6 +10,7 @@ from plakit.text.phrases import counted, listed, quoted, share
 if TYPE_CHECKING:
     from plakit.data import BaseDataset
     from plakit.model import Evaluation, Model
+    from plakit.workflows.folds import CrossValidation
 
 _MOST_CLASSES = 12  # a larger matrix does not fit across a terminal
 _WIDTH = 100  # of a terminal
@@ -28,6 +29,13 @@ def describe(
         lines = _aligned([head, *([f"({k + 1}) {r[0]}", *r[1:]] for k, r in enumerate(rows))])
     errors = f"{title}{share(result.errors, result.rows, noun)} wrong{ending}."
     return [errors, *remarks(result), *lines]
+
+
+def on_new_rows(test: "Evaluation | None", cv: "CrossValidation | None") -> list[str]:
+    lines = describe(test, "Test: ") if test else []
+    if cv:
+        lines += describe(cv, f"Cross-validation in {len(cv.folds):,} folds: ", " when held out")
+    return lines
 
 
 def remarks(result: "Evaluation") -> list[str]:
@@ -76,9 +84,15 @@ def _aligned(rows: list[list[str]]) -> list[str]:
     ]
 
 
-def shortcoming(model: "Model", dataset: "BaseDataset", **results: "Evaluation | None") -> str:
-    """That of the first result to show one, and its cure; or "". Keywords name the rows."""
-    for rows, result in results.items():
+def shortcoming(
+    model: "Model",
+    dataset: "BaseDataset",
+    training: "Evaluation | None" = None,
+    test: "Evaluation | None" = None,
+    cv: "Evaluation | None" = None,
+) -> str:
+    """That of the first of these rows to show one, and its cure; or nothing."""
+    for rows, result in {"training": training, "test": test, "held-out": cv}.items():
         if result and (faults := _faults(result, model.settings.class_weight is not None)):
             return f"On the {rows} rows, the model {faults}. {_cure(model, dataset, result)}"
     return ""

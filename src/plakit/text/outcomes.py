@@ -5,16 +5,15 @@ from typing import TYPE_CHECKING, cast
 from plakit.loops.sweep import MOST_REPEATS
 from plakit.support.doors import by_door, option
 from plakit.text.equations import score_equation, telling_words
-from plakit.text.phrases import counted, share
+from plakit.text.phrases import counted
 
 if TYPE_CHECKING:
     from plakit.data import BaseDataset
     from plakit.learn.fit import DecidedFit, Fit
     from plakit.learn.kernel_machine import KernelMachine
     from plakit.learn.settings import Settings
-    from plakit.model import Evaluation, Model
+    from plakit.model import Model
     from plakit.separability.decision import Decision
-    from plakit.workflows.folds import CrossValidation
 
 _MOST_CLASSES_SHOWN = 12
 
@@ -193,11 +192,3 @@ def bound(decision: "Decision | None") -> list[str]:
 
 def mixing(partitions: int) -> list[str]:
     return [f"A pass was one round of mixing over {partitions:,} partitions."] * (partitions > 1)
-
-
-def scores_on_new_rows(test: "Evaluation | None", cv: "CrossValidation | None") -> list[str]:
-    lines = [f"Test: {share(test.errors, test.rows, 'row')} wrong."] if test else []
-    if cv:
-        folds, wrong = counted(len(cv.folds), "fold"), share(cv.errors, cv.rows, "row")
-        lines.append(f"Cross-validation in {folds}: {wrong} wrong when held out.")
-    return lines

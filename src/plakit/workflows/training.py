@@ -24,9 +24,11 @@ from plakit.support import progress
 from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
+from plakit.text.evaluations import shortcoming
 from plakit.text.outcomes import warning_about
 from plakit.text.proofs import rounding_refusal
 from plakit.workflows.clusters import read_on_cluster
+from plakit.workflows.review import Review, review
 
 _INTERCEPT = ("fit_intercept", "intercept_scaling")
 
@@ -62,7 +64,10 @@ def train(
         training_job(data, algorithm, parameters, resume, cluster, partition_mb) as job,
     ):
         model = job.train()
-    if message := warning_about(model.fit, model.settings):
+        advice = ""
+        if model.fit.n_errors and model.fit.stop_reason != "interrupted":
+            advice = shortcoming(model, job.dataset, training=job.review(model).evaluation)
+    for message in filter(None, [warning_about(model.fit, model.settings), advice]):
         warnings.warn(message, stacklevel=2)
     return replace(model, fit=model.fit.without_data())
 
@@ -97,6 +102,9 @@ class TrainingJob:
             raise InputError(rounding_refusal(dataset.rounded_columns))
         classes = earlier.classes if earlier else dataset.encoding.label_values
         return Model(fit, settings, dataset.encoding, classes)
+
+    def review(self, model: Model) -> Review:
+        return review(model.fit, model.settings.ties, model.encoding, self.examples)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from plakit.text.equations import score_equation
 from plakit.text.phrases import counted
 from plakit.visual.history import History, Step
 from plakit.visual.report.markup import number
-from plakit.workflows.review import closeness
+from plakit.workflows.review import review
 
 _MOST_TERMS = 4  # in a score that is written out
 _MOST_COORDINATES = 5
@@ -84,9 +84,8 @@ class WorkedSteps:
             yield {"say": f"They went into the pocket at update {entered[-1]:,}, and stayed there."}
         if subject.is_linear and subject.n_vectors == 1:
             intercept, coef = subject.fit.plane
-            digits = closeness(
-                subject.fit, subject.encoding, LocalExamples(subject.X, subject.codes, 2)
-            ).digits
+            examples = LocalExamples(subject.X, subject.codes, 2)
+            digits = review(subject.fit, subject.settings.ties, subject.encoding, examples).digits
             score = score_equation(self._dataset, intercept[0], coef[0], digits, _MOST_TERMS)
             yield {"sum": [f"score = {score}"]}
 

@@ -16,6 +16,7 @@ from plakit.separability.decision import Decision
 from plakit.support import progress
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
+from plakit.text.evaluations import shortcoming
 from plakit.text.outcomes import boundary_note, choice_note, outcome
 from plakit.text.phrases import counted, listed
 from plakit.text.verdicts import explain
@@ -23,9 +24,10 @@ from plakit.visual.evidence import bounded, training_verdict
 from plakit.visual.history import History
 from plakit.visual.report.markup import number, paragraphs, tag, write_page
 from plakit.visual.report.payload import Fields
-from plakit.visual.report.sections import RunSections, still
+from plakit.visual.report.sections import RunSections, by_class, still
 from plakit.visual.subject import Subject
-from plakit.workflows.review import closeness
+from plakit.workflows.folds import CrossValidation
+from plakit.workflows.review import review
 from plakit.workflows.verdict import Verdict
 
 MOST_RUNS = 12  # one for each class; they share one budget of bytes, so more would each show little
@@ -33,9 +35,13 @@ _CHECK_RUN_WORK = 200_000_000  # multiply-adds for the run that illustrates a ve
 
 
 def write_training_report(
-    path: PathLike, model: Model, dataset: Dataset, test: Dataset | None = None
+    path: PathLike,
+    model: Model,
+    dataset: Dataset,
+    test: Dataset | None = None,
+    cv: CrossValidation | None = None,
 ) -> None:
-    """`model` was trained on `dataset`, with `trace=True`."""
+    """`model` was trained on `dataset`, with `trace=True`. `cv` is from `cross_validate`."""
     subject, fit = Subject.of(model, dataset), model.fit
     tested = None if test is None else Subject.of(model, test)
     several = len(fit.traces) > 1
@@ -63,14 +69,15 @@ def write_training_report(
 
     facts = {"updates": f"{fit.n_updates:,}", "passes": f"{fit.n_passes:,}"}
     facts["training rows wrong"] = f"{fit.n_errors:,} of {subject.n_rows:,}"
-    if test is not None:
-        result = model.evaluate(test)
-        wrong, rows = result.errors, result.rows
-        facts["test rows wrong"] = f"{wrong:,} of {rows:,} ({100 * wrong / rows:.3g}%)"
+    results = {"test": test and model.evaluate(test), "held-out": cv}
+    for rows, result in results.items():
+        if result:
+            rate = f"{100 * result.error_rate:.3g}%"
+            facts[f"{rows} rows wrong"] = f"{result.errors:,} of {result.rows:,} ({rate})"
     if "proof" in runs[0].data and not several:
         facts |= _bound_facts(runs[0].verdict)
     examples = LocalExamples(subject.X, subject.codes, len(subject.classes))
-    on_boundary = closeness(fit, model.encoding, examples).on_boundary if fit.n_errors else 0
+    training, on_boundary, _ = review(fit, model.settings.ties, model.encoding, examples)
     headline, *more = (
         outcome(fit, model.settings),
         *boundary_note(model, on_boundary),
@@ -80,11 +87,15 @@ def write_training_report(
         first, _, second = headline.partition(". ")
         headline, more = f"{first}.", [second, *more]
     opening = [_header(dataset, headline, " ".join(more), facts)]
+    if advice := shortcoming(model, dataset, training, *results.values()):
+        opening.append(tag("section.card.verdict", advice))
+    results = {"training": training if fit.n_errors else None} | results
+    closing = [by_class(rows, result) for rows, result in results.items() if result]
     overview = None
     if several:
         picture, overview = still(subject, dataset, 1500)
         opening.append(tag("section", tag("h2", "All the classes"), picture, id="overview"))
-    _write(path, dataset, opening, runs, parts, overview)
+    _write(path, dataset, opening, runs, parts, overview, closing)
 
 
 def write_check_report(path: PathLike, verdict: Verdict) -> None:
@@ -181,12 +192,13 @@ def _write(
     runs: Sequence[RunSections],
     parts: Sequence[list[Element]],
     overview: Fields | None = None,
+    closing: Sequence[Element] = (),
 ) -> None:
     if len(runs) > 1:
         tabs = [tag("button", dataset.classes[each.code], type="button") for each in runs]
         left_out = len(dataset.classes) - len(runs)
         more = tag("span.note", f"and {left_out:,} more, not shown") if left_out else None
         opening.append(tag("nav", tag("strong", "One class against the rest:"), *tabs, more))
-    body = tag("main", *opening, *(tag("article", *sections) for sections in parts))
+    body = tag("main", *opening, *(tag("article", *sections) for sections in parts), *closing)
     data = {"overview": overview, "runs": [run.data for run in runs]}
     write_page(path, f"plakit: {dataset.source}", body, data)

@@ -9,16 +9,18 @@ from numpy.typing import ArrayLike
 from plakit.core.ties import predicted_codes
 from plakit.data import Dataset
 from plakit.learn.blame import Blame
+from plakit.model import Evaluation
 from plakit.separability.decision import Decision
 from plakit.support.doors import by_door
-from plakit.text.phrases import counted
+from plakit.text import evaluations
+from plakit.text.phrases import counted, share
 from plakit.text.verdicts import explain, explain_blame, updates_allowed
 from plakit.visual import charts
 from plakit.visual.evidence import markable
 from plakit.visual.history import History
 from plakit.visual.report import listings, payload
 from plakit.visual.report.arithmetic import WorkedSteps
-from plakit.visual.report.markup import as_json, number, paragraphs, tag
+from plakit.visual.report.markup import as_json, number, paragraphs, table, tag
 from plakit.visual.scenes import SceneLayout
 from plakit.visual.subject import Subject
 
@@ -159,6 +161,21 @@ class RunSections:
             extra = {"predicted": [subject.classes[code] for code in codes]}
         listing = listings.row_table(subject, self.dataset, rows, extra)
         return [tag("section", tag("h2", heading), tag("div.card", *paragraphs(words), listing))]
+
+
+def by_class(rows: str, result: Evaluation) -> Element:
+    """The confusion matrix of the training, test or held-out `rows`."""
+    head, *body = evaluations.table(result)
+    words = [
+        f"{share(result.errors, result.rows, 'prediction')} wrong.",
+        *evaluations.remarks(result),
+    ]
+    note = (
+        "Recall is the share of a class's rows that are predicted right. "
+        "Precision is the share of its predictions that are right."
+    )
+    card = tag("div.card", tag("p", " ".join(words)), table(head, body), tag("p.note", note))
+    return tag("section.classes", tag("h2", f"The {rows} rows, by class"), card)
 
 
 def still(
