@@ -47,6 +47,12 @@ def test_the_summary_and_the_json(pla):
         "intercept": -7,
         "coef": [3],
         "test_rows": 4,
+        "baseline_errors": 2,
+        "test_baseline_errors": 2,
+        "confusion": [[2, 0], [0, 2]],
+        "precision": [1, 1],
+        "recall": [1, 1],
+        "unseen_labels": {},
         "test_errors": 0,
         "test_error_rate": 0,
     }

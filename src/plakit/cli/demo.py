@@ -40,7 +40,7 @@ def command(report: str, as_json: bool) -> None:
     model = job.train()
     write_training_report(report, model, dataset)
     if as_json:
-        terminal.say_json(fields(model, dataset))
+        terminal.say_json(fields(model, dataset, job.review(model).evaluation))
         return
     lines = [
         "Eighteen points in the plane, each labelled y = +1 or -1. Each gets x0 = 1, and w starts",
@@ -48,7 +48,7 @@ def command(report: str, as_json: bool) -> None:
         "",
         *_updates(model.fit.traces[0], dataset),
         "",
-        *summary(model, job),
+        *summary(model, job, job.review(model)),
         "",
         f"Open {report} in a browser to watch the line move.",
         "Next, try a file of your own: pla train DATA",

@@ -166,8 +166,8 @@ def fields(
     model: "Model",
     dataset: "BaseDataset",
     training: "Evaluation",
-    test: "Evaluation | None",
-    cv: "CrossValidation | None",
+    test: "Evaluation | None" = None,
+    cv: "CrossValidation | None" = None,
 ) -> dict[str, object]:
     """For --json. The intercept and coefficients apply to the file's own units."""
     from plakit.learn.fit import separable

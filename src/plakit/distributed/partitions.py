@@ -133,7 +133,7 @@ def _name(function: Callable[..., object]) -> str:
     """A task's name, from the innermost function. The scheduler estimates durations by name."""
     while isinstance(function, partial):
         function = next(filter(callable, function.args), function.func)
-    return "plakit_" + function.__name__.strip("_<>")
+    return "plakit_" + getattr(function, "__name__", type(function).__name__).strip("_<>")
 
 
 @dataclass(frozen=True, repr=False)

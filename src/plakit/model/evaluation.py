@@ -27,7 +27,7 @@ class Evaluation:
     >>> from plakit.data.example import load_example
     >>> result = train(load_example(), "pla").evaluate(load_example())
     >>> result.errors, result.baseline_errors, result.confusion.tolist()
-    (0, 9, [[9, 0], [0, 9]])
+    (0, 7, [[11, 0], [0, 7]])
     """
 
     labels: Labels

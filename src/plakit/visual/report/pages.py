@@ -69,7 +69,7 @@ def write_training_report(
 
     facts = {"updates": f"{fit.n_updates:,}", "passes": f"{fit.n_passes:,}"}
     facts["training rows wrong"] = f"{fit.n_errors:,} of {subject.n_rows:,}"
-    results = {"test": test and model.evaluate(test), "held-out": cv}
+    results = {"test": model.evaluate(test) if test else None, "held-out": cv}
     for rows, result in results.items():
         if result:
             rate = f"{100 * result.error_rate:.3g}%"
