@@ -44,7 +44,7 @@ def plot_experiment(
     Args:
         ax: three axes, or one for the histogram alone.
         measure: by default the updates, or an error rate if most runs spent the same budget.
-        curves: how many runs to repeat and overlay: by default 20, or 3 under "auto".
+        curves: how many runs to repeat and overlay: by default 20, or 3 under "auto" or "fewest".
     """
     measure = measure or _default_measure(experiment)
     known = [name for name, values in experiment.columns.items() if np.isfinite(values).any()]
