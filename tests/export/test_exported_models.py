@@ -193,6 +193,15 @@ def test_sql_reads_columns_of_text_and_gives_no_label_for_a_word():
         query(cells[["grade"]])
 
 
+@pytest.mark.parametrize(("labels", "none"), [(["a", "b", "c"], ""), ([0, 1], -(2**63))])
+def test_a_gap_that_cannot_be_filled_gets_no_label(labels, none):
+    model = Perceptron().fit(np.eye(len(labels)), labels).to_model()
+    rows = numbers(np.eye(len(labels)))
+    rows.loc[0] = np.nan
+    assert in_onnx(model, rows)[0] == [none, *labels[1:]]
+    assert in_sqlite(model, rows)[0] == [None, *labels[1:]]
+
+
 def test_sqlite_reads_every_float_exactly():
     values = np.random.default_rng(9).integers(0, 2**64, 3000, np.uint64).view(float)
     with closing(sqlite3.connect(":memory:")) as db:

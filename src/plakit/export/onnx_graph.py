@@ -27,18 +27,12 @@ def write_onnx(path: PathLike, formula: Formula) -> None:
     graph = _Graph(formula.encoding.schema.names or [])
     values = _features(graph, formula)
     scores = graph.op("Add", _ordered_dot(graph, values, formula.coef), formula.intercept)
+    prediction, label_type = _prediction(graph, scores, formula)
+    graph.output("prediction", prediction, label_type)
     if len(formula.intercept) == 1:
-        scores = graph.op("Squeeze", scores, [1])
-        is_second = graph.op("GreaterOrEqual" if formula.last_wins_ties else "Greater", scores, 0.0)
-        codes = graph.op("Cast", is_second, to=_element_type(np.int64))
+        graph.output("scores", graph.op("Squeeze", scores, [1]), float)
     else:
-        last = int(formula.last_wins_ties)
-        codes = graph.op("ArgMax", scores, axis=1, keepdims=0, select_last_index=last)
-    labels = np.array(formula.labels)
-    if labels.dtype.kind not in "bif":
-        labels = np.array([str(label) for label in formula.labels], object)
-    graph.output("prediction", graph.op("Gather", labels, codes), labels.dtype)
-    graph.output("scores", scores, float, *[len(labels)] * (len(labels) > 2))
+        graph.output("scores", scores, float, len(formula.intercept))
     model = helper.make_model(
         helper.make_graph(graph.nodes, "plakit", graph.inputs, graph.outputs, graph.constants),
         opset_imports=[helper.make_opsetid(*opset) for opset in _OPSETS.items()],
@@ -165,6 +159,22 @@ def _features(graph: _Graph, formula: Formula) -> str:
         length = graph.op("Sqrt", graph.op("Transpose", squares))
         values = graph.op("Div", values, graph.op("Max", length, np.finfo(float).tiny))
     return values
+
+
+def _prediction(graph: _Graph, scores: str, formula: Formula) -> tuple[str, np.dtype]:
+    """Each row's label, and its type. A row whose score is NaN gets a value that is no label."""
+    first = graph.op("Gather", scores, 0, axis=1)
+    if len(formula.intercept) == 1:  # the first of two classes scores 0
+        scores = graph.op("Pad", scores, [0, 1, 0, 0])
+    last = int(formula.last_wins_ties)
+    codes = graph.op("ArgMax", scores, axis=1, keepdims=0, select_last_index=last)
+    kind = np.array(formula.labels).dtype.kind
+    if kind in "bif":
+        labels = np.array([*formula.labels, np.nan if kind == "f" else -(2**63)])
+    else:
+        labels = np.array([*map(str, formula.labels), ""], object)
+    codes = graph.op("Where", graph.op("Equal", first, first), codes, len(labels) - 1)
+    return graph.op("Gather", labels, codes), labels.dtype
 
 
 def _ordered_dot(graph: _Graph, values: str, coef: np.ndarray) -> str:
