@@ -232,3 +232,15 @@ def test_suspects_are_the_changed_labels(pla):
     assert find_suspects("d.csv").rows.tolist() == find_suspects(X, y).rows.tolist() == rows
     assert find_suspects(X, y).suggested.tolist() == (11 - y[rows]).tolist()
     assert "--suspects" in pla("check", "d.csv", "--blame", "--effort", 0.01).stdout
+
+
+@pytest.mark.parametrize(("rows", "wild"), [(60, 1), (1000, 5), (50_000, 1)])
+def test_a_few_wild_values_do_not_hide_their_column(rows, wild):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((rows + 2000, 3))
+    y = X[:, 0] + 0.3 * rng.standard_normal(len(X)) > 0
+    clean = AutoPerceptron().fit(X[:rows], y[:rows]).score(X[rows:], y[rows:])
+    X[:wild, 0] = 999_999
+    model = AutoPerceptron().fit(X[:rows], y[:rows])
+    assert model.score(X[rows:], y[rows:]) > clean - 0.03
+    assert model.predict_proba([[2, 0, 0]])[0, 1] > 0.9

@@ -69,4 +69,5 @@ class Folds:
 def typical(scores: np.ndarray) -> float:
     """The size of a model's scores, by which those of different runs can be compared."""
     spread = scores if scores.shape[1] == 1 else scores - scores.mean(axis=1, keepdims=True)
-    return float(np.abs(spread).mean()) or 1.0
+    sizes = np.sort(np.abs(spread).mean(axis=1))
+    return float(sizes[: len(sizes) - len(sizes) // 20].mean()) or 1.0  # less any wild rows

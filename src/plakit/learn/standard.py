@@ -13,6 +13,8 @@ from plakit.learn.hyperplanes import Linear
 _SPARSE_SHARE = 0.1
 _SAMPLE_ROWS = 20_000  # or 20 for each weight, if that is more
 _SAMPLE_ENTRIES = 1 << 23  # 64 MB
+_WILD = 10  # deviations from the mean. At most one value in a hundred can lie further out.
+_NONE = 1e-28  # a variance that rounding alone could give, in a column that spans 2
 
 
 def row_entries(backend: Backend) -> float:
@@ -33,7 +35,7 @@ def sample_of(backend: Backend) -> tuple[Problem, bool]:
 
 @dataclass(frozen=True)
 class Standardiser:
-    """It maps a row x to (x[columns] - centre) / scale."""
+    """It maps a row x to (x[columns] - centre) / scale, with wild values cut back."""
 
     width: int
     columns: np.ndarray  # the others are constant, and get no weight
@@ -63,15 +65,25 @@ class Standardiser:
         filled = total(values != 0)
         absent = n - filled if sparse else 0
         zero, units = -low / half, values / half[where] - (low / half)[where]
-        mean = (total(units) + absent * zero) / n
-        variance = (total(np.square(units - mean[where])) + absent * (zero - mean) ** 2) / n
+
+        def moments(kept: np.ndarray) -> np.ndarray:
+            count = total(kept) + absent
+            mean = (total(units * kept) + absent * zero) / count
+            squares = total(np.square(units - mean[where]) * kept) + absent * (zero - mean) ** 2
+            return np.array([mean, squares / count])
+
+        mean, variance = whole = moments(np.ones(values.shape, bool))
+        # One 999999 among ages would shrink all the others to nothing, so they set the scale.
+        tame = np.square(units - mean[where]) <= min(_WILD**2, n / 2) * variance[where]
+        if not tame.all():
+            rest = moments(tame)
+            mean, variance = np.where((rest[1] > _NONE) & (25 * rest[1] < variance), rest, whole)
         # A rare value would be magnified until it drowned the other columns. So a column that is
         # mostly 0 is scaled as if a quarter of its rows had a value, and one of two values to +-1.
         rare = 4 * filled < n
         variance[rare] *= n / np.maximum(4 * filled[rare], 1)
         variance[total((values != low[where]) & (values != high[where])) == 0] = 1
-        # No deviation of all the rows is below this floor, whatever the sample missed.
-        scale = half * np.sqrt(np.maximum(variance, 2 / backend.shape[0]))
+        scale = half * np.sqrt(np.where(variance > _NONE, variance, 1))
         centred = has_intercept & (2 * filled > n if sparse else filled >= 0)
         return cls(backend.shape[1], columns, (low + half * mean) * centred, scale, sparse)
 
@@ -79,11 +91,11 @@ class Standardiser:
         X = _stored(_columns(problem.X, self.columns), self.sparse)
         if not is_sparse(X):
             X = X - self.centre
-            return problem.with_rows(np.divide(X, self.scale, out=X))
+            return problem.with_rows(np.divide(X, self.scale, out=X).clip(-_WILD, _WILD, out=X))
         from scipy.sparse import csr_array
 
         shifted = X - csr_array(np.ones((X.shape[0], 1))) @ csr_array(self.centre[None])
-        shifted.data /= self.scale[shifted.indices]
+        shifted.data = (shifted.data / self.scale[shifted.indices]).clip(-_WILD, _WILD)
         return problem.with_rows(as_matrix(shifted))
 
     def restore(self, plane: Linear) -> Linear:
