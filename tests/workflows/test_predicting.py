@@ -56,6 +56,10 @@ def test_other_formats(pla):
     Path("parts/1.csv").write_text("id,width,mass\nA,1,9\n")
     Path("parts/2.csv").write_text("width,mass,id\n9,1,B\n")
     assert predict("m.json", "parts", keep="id").kept_columns == {"id": ["A", "B"]}
+    Path("y.txt").write_text("no\n")
+    assert predict("m.json", "parts/1.csv", keep=1, labels="y.txt").kept_columns == {"id": ["A"]}
+    copied = predict("m.json", "a.csv", keep="label,mass").kept_columns
+    assert copied == {"label": ["no", "no", "yes", "yes"], "mass": [*"9812"]}
     Path("b.svm").write_text("no 1:1 2:9\n")
     assert "no columns for --keep" in pla("predict", "m.json", "b.svm", "--keep", 1).stderr
     assert "no column 'ID2'" in pla("predict", "m.json", "a.csv", "--keep", "ID2").stderr
@@ -91,3 +95,18 @@ def test_probabilities(pla):
     refused = pla("predict", "m.json", "a.csv", "--probabilities", "--out", "q.csv")
     assert refused.exit_code == 2 and "no probabilities" in refused.stderr
     assert not Path("q.csv").exists()
+
+
+def test_titanic(pla, public_data):
+    test = public_data / "tables/titanic_test.csv"
+    pla(
+        "train",
+        public_data / "tables/titanic_train.csv",
+        "--label",
+        "Survived",
+        "--model",
+        "t.json",
+    )
+    pla("predict", "t.json", test, "--keep", "PassengerId", "--out", "p.csv")
+    ids, labels = zip(*rows_of("p.csv"), strict=True)
+    assert list(ids) == [row[0] for row in rows_of(test)] and set(labels[1:]) == {"0", "1"}

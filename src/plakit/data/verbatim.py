@@ -23,7 +23,9 @@ def columns_as_written(plan: Reading, keep: ColumnSpec) -> dict[str, list[str]]:
         names = display_names(file.names or [""] * file.width)
         columns = [*dict.fromkeys(chain(*find_columns(keep, "keep", names, file.width)))]
         copies = copies or {names[column]: [] for column in columns}
-        for job in file.jobs(Request([], columns, None, range(len(columns))), part.span):
-            for cells, (codes, values) in zip(copies.values(), job.parse().words, strict=True):
+        # The label is asked for and then ignored, since a file joined to its labels requires that.
+        request = Request([], columns, part.request.label, range(len(columns)))
+        for job in file.jobs(request, part.span):
+            for cells, (codes, values) in zip(copies.values(), job.parse().words, strict=False):
                 cells += map(values.__getitem__, codes.tolist())
     return copies
