@@ -56,7 +56,7 @@ def test_other_formats(pla):
     Path("parts/1.csv").write_text("id,width,mass\nA,1,9\n")
     Path("parts/2.csv").write_text("width,mass,id\n9,1,B\n")
     assert predict("m.json", "parts", keep="id").kept_columns == {"id": ["A", "B"]}
-    Path("y.txt").write_text("no\n")
+    Path("y.txt").write_text("label\nno\n")
     assert predict("m.json", "parts/1.csv", keep=1, labels="y.txt").kept_columns == {"id": ["A"]}
     copied = predict("m.json", "a.csv", keep="label,mass").kept_columns
     assert copied == {"label": ["no", "no", "yes", "yes"], "mass": [*"9812"]}
@@ -98,15 +98,8 @@ def test_probabilities(pla):
 
 
 def test_titanic(pla, public_data):
-    test = public_data / "tables/titanic_test.csv"
-    pla(
-        "train",
-        public_data / "tables/titanic_train.csv",
-        "--label",
-        "Survived",
-        "--model",
-        "t.json",
-    )
+    known, test = (public_data / f"tables/titanic_{part}.csv" for part in ("train", "test"))
+    train(known, label="Survived", features="Pclass,Sex,Age,Fare", missing="mean").save("t.json")
     pla("predict", "t.json", test, "--keep", "PassengerId", "--out", "p.csv")
     ids, labels = zip(*rows_of("p.csv"), strict=True)
     assert list(ids) == [row[0] for row in rows_of(test)] and set(labels[1:]) == {"0", "1"}

@@ -53,7 +53,12 @@ class PartitionFile(_Joined):
             [j for j in columns if j not in self.values]
             for columns in (request.numeric, request.as_text)
         )
-        own = Request(numeric, text if numeric or text else [0], None)  # one, to count the rows
+        free = [
+            text.index(j)
+            for k, j in enumerate(request.text)
+            if k in request.sentences and j in text
+        ]
+        own = Request(numeric, text if numeric or text else [0], None, free)  # [0] counts the rows
         for job in self.inner.jobs(own, span):
             yield Job(partial(self._widened, job, own, request), job.size)
 
