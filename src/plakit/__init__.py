@@ -14,7 +14,7 @@ _ROOMS = {
     "export.csv_files": "write_trace",
     "learn.blame": "Blame",
     "model": "Evaluation Model load_model",
-    "support.errors": "InputError",
+    "support.errors": "InputError ReadingWarning",
     "visual": "plot_boundary plot_errors plot_experiment plot_proof plot_steps save_animation",
     "visual.report": "write_check_report write_training_report",
     "workflows.checking": "check_separability",
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from plakit.learn.blame import Blame as Blame
     from plakit.model import *  # noqa: F403
     from plakit.support.errors import InputError as InputError
+    from plakit.support.errors import ReadingWarning as ReadingWarning
     from plakit.visual import *  # noqa: F403
     from plakit.visual.report import *  # noqa: F403
     from plakit.workflows.checking import check_separability as check_separability

@@ -31,7 +31,11 @@ def test_the_summary_and_the_json(pla):
     assert result.exit_code == 0
     assert "converged after 25 updates" in result.stdout
     assert "Predict yes rather than no where\n  -7 + 3*age > 0" in result.stdout
-    assert json.loads(pla("train", "a.csv", "--json", "--test", "a.csv").stdout) == {
+    fields = json.loads(pla("train", "a.csv", "--json", "--test", "a.csv").stdout)
+    assert [note[:11] for note in fields.pop("notes")] == ["Read 4 rows"] * 2
+    assert fields == {
+        "label": "label",
+        "left_out": [],
         "rows": 4,
         "features": 1,
         "classes": ["no", "yes"],
@@ -157,7 +161,7 @@ def test_cross_validation_scores_rows_that_the_model_did_not_see(pla):
     [
         ("", [], "data.csv"),
         ("1,2,1\n3,4,1\n", [], "label"),
-        ("1,2,0\n3,nan,1\n5,6,1\n", [], "line 2"),
+        ("1,2,0\n3,inf,1\n5,6,1\n", [], "line 2"),
         ("1,2,0\n3,4,1\n5,6,1\n7,8,9,1\n", [], "line 4"),
         ("1e200,0\n2e200,1\n", ["--algorithm", "pla"], "overflow"),
         (A, ["--margin", 1], "--margin needs --algorithm pla or --algorithm averaged"),
@@ -249,7 +253,7 @@ def test_a_row_of_totals_is_not_a_class(pla):
 def test_doubtful_features_are_pointed_out_beside_json_too(pla):
     rows = "".join(f"{840000 + k * k},{k / 7},{k % 3 > 0:d},{k % 2}\n" for k in range(30))
     notes = pla("train", write("ids.csv", rows), "--algorithm", "pocket", "--json").stderr
-    assert "Column 1 looks like ids" in notes
+    assert "Left out column 1, whose values identify rows" in notes
     assert "Column 3 has the same values as the label" in notes
 
 
@@ -258,7 +262,10 @@ def test_a_row_number_with_a_gap_does_not_separate_a_sorted_file(pla, header):
     numbers = [k for k in range(1, 21) if k != 5]
     first = [f"{place}," * header.startswith(",") for place in range(len(numbers))]
     rows = (f"{a}{k},{k * 7 % 5 / 2},{k // 11}\n" for a, k in zip(first, numbers, strict=True))
-    fields = json.loads(pla("check", write("gap.csv", header + "".join(rows)), "--json").stdout)
+    result = pla("check", write("gap.csv", header + "".join(rows)), "--json")
+    if not header:  # nothing shows what the column is, so the second command leaves it out
+        result = pla(*result.stderr.splitlines()[-1].split()[1:])
+    fields = json.loads(result.stdout)
     assert (fields["features"], fields["separable"]) == (1, False)
 
 

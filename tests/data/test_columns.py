@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from plakit import InputError
+from plakit import InputError, ReadingWarning
 from plakit.data import limits
 
 
@@ -29,7 +29,7 @@ def test_the_named_column_is_the_label(read, name):
 def test_y_may_be_a_coordinate(read):
     assert read(table(x=REAL[0], y=REAL[1], colour=BINARY)).label_name == "colour"
     assert read(table(x=BINARY, y=OTHER, label=BINARY, z=OTHER)).label_name == "label"
-    with pytest.raises(InputError, match="candidates are column 'y' and column 'colour'"):
+    with pytest.raises(InputError, match="are:\n    column 'y': '0' and '1'\n    column 'colour'"):
         read(table(x=BINARY, y=OTHER, colour=BINARY))
 
 
@@ -41,7 +41,7 @@ def test_the_one_column_that_can_be_the_label(read):
 
 
 def test_several_candidates_or_none(read):
-    with pytest.raises(InputError, match=r"candidates are column 'a' and column 'b'.*label="):
+    with pytest.raises(InputError, match=r"(?s)label=.*column 'a': '0' and '1'.*column 'b'"):
         read(table(a=BINARY, b=OTHER, c=REAL[0]))
     with pytest.raises(InputError, match="Nor does any other"):
         read(table(a=REAL[0], b=REAL[1]))
@@ -146,11 +146,11 @@ def test_many_categories_make_a_sparse_matrix(read):
         ["3 May 2024 10:15"] * 20,
     ],
 )
-def test_free_text_and_dates_are_refused(read, cells):
+def test_names_and_dates_are_left_out(read, cells):
     text = table(a=REAL[0], note=cells, label=BINARY)
-    with pytest.raises(InputError, match=r"column 'note'.*ignore=2"):
-        read(text)
-    assert read(text, ignore=2).feature_names == ["a"]
+    with pytest.warns(ReadingWarning, match="Left out column 'note'"):
+        assert read(text).feature_names == ["a"]
+    assert read(text, categorical="note").n_features == 1 + len(set(cells))
 
 
 GAPS = "a,b,label\n1,2,x\n\n3,,y\n?,4,x\nNA,nan,y\n5,9,y\n"
@@ -158,19 +158,22 @@ GAPS = "a,b,label\n1,2,x\n\n3,,y\n?,4,x\nNA,nan,y\n5,9,y\n"
 
 @pytest.mark.usefixtures("any_parser")
 def test_missing_values(read):
-    with pytest.raises(InputError, match=r"line 4, column 'b'.*first of 4.*or missing='mean'"):
-        read(GAPS)
+    with pytest.raises(InputError, match=r"line 4, column 'b'.*first of 4.*missing='mean'"):
+        read(GAPS, missing="error")
     dropped = read(GAPS, missing="drop")
     assert (dropped.X.tolist(), dropped.lines.tolist()) == ([[1, 2], [5, 9]], [2, 7])
     assert "Left out 3 rows with missing values." in dropped.describe()[1]
-    assert read(GAPS, missing="mean").X.tolist() == [[1, 2], [3, 5], [3, 4], [3, 5], [5, 9]]
+    assert read(GAPS).X.tolist() == [[1, 2], [3, 5], [3, 4], [3, 5], [5, 9]]
 
 
 @pytest.mark.usefixtures("any_parser")
 def test_missing_labels(read):
     text = "a,label\n1,EU\n2,NA\n3,EU\n4,NA\n5,AS\n"
     with pytest.raises(InputError, match="line 3, column 'label': the label is missing"):
-        read(text, missing="mean")
+        read(text, missing="error")
+    with pytest.warns(ReadingWarning, match="2 rows with no label. If 'NA' is a value"):
+        assert read(text).classes == ["AS", "EU"]
+    assert read(text, not_missing="NA").classes == ["AS", "EU", "NA"]
     assert read(text, missing="drop").classes == ["AS", "EU"]
     assert read(text, classes="EU,NA").y.tolist() == ["EU", "NA", "EU", "NA"]
     assert read("a,label\n1,0\n2,\n3,1\n", missing="drop").lines.tolist() == [2, 4]
@@ -200,8 +203,9 @@ def test_positive_and_classes(read):
 def test_limits_on_categories_and_classes(read, monkeypatch):
     monkeypatch.setattr(limits, "CATEGORIES", 3)
     monkeypatch.setattr(limits, "CLASSES", 3)
-    with pytest.raises(InputError, match="line 5, column 'a': more than 3 different values"):
-        read(table(a=list("pqrs") * 5, label=BINARY))
+    with pytest.raises(InputError, match="column 'a': more than 3 different values"):
+        read(table(a=list("pqrst") * 4, label=BINARY), categorical="a")
+    assert read(table(a=list("pqrst") * 4, b=REAL[0], label=BINARY)).left_out == ["a"]
     with pytest.raises(InputError, match="line 5, column 'label': more than 3 different values"):
         read(table(a=REAL[0], label=list("pqrs") * 5))
 

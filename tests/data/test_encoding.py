@@ -137,12 +137,11 @@ def test_a_test_file_with_the_wrong_columns(read, write):
         "a,b,c\n1,2,3\n4,,6\n": "line 3, column 'b': a value is missing",
     }.items():
         with pytest.raises(InputError, match=message):
-            encoding.read(write(text))
+            encoding.read(write(text), missing="error")
     for rows in [
         np.ones((2, 5)),
         np.ones(3),
         sparse.eye_array(2),
-        [[1, 2, np.nan]],
         [[1, 2, np.inf]],
         [[1, 2, "x"]],
         [[1, 2, 3], [1]],

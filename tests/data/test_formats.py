@@ -52,7 +52,7 @@ class TestLibsvm:
     )
     def test_faults(self, read, row, message):
         with pytest.raises(InputError, match="line 4") as refusal:
-            read(f"1 1:1 2:1\n\n-1 1:2 3:1\n{row}\n")
+            read(f"1 1:1 2:1\n\n-1 1:2 3:1\n{row}\n", missing="error")
         assert message in str(refusal.value)
 
     def test_columns_and_gaps(self, read):
@@ -142,7 +142,7 @@ def test_parquet(write, no_memory, monkeypatch, staged):
     )
     frame.to_parquet(write("", "data.parquet"), row_group_size=3)
     with pytest.raises(InputError, match="row 2, column 'n': a value is missing"):
-        read_dataset("data.parquet")
+        read_dataset("data.parquet", missing="error")
     dataset = read_dataset("data.parquet", missing="mean")
     assert dataset.feature_names == ["a", "n", "zone=7", "zone=8", "zone=missing"]
     assert dataset.X[:, :2].tolist() == [[float(np.float32(0.1)), 1], [2, 3], [3, 3], [4, 5]]

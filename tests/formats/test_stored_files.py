@@ -9,6 +9,8 @@ import pytest
 from plakit import load_model
 
 VERSION_1 = Path(__file__).parent / "version-1"
+# Version 1 chose other roles for these files than today's rules do.
+READ_DIFFERENTLY = ["doses", "customers", "letters", "bare"]
 
 
 @pytest.mark.parametrize(
@@ -20,6 +22,7 @@ VERSION_1 = Path(__file__).parent / "version-1"
         ("averaged", "sparse.svm"),
         ("kernel", "pumps.csv"),
         ("voted", "sparse.svm"),
+        *((name, f"{name}.csv") for name in READ_DIFFERENTLY),
     ],
 )
 def test_a_model_scores_as_it_did(pla, name, data):
@@ -36,7 +39,7 @@ def test_a_mean_can_still_be_trained_further():
     assert model.partial_fit([[1, 0, 2]], ["a"]).fit.states[0].visits == visits + 1 > 6
 
 
-@pytest.mark.parametrize("name", ["pumps", "trial", "seeds"])
+@pytest.mark.parametrize("name", ["pumps", "trial", "seeds", *READ_DIFFERENTLY])
 def test_a_certificate_verifies(pla, name):
     result = pla("verify", VERSION_1 / f"certificate-{name}.json", VERSION_1 / f"{name}.csv")
     assert result.exit_code == 0, result.output

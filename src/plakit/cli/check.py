@@ -82,7 +82,7 @@ def command(
         raise click.UsageError("--effort and --work-limit take positive numbers.")
     check_outputs([certificate, report_file], input_files(path))
     check_cluster(cluster, {"--blame": blame, "--report": report_file})
-    plan = plan_reading(path, **data)
+    plan = plan_reading(path, **{"missing": "error"} | data)
     until_done = click.get_current_context().with_resource
     dataset = until_done(read_on_cluster(plan, **cluster)) if cluster else plan.read()
     verdict = check_dataset(dataset, work_limit or WORK_LIMIT)
@@ -98,7 +98,7 @@ def command(
         terminal.say(result)
     else:
         terminal.tell_reading(verdict.dataset, as_json)
-        terminal.say_json(result)
+        terminal.say_json(result, verdict.dataset)
         notes += unused_scale(verdict.dataset)
     for note in notes:
         terminal.warn(note)

@@ -1,5 +1,7 @@
 """The options that say how to read data. They are the same on every command."""
 
+import os
+import shlex
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
@@ -7,6 +9,8 @@ from typing import Any, cast
 import click
 from click import Option
 
+from plakit.cli import terminal
+from plakit.support.doors import flag
 from plakit.support.file_formats import FORMATS
 
 Command = Callable[..., Any]
@@ -58,6 +62,11 @@ def _columns(flag: str, text: str) -> Option:
     return Option([flag], multiple=True, metavar="COLUMNS", help=text)
 
 
+_MISSING = Option(
+    ["--missing"],
+    type=click.Choice(["mean", "drop", "error"]),
+    help="Fill a gap with the column's training mean, leave out its row, or stop.",
+)
 _ROLES = {
     "label": Option(
         ["--label"], metavar="COLUMN", help="The class column: a name, or a position from 1."
@@ -68,10 +77,12 @@ _ROLES = {
     "text": _columns("--text", "Columns of sentences, whose words become features."),
     "positive": Option(["--positive"], metavar="LABEL", help="Learn this class against the rest."),
     "classes": Option(["--classes"], metavar="A,B", help="Keep only the rows of these classes."),
-    "missing": Option(
-        ["--missing"],
-        type=click.Choice(["drop", "mean"]),
-        help="Drop rows with a missing value, or fill in the column's mean.",
+    "missing": _MISSING,
+    "not_missing": Option(
+        ["--not-missing"], metavar="WORDS", help="Words such as NA that are values, and not gaps."
+    ),
+    "match_case": Option(
+        ["--match-case/--no-match-case"], default=None, help="Whether A and a are two classes."
     ),
     "scale": Option(
         ["--scale"],
@@ -95,6 +106,7 @@ format_options = option_group("data", **_FORMAT)
 test_labels_option = click.option(
     "--test-labels", metavar="FILE", help="A second file, with the label of each test row."
 )
+prediction_options = option_group("data", missing=_MISSING, **_FORMAT)
 
 
 def data_options(command: Command) -> Command:
@@ -106,9 +118,45 @@ def data_options(command: Command) -> Command:
             if data.get("x0"):
                 raise click.UsageError("--no-intercept means --x0 0. Give one or the other.")
             data["x0"] = 0.0
-        return command(*arguments, data=data, **given)
+        return _settling_problems(lambda data: command(*arguments, data=data, **given), data)
 
     return option_group("data", **_ROLES, **_FORMAT)(with_x0)
+
+
+def _settling_problems(run: Callable[[dict[str, Any]], Any], data: dict[str, Any]) -> Any:
+    """In a terminal, ask what the file leaves open. Otherwise give the command that will work."""
+    from plakit.data.problems import TableError, with_fix
+
+    words = list(click.get_current_context().meta[terminal.TYPED_WORDS])
+    while True:
+        try:
+            return run(dict(data))
+        except TableError as error:
+            asked = next((problem for problem in error.problems if problem.answers), None)
+            if not (asked and error.can_be_reread and terminal.can_ask()):
+                if error.retry and error.fix:
+                    error.retry = _command_line(words, error.fix)
+                raise
+            fix = asked.answers[terminal.ask(asked.text.partition("\n")[0], list(asked.answers))]
+            data, words = with_fix(data, fix), _with_flags(words, fix)
+            terminal.warn(f"Next time: {_command_line(words, {})}")
+
+
+def _with_flags(words: list[str], fix: dict[str, Any]) -> list[str]:
+    more = []
+    for name, value in fix.items():
+        values = [",".join(value)] if name == "classes" else value
+        for each in values if isinstance(values, list) else [values]:
+            more += [flag(name), str(each)]
+    end = words.index("--") if "--" in words else len(words)
+    return [*words[:end], *more, *words[end:]]
+
+
+def _command_line(words: list[str], fix: dict[str, Any]) -> str:
+    from subprocess import list2cmdline
+
+    join = list2cmdline if os.name == "nt" else shlex.join
+    return join(["pla", *_with_flags(words, fix)])
 
 
 def format_part(data: dict[str, Any]) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def command(report: str, as_json: bool) -> None:
     model = job.train()
     write_training_report(report, model, dataset)
     if as_json:
-        terminal.say_json(fields(model, dataset, job.review(model).evaluation))
+        terminal.say_json(fields(model, dataset, job.review(model).evaluation), dataset)
         return
     lines = [
         "Eighteen points in the plane, each labelled y = +1 or -1. Each gets x0 = 1, and w starts",

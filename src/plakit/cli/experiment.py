@@ -81,7 +81,7 @@ def command(
     if out:
         experiment.to_csv(out)
     if as_json:
-        terminal.say_json(experiment.summary())
+        terminal.say_json(experiment.summary(), given.get("X"), given.get("test"))
         for note in cut_off_note(experiment):
             terminal.warn(note)
     else:

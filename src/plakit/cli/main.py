@@ -67,6 +67,10 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         return import_module(f"plakit.cli.{name}").command if name in COMMANDS else None
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[terminal.TYPED_WORDS] = list(args)
+        return super().parse_args(ctx, args)
+
     def make_context(self, *arguments: Any, **options: Any) -> click.Context:
         with _exit_statuses():  # --help and --version print in here
             return super().make_context(*arguments, **options)

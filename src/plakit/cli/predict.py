@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from plakit.cli import terminal
-from plakit.cli.data_options import format_options, input_files
+from plakit.cli.data_options import input_files, prediction_options
 from plakit.cli.outputs import (
     CSV_OUTPUT,
     check_outputs,
@@ -35,7 +35,7 @@ class _Terminal(io.StringIO):
 @click.option("--probabilities", is_flag=True, help="Add the probability of each class.")
 @click.option("--lines", is_flag=True, help="Add each row's line in DATA.")
 @json_option
-@format_options
+@prediction_options
 def command(
     model_file: str,
     source: str,
@@ -71,7 +71,7 @@ def command(
     rows, tell = dataset.n_rows, terminal.say if out and not as_json else terminal.warn
     if as_json:
         terminal.tell_reading(dataset, as_json)
-        terminal.say_json(fields(predictions, with_rows=not out))
+        terminal.say_json(fields(predictions, with_rows=not out), dataset)
     else:
         tell("\n".join(dataset.describe()))
         if out:

@@ -28,6 +28,8 @@ PIPE_CLOSED = 141  # what a shell reports for any program whose reader, such as 
 # Control and direction characters in users' text would act on the terminal.
 _ACTIVE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
+TYPED_WORDS = "plakit.typed_words"  # where click's context keeps the command line
+
 _lost_results: list[OSError] = []
 
 
@@ -79,7 +81,27 @@ def warn(text: str) -> None:
         click.echo(inert(text), err=True)
 
 
-def say_json(fields: Mapping[str, object]) -> None:
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def ask(question: str, answers: list[str]) -> str:
+    warn("\n".join([question, *(f"  {n}. {answer}" for n, answer in enumerate(answers, 1))]))
+    numbers = [str(n) for n in range(1, len(answers) + 1)]
+    while True:
+        click.echo(f"Which one (1-{len(answers)})? ", nl=False, err=True)
+        if not (line := sys.stdin.readline()):
+            raise KeyboardInterrupt
+        if line.strip() in numbers:
+            return answers[int(line) - 1]
+
+
+def say_json(fields: Mapping[str, object], *read: "BaseDataset | None") -> None:
+    """`read` is the data that the command read: the main file, and then any test file."""
+    if datasets := [dataset for dataset in read if dataset is not None]:
+        notes = [note for dataset in datasets for note in dataset.notes]
+        main = datasets[0]
+        fields = {**fields, "label": main.label_column, "left_out": main.left_out, "notes": notes}
     with tolerating_failure(sys.stdout):
         click.echo(json.dumps(fields, allow_nan=False))
 

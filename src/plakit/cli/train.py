@@ -112,7 +112,7 @@ def command(
         review = job.review(model)
         results = review.evaluation, tested, validation
         if as_json:
-            terminal.say_json(fields(model, dataset, *results))
+            terminal.say_json(fields(model, dataset, *results), dataset, test)
         else:
             terminal.say("\n".join(summary(model, job, review) + on_new_rows(tested, validation)))
         if advice := shortcoming(model, dataset, *results):
@@ -183,7 +183,7 @@ def fields(
         "algorithm": model.settings.algorithm,
         "chosen": model.choice and model.choice.chosen,
         "expected_error_rate": model.choice and model.choice.cv_error,
-        "separable": separable(fit),
+        "separable": None if dataset.invented_columns else separable(fit),
         "converged": fit.converged,
         "stop_reason": fit.stop_reason,
         "updates": fit.n_updates,

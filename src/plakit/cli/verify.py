@@ -28,7 +28,8 @@ def command(certificate_path: str, path: str, as_json: bool, data: dict[str, Any
 
     found = verify(certificate_path, path, **data)
     if as_json:
-        terminal.say_json({"verified": bool(found), "proved": found.proved, "reason": found.reason})
+        fields = {"verified": bool(found), "proved": found.proved, "reason": found.reason}
+        terminal.say_json(fields, found.dataset)
     else:
         terminal.say(str(found))
     click.get_current_context().exit(0 if found else terminal.NEGATIVE)

@@ -17,7 +17,7 @@ from plakit.data.fitting import LocalTables, fit_features, survey_of
 from plakit.data.scratch import mapped
 from plakit.data.table import Table
 from plakit.support.errors import InputError
-from plakit.text.notes import describe
+from plakit.text.notes import describe, notes
 
 if TYPE_CHECKING:
     from plakit.data.encoding import Encoding
@@ -74,6 +74,16 @@ class BaseDataset(ABC):
         A proof would be about other numbers than the file's.
         """
 
+    @property
+    def invented_columns(self) -> list[str]:
+        """The titles of the columns whose gaps were filled, though nobody asked for that."""
+        return [] if "missing" in self.findings.asked else self.findings.filled_columns
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether X holds the file's own numbers, so that a proof about X is one about the file."""
+        return not (self.rounded_columns or self.invented_columns)
+
     def influence(self, coef: np.ndarray) -> np.ndarray:
         """How far each feature moves a score: its weight times its standard deviation.
 
@@ -121,6 +131,30 @@ class BaseDataset(ABC):
     def describe(self) -> list[str]:
         """What was read, inferred and left out, in a line or two."""
         return describe(self.source, self.n_rows, self.encoding, self.findings)
+
+    @property
+    def notes(self) -> list[str]:
+        """The same, with one entry for each thing that was done."""
+        return notes(self.source, self.n_rows, self.encoding, self.findings)
+
+    @property
+    def label_column(self) -> str | None:
+        """Its name, which is x and its position if there is no header. LIBSVM has none."""
+        schema = self.encoding.schema
+        return None if schema.label is None else schema.name(schema.label)
+
+    @property
+    def left_out(self) -> list[str]:
+        """The names of the training file's columns that are neither the label nor features."""
+        return list(map(self.encoding.schema.name, self.encoding.schema.unused))
+
+    @property
+    def roles(self) -> dict[str, object]:
+        """The arguments of `read_dataset` that give each column its role, with no guessing."""
+        schema = self.encoding.schema
+        if not self.findings.label_chosen:
+            return {}
+        return schema.as_options() | {"match_case": self.encoding.labels.match_case}
 
     def where(self, row: int) -> str:
         place, files = f"{self.unit} {self.lines_of([row])[0]}", self.files_of([row])
@@ -231,9 +265,8 @@ class Dataset(BaseDataset):
             replace(self.table.take(np.asarray(rows)), kept=None)
             for rows in (train_rows, test_rows)
         )
-        tables, schema, missing = LocalTables([train]), self.encoding.schema, self.encoding.missing
-        survey = survey_of(tables, schema)
-        features = fit_features(self.encoding.features, schema, missing, tables, survey)
+        tables, schema, whole = LocalTables([train]), self.encoding.schema, self.encoding.features
+        features = fit_features(whole, schema, tables, survey_of(tables, schema), whole.kept_words)
         encoding = replace(self.encoding, features=features)
         return (
             Dataset.of(train, encoding, self.source, self.findings),

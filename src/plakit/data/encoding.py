@@ -11,15 +11,17 @@ from plakit.core.matrix import Matrix, as_matrix, is_sparse, row_blocks
 from plakit.data.dataset import Dataset
 from plakit.data.encode.classes import Labels, typed
 from plakit.data.encode.features import Features, Intercept, Names
+from plakit.data.findings import Findings
 from plakit.data.infer.schema import Schema
 from plakit.data.options import Missing
 from plakit.data.planning import plan_like
 from plakit.data.scratch import as_sparse, assemble_csr
 from plakit.data.sources import Readable, Source
-from plakit.data.survey import Gaps, usable_rows
+from plakit.data.survey import Gaps, Place, RowRules, usable_rows
 from plakit.data.table import Partition, Table, entries_where, read_table
 from plakit.support.doors import option
-from plakit.support.errors import InputError
+from plakit.support.errors import InputError, warn_of_reading
+from plakit.text.notes import guesses
 
 _IN_MEMORY = "X"  # what messages call rows that were passed from Python
 
@@ -58,7 +60,7 @@ class Encoding:
         """Whether the matrix is the file's numeric columns as they stand."""
         features = self.features
         return not (
-            features.categories or features.poly > 1 or features.scale or features.means is not None
+            features.categories or features.poly > 1 or features.scale or self.missing == "mean"
         )
 
     @property
@@ -80,7 +82,10 @@ class Encoding:
         return intercept, coef, _listed_if_few(names)
 
     def read(self, path: Readable, **overrides: Any) -> Dataset:
-        """A test or prediction file, which may lack the label. Overrides are `read_dataset`'s."""
+        """A test or prediction file, which may lack the label. Overrides are `read_dataset`'s.
+
+        They are those of the file's form, and `missing`.
+        """
         return plan_like(self, path, overrides).read()
 
     def with_indices(self, more: np.ndarray) -> "Encoding":
@@ -103,26 +108,46 @@ class Encoding:
         added = np.setdiff1d(self.schema.numeric, earlier.schema.numeric)
         return np.insert(coef, np.searchsorted(earlier.schema.numeric, added), fill, axis=-1)
 
-    def usable(self, table: Table) -> Table:
-        """The rows of another file that training would have kept. Its columns must be ours."""
-        table = usable_rows(table, self.labels.only, self.missing == "drop", self.classes, False)
-        self._refuse_gaps(table, "drop", "mean")
+    def usable(self, table: Table, missing: Missing | None) -> Table:
+        """The rows of another file that can be predicted. Its columns must be ours."""
+        gaps_in: tuple[Place, ...] = ("numbers", "text") if missing == "drop" else ()
+        if self.features.means is None and missing != "error":
+            gaps_in += ("numbers",)  # any number put in its place could mislead
+        labels, values = self.labels, self.features.kept_words
+        table = usable_rows(
+            table, RowRules(labels.only, labels.match_case, gaps_in, labels.classes, values)
+        )
+        if missing == "error" and (gaps := Gaps.of(table, self.schema)).total:
+            raise InputError(
+                gaps.message(f"Fill it in, or leave out {option('missing', 'error')}.")
+            )
         return table
-
-    def _refuse_gaps(self, table: Table, *ways_out: Missing) -> None:
-        gaps = Gaps.of(table, self.schema)
-        if gaps.total and self.missing != "mean":
-            choices = " or ".join(option("missing", way) for way in ways_out)
-            raise InputError(gaps.message(f"Fill it in, or train with {choices}."))
 
     def transform(self, raw_rows: Any) -> Matrix:
         """Encode an array, list, data frame or sparse matrix: one row out for each row in.
 
         The columns are those of the training file, with or without the label and those left out.
         """
+        X, kept = self.transform_usable(raw_rows)
+        if kept is not None:
+            raise InputError(
+                f"{_IN_MEMORY}, row {kept.argmin()}: a value is missing, and this model holds no "
+                "means to fill it with. Fill it in, or train again."
+            )
+        return X
+
+    def transform_usable(self, raw_rows: Any) -> tuple[Matrix, np.ndarray | None]:
+        """As `transform`, less rows whose gaps cannot be filled; and which are left, if not all."""
         table = self._table_of(raw_rows)
-        self._refuse_gaps(table, "mean")
-        return self.features.matrix(table)
+        gaps = Gaps.of(table, self.schema)
+        if self.features.means is None:
+            table = usable_rows(table, RowRules(gaps_in=["numbers"]))
+            found = Findings(dropped=table.dropped)
+        else:
+            found = Findings(filled=gaps.total, filled_columns=gaps.titles(self.schema))
+        if gaps.total and self.missing != "mean":
+            warn_of_reading(f"{_IN_MEMORY}: {' '.join(guesses(self, found))}")
+        return self.features.matrix(table), table.kept
 
     def _table_of(self, rows: Any) -> Table:
         schema = self.schema
@@ -195,7 +220,8 @@ class Encoding:
             and features.sentences == schema.sentences
             and all(type(label) is str for label in labels.classes + labels.only)
             and missing in (None, "drop", "mean")
-            and (missing == "mean") == (features.means is not None)
+            and (missing != "mean" or features.means is not None or schema.first_index is not None)
+            and type(labels.match_case) is bool
         ):
             raise ValueError("the parts of the encoding do not fit together")
         return cls(schema, labels, features, missing)

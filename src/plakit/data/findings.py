@@ -5,8 +5,8 @@ from typing import Literal
 
 from plakit.support.file_formats import Format
 
-LabelReason = Literal["given", "declared", "named", "last", "only"]
-LeftOutReason = Literal["ignored", "unlisted", "empty", "counter"]
+LabelReason = Literal["given", "declared", "named", "last", "likely", "only"]
+LeftOutReason = Literal["ignored", "unlisted", "empty", "counter", "id", "sentences", "dates"]
 # What a file may hold besides its rows: notes under them, comments as wide as they are, weights.
 Aside = Literal["footnote", "comment", "weight"]
 
@@ -32,14 +32,19 @@ class Findings:
     # The columns of a training file.
     label: int | None = None
     label_chosen: LabelReason | None = None  # None in a file that a fitted encoding read
-    other_label: int | None = None
+    rivals: list[str] = field(default_factory=list)  # other columns that could be the label
     left_out: dict[str, LeftOutReason] = field(default_factory=dict)
     suspects: dict[int, str] = field(default_factory=dict)  # why each may be no feature
     categorical: list[str] = field(default_factory=list)
-    forced_text: list[int] = field(default_factory=list)  # from 0: text, whatever they hold
+    forced: list[int] = field(default_factory=list)  # from 0: in their roles whatever they hold
     # The rows.
-    dropped: dict[str, int] = field(default_factory=dict)  # under "classes" and "missing"
+    dropped: dict[str, int] = field(default_factory=dict)  # as `usable_rows` counts them
+    dropped_words: list[str] = field(default_factory=list)  # such as NA, which may be values
     filled: int = 0
+    filled_columns: list[str] = field(default_factory=list)
+    asked: list[str] = field(
+        default_factory=list
+    )  # the options that were given, whose effects are no guess
     merged_labels: list[list[str]] = field(default_factory=list)
     # What a later file has, and the training file lacked.
     unseen: dict[str, int] = field(default_factory=dict)  # values, by text column

@@ -2,29 +2,43 @@
 
 import operator
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from plakit.core.matrix import row_blocks
 from plakit.data import limits
-from plakit.data.cells import any_number, category_key, is_missing, label_key
-from plakit.data.encode.classes import Labels, choose_labels, group_spellings, is_absent, stray_word
+from plakit.data.cells import category_key, is_missing
+from plakit.data.encode.classes import (
+    Labels,
+    case_matters,
+    choose_labels,
+    group_spellings,
+    is_absent,
+)
 from plakit.data.encode.features import Features
 from plakit.data.encode.moments import Moments
-from plakit.data.findings import Findings
-from plakit.data.infer.columns import most_classes
+from plakit.data.findings import Findings, LeftOutReason
+from plakit.data.infer.roles import names_rows
 from plakit.data.infer.schema import Schema
+from plakit.data.label_checks import check_labels
 from plakit.data.options import Missing, Options
-from plakit.data.survey import Survey, usable_rows
+from plakit.data.problems import Problem, TableError
+from plakit.data.survey import Gaps, Place, RowRules, Survey, usable_rows, with_columns
 from plakit.data.table import Result, Table, Tables
 from plakit.data.words import vocabulary
 from plakit.support.doors import option
 from plakit.support.errors import InputError
-from plakit.text.phrases import quoted
+from plakit.text.phrases import listed
+
+_GAPS_THAT_DROP_A_ROW: dict[Missing | None, tuple[Place, ...]] = {
+    "drop": ("numbers", "text", "label"),
+    "error": (),
+}
 
 
 @dataclass
@@ -41,36 +55,110 @@ class LocalTables:
 
 def fit_training_rows(
     tables: Tables, schema: Schema, options: Options, source: str, findings: Findings
-) -> tuple[Tables, Labels, Features, int, Findings]:
-    """The usable rows; their classes and their features; how many they are; and what was done."""
-    only, named = options.chosen_classes, options.named_classes
-    drop_gaps = options.missing == "drop"
-    tables = tables.map(
-        partial(usable_rows, only=only, drop_gaps=drop_gaps, named=named, need_labels=True)
+) -> tuple[Tables, Schema, Labels, Features, int, Findings]:
+    """The usable rows and columns; their classes and features; their count; and what was done."""
+    whole = survey_of(tables, schema)
+    if useless := _useless_columns(whole, schema, findings.forced, source):
+        before, schema = schema, schema.without(useless)
+        tables = tables.map(partial(with_columns, before=before, after=schema))
+        left_out = findings.left_out | {schema.title(j): why for j, why in useless.items()}
+        findings, whole = replace(findings, left_out=left_out), survey_of(tables, schema)
+    match_case = case_matters(whole.labels) if options.match_case is None else options.match_case
+    rules = RowRules(
+        only=options.chosen_classes,
+        match_case=match_case,
+        gaps_in=_GAPS_THAT_DROP_A_ROW.get(options.missing, ("label",)),
+        values=options.named_classes + options.kept_words,
+        text_values=options.kept_words,
     )
-    survey, forced = survey_of(tables, schema), findings.forced_text
-    _check_labels(survey, schema, options, source, schema.label in forced)
-    drop, mean, ignore = option("missing", "drop"), option("missing", "mean"), option("ignore")
-    if survey.gaps.total and not options.missing:
-        empty = f", or name an empty column in {ignore}" * (survey.gaps.total >= survey.rows)
-        raise InputError(survey.gaps.message(f"Pass {drop} or {mean}{empty}."))
-    if not survey.rows and not only:
+    tables = tables.map(partial(usable_rows, rules=rules))
+    survey = survey_of(tables, schema) if any(tables.gather(_has_lost_rows)) else whole
+    if all(is_absent(word, rules.values) for word in whole.labels):
+        raise InputError(f"No row of {source} has a label. Name its column with {option('label')}.")
+    if not survey.rows and not rules.only:
         raise InputError(
-            f"Every row of {source} has a missing value. Use {mean}, or name columns in {ignore}."
+            f"Every row of {source} has a missing value. Use {option('missing', 'mean')}, or "
+            f"name columns in {option('ignore')}."
         )
-    labels = choose_labels(survey.labels, survey.every_label, options)
-    for column, counts in zip(schema.text, survey.categories, strict=True):
-        _check_categories(counts, f"{source}, {schema.title(column)}", column, column in forced)
+    if options.missing == "error" and (problems := list(_gap_problems(survey, schema, rules))):
+        raise TableError(*problems)
+    check_labels(survey, schema, options, source, schema.label in findings.forced)
+    labels = choose_labels(survey.labels, survey.every_label, options, match_case)
 
     poly, x0 = int(options.poly or 1), float(options.x0)
     wanted = Features(numeric=len(schema.numeric), poly=poly, scale=options.scale, x0=x0)
-    features = fit_features(wanted, schema, options.missing, tables, survey)
-    groups = group_spellings(survey.labels).values()
-    merged = [group for group in groups if len(set(map(category_key, group))) > 1]
+    features = fit_features(wanted, schema, tables, survey, options.kept_words)
+    groups = group_spellings(survey.labels, match_case).values()
+    lost = chain(whole.labels, *(whole.categories if options.missing == "drop" else []))
     findings = replace(
-        findings, dropped=dict(survey.dropped), filled=survey.gaps.total, merged_labels=merged
+        findings,
+        categorical=[
+            schema.title(j) for k, j in enumerate(schema.text) if k not in schema.sentences
+        ],
+        dropped=dict(survey.dropped),
+        dropped_words=["NA"] * ("NA" not in rules.values and "NA" in map(str.strip, lost)),
+        filled=survey.gaps.total,
+        filled_columns=survey.gaps.titles(schema),
+        merged_labels=[group for group in groups if len(set(map(category_key, group))) > 1],
     )
-    return tables, labels, features, survey.rows, findings
+    return tables, schema, labels, features, survey.rows, findings
+
+
+def _has_lost_rows(table: Table) -> bool:
+    return table.kept is not None
+
+
+def _useless_columns(
+    survey: Survey, schema: Schema, forced: Collection[int], source: str
+) -> dict[int, LeftOutReason]:
+    """Those that the whole file shows to be empty or to name the rows, though its top did not."""
+    found: dict[int, LeftOutReason] = {
+        j: "empty" for j, gaps in survey.gaps.columns.items() if gaps == survey.rows
+    }
+    for k, (j, counts) in enumerate(zip(schema.text, survey.categories, strict=True)):
+        present = {word: count for word, count in counts.items() if not is_missing(word)}
+        if len(counts) > limits.CATEGORIES and j in forced:
+            text = (
+                f"{source}, {schema.title(j)}: more than {limits.CATEGORIES:,} different values "
+                f"are too many to one-hot encode. Leave the column out, or read its words with "
+                f"{option('text', j + 1)}."
+            )
+            raise TableError(Problem(text, {"ignore": [j + 1]}))
+        if j in forced or k in schema.sentences:
+            continue
+        if reason := names_rows(
+            schema.name(j),
+            counts if len(counts) > limits.CATEGORIES else present,
+            sum(present.values()),
+        ):
+            found[j] = reason
+        elif not present:
+            found[j] = "empty"
+    if len(found) == len(schema.numeric) + len(schema.text):
+        raise InputError(
+            f"{source} has no column left to learn from: each is empty, or names the rows. "
+            f"{option('text')} reads a column's words, and {option('features')} keeps it as it is."
+        )
+    return found if schema.first_index is None else {}
+
+
+def _gap_problems(survey: Survey, schema: Schema, rules: RowRules) -> Iterator[Problem]:
+    drop, mean = option("missing", "drop"), option("missing", "mean")
+    if absent := [word for word in survey.odd_labels if is_absent(word, rules.values)]:
+        rows = sum(survey.labels[word] for word in absent)
+        column = "" if schema.label is None else f", {schema.title(schema.label)}"
+        others = f", the first of {rows:,}" if rows > 1 else ""
+        text = f"{survey.odd_labels[absent[0]]}{column}: the label is missing{others}."
+        yield Problem(f"{text} {drop} leaves such rows out.", {"missing": "drop"})
+    if survey.gaps.total:
+        text = survey.gaps.message(f"Leave out such rows with {drop}, or fill them with {mean}.")
+        # To drop the rows of a column that is mostly gaps would lose most of the file.
+        thin = [j for j, gaps in sorted(survey.gaps.columns.items()) if 2 * gaps > survey.rows]
+        if thin and len(thin) < len(schema.numeric) + len(schema.text) and schema.label is not None:
+            text += f" Most values of {listed(map(schema.title, thin))} are missing."
+            yield Problem(text, {"missing": "drop", "ignore": [j + 1 for j in thin]})
+        else:
+            yield Problem(text, {"missing": "drop"})
 
 
 def survey_of(tables: Tables, schema: Schema) -> Survey:
@@ -78,10 +166,10 @@ def survey_of(tables: Tables, schema: Schema) -> Survey:
 
 
 def fit_features(
-    wanted: Features, schema: Schema, missing: Missing | None, tables: Tables, survey: Survey
+    wanted: Features, schema: Schema, tables: Tables, survey: Survey, kept_words: Sequence[str]
 ) -> Features:
     """The same transforms, with their categories, means and scales taken from these tables."""
-    categories = [_categories(counts) for counts in survey.categories]
+    categories = [_categories(counts, kept_words) for counts in survey.categories]
     for k in schema.sentences:
         categories[k] = vocabulary(tables.gather(partial(_frequencies, k)))
     if schema.sentences and not (schema.numeric or any(categories)):
@@ -91,6 +179,7 @@ def fit_features(
         wanted,
         categories=categories,
         sentences=schema.sentences,
+        means=_means(schema, tables, survey.gaps),
         scale=None,
         centre=None,
         spread=None,
@@ -100,14 +189,6 @@ def fit_features(
         or hot > max(200, 10 * columns),
     )
     width = features.width
-    if missing == "mean":
-        moments = Moments.merged(tables.gather(_moments_of_numbers), features.numeric)
-        for place in np.flatnonzero((moments.rows == 0) | ~np.isfinite(moments.mean)).tolist():
-            title = schema.title(schema.numeric[place])
-            raise InputError(
-                f"There is no mean of {title} to fill it with. Pass {option('ignore')}."
-            )
-        features = replace(features, means=moments.mean)
     if wanted.scale == "standard":
         moments = Moments.merged(tables.gather(partial(_moments_of_features, features)), width)
         if not np.isfinite(moments.spread).all():
@@ -127,7 +208,7 @@ def restated(features: Features, table: Table, stated: dict[str, Any]) -> Featur
     """
     # The slacks are some hundreds of rounding errors for a mean, and more for a spread.
     other, slacks = Features.from_json(stated), {}
-    if features.means is not None:
+    if features.means is not None and other.means is not None:
         moments = _moments_of_numbers(table)
         slacks["means"] = 1e-13 * np.sqrt(moments.mean**2 + moments.squares / moments.rows)
     if features.spread is not None:
@@ -142,10 +223,10 @@ def restated(features: Features, table: Table, stated: dict[str, Any]) -> Featur
     return replace(features, **theirs) if close else None
 
 
-def _categories(spellings: Collection[str]) -> list[str]:
+def _categories(spellings: Collection[str], kept_words: Sequence[str]) -> list[str]:
     firsts: dict[float | str, str] = {}
     for spelling in spellings:
-        word = "" if is_missing(spelling) else spelling.strip()
+        word = "" if is_absent(spelling, kept_words) else spelling.strip()
         firsts.setdefault(category_key(word), word)
     return [
         firsts[key]
@@ -157,6 +238,26 @@ def _frequencies(k: int, table: Table) -> Counter[str]:
     return table.bags(k).frequencies(table.categories[:, k])
 
 
+def _sums(table: Table) -> tuple[np.ndarray, int]:
+    with np.errstate(all="ignore"):
+        return np.einsum("ij->j", np.asarray(table.numbers), dtype=np.float64), len(table)
+
+
+def _means(schema: Schema, tables: Tables, gaps: Gaps) -> np.ndarray | None:
+    """To fill gaps with, now or in later files. In LIBSVM, a value that is not there is 0."""
+    if gaps.total:
+        means = Moments.merged(tables.gather(_moments_of_numbers), len(schema.numeric)).mean
+    elif schema.first_index is None:  # plain sums, which add little to the time of reading
+        sums, rows = zip(*tables.gather(_sums), strict=True)
+        with np.errstate(all="ignore"):
+            means = np.sum(sums, axis=0) / sum(rows)
+    else:
+        return None
+    if gaps.total and not np.isfinite(means).all():
+        raise InputError(gaps.message("The numbers are too large to have a mean. Scale them down."))
+    return means if np.isfinite(means).all() else None
+
+
 def _moments_of_numbers(table: Table) -> Moments:
     blocks = (table.numbers[start:stop] for start, stop in row_blocks(table.numbers, 1 << 19))
     return Moments.merged(map(Moments.of, blocks), table.numbers.shape[1])
@@ -164,68 +265,3 @@ def _moments_of_numbers(table: Table) -> Moments:
 
 def _moments_of_features(features: Features, table: Table) -> Moments:
     return Moments.merged((Moments.of(make()) for make in features.blocks(table)), features.width)
-
-
-def _check_labels(
-    survey: Survey, schema: Schema, options: Options, source: str, forced: bool
-) -> None:
-    """Refuse labels that are no classes. Those of a `forced` column need only be present."""
-    labels, count = survey.labels, len(survey.labels)
-    column = "" if schema.label is None else f", {schema.title(schema.label)}"
-    if absent := [word for word in survey.odd_labels if is_absent(word, options.named_classes)]:
-        rows = sum(labels[word] for word in absent)
-        others = f", the first of {rows:,}" if rows > 1 else ""
-        raise InputError(
-            f"{survey.odd_labels[absent[0]]}{column}: the label is missing{others}. "
-            f"If this is the wrong column, name the right one with {option('label')}; if not, "
-            f"{option('missing', 'drop')} leaves such rows out."
-        )
-    for place, problem in [] if forced else _stray_labels(survey, schema, options):
-        raise InputError(f"{place}{column}: {problem}")
-    # The top of the file, on which the label was chosen, may not have shown its fractions.
-    has_fractions = any((any_number(word) or 0) % 1 for word in labels)
-    most = most_classes(survey.rows, "fractions" if has_fractions else "whole", guessing=False)
-    if count > (limits.CLASSES if forced else min(most, limits.CLASSES)):
-        raise InputError(
-            f"{source}{column}: {count:,} different labels in {survey.rows:,} rows are "
-            f"measurements or names, not classes. Name the label column with {option('label')}."
-        )
-
-
-def _stray_labels(survey: Survey, schema: Schema, options: Options) -> Iterator[tuple[str, str]]:
-    """The place of each label that seems to be a slip, and what is wrong with it."""
-    labels, name = survey.labels, "" if schema.label is None else schema.name(schema.label)
-    for word, place in survey.odd_labels.items() if len(labels) > 2 else []:
-        if " #" in word and word.partition(" #")[0].rstrip() in labels:
-            yield place, f"{quoted(word)} ends in a comment. Remove that."
-        # Joined files repeat their header now and then. A class of that name would be commoner.
-        if word.strip() == name and labels[word] <= max(1, survey.rows / 20):
-            yield place, f"{quoted(word)} repeats the header. Remove that."
-    if options.chosen_classes:
-        return
-    way_out = f"or name the classes to keep with {option('classes')}."
-    if stray := stray_word(labels):
-        problem = f"{quoted(stray)} is not a number, as the other labels are."
-        yield survey.odd_labels[stray], f"{problem} Correct it, {way_out}"
-    # A class of one row stands out only where every other class is large.
-    for word, place in survey.ends if len(labels) > 2 and sorted(labels.values())[1] >= 10 else []:
-        if sum(n for other, n in labels.items() if label_key(other) == label_key(word)) == 1:
-            problem = f"no other row has the label {quoted(word)}, so this looks like a header"
-            yield place, f"{problem} or a total. Remove it, {way_out}"
-
-
-def _check_categories(counts: Counter[str], place: str, column: int, forced: bool) -> None:
-    """A column whose values hardly recur names rows, and one-hot it would separate anything."""
-    present = {word: count for word, count in counts.items() if not is_missing(word)}
-    distinct, rows = len(present), sum(present.values())
-    # The fewer the values, the more nearly all must differ: in a tiny table, true categories do.
-    is_free = (distinct >= 8 and distinct > 0.9 * rows) or (distinct > 30 and distinct > rows / 2)
-    is_prose = distinct == rows > 2 and (rows > 5 or all(word.count(" ") > 2 for word in present))
-    if distinct > limits.CATEGORIES or ((is_free or is_prose) and not forced):
-        raise InputError(
-            f"{place}: {distinct:,} different values in {rows:,} rows, such as "
-            f"{quoted(next(iter(present)))}, are free text and not categories. Leave the column "
-            f"out with {option('ignore', column + 1)}, read its words with "
-            f"{option('text', column + 1)}, or one-hot encode it anyway with "
-            f"{option('categorical', column + 1)}."
-        )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from numbers import Integral
-from typing import Literal
+from typing import Literal, get_args
 
 from plakit.data import limits
 from plakit.data.cells import Notation
@@ -17,7 +17,7 @@ from plakit.support.files import PathLike
 from plakit.text.phrases import listed
 
 ColumnSpec = str | int | Iterable[str | int]
-Missing = Literal["drop", "mean"]
+Missing = Literal["mean", "drop", "error"]
 Scale = Literal["standard", "unit"] | float
 
 # What pandas, NumPy and others call our options.
@@ -28,6 +28,7 @@ _COUNTERPARTS = {
     "header": ["has_header", "names"],
     "ignore": ["index_col", "drop"],
     "label": ["target", "target_column", "label_column", "y"],
+    "not_missing": ["keep_default_na", "na_filter"],
     "sheet": ["sheet_name"],
     "skip": ["skiprows", "skip_rows", "skip_header"],
     "x0": ["no_intercept", "fit_intercept"],
@@ -77,10 +78,14 @@ class Options:
     poly: int | None = None
     x0: float = 1.0
     text: ColumnSpec | None = None
+    not_missing: str | Sequence[str] | None = None
+    match_case: bool | None = None
 
     def __post_init__(self) -> None:
-        if self.missing not in (None, "drop", "mean"):
-            raise self._wrong("missing", "drop or mean")
+        if self.missing not in (None, *get_args(Missing)):
+            raise self._wrong("missing", "mean, drop or error")
+        if self.match_case not in (None, True, False):
+            raise self._wrong("match_case", "True or False")
         if self.scale is not None and self.scale not in ("standard", "unit"):
             with suppress(TypeError, ValueError):
                 self.scale = float(self.scale)
@@ -98,14 +103,20 @@ class Options:
 
     @property
     def chosen_classes(self) -> list[str]:
-        if self.classes is None:
-            return []
-        words = self.classes.split(",") if isinstance(self.classes, str) else self.classes
-        return [str(word).strip() for word in words]
+        return _words(self.classes)
+
+    @property
+    def kept_words(self) -> list[str]:
+        return _words(self.not_missing)
 
     @property
     def named_classes(self) -> list[str]:
         return self.chosen_classes + ([] if self.positive is None else [str(self.positive)])
+
+
+def _words(given: str | Sequence[str | float] | None) -> list[str]:
+    words = given.split(",") if isinstance(given, str) else [] if given is None else given
+    return [str(word).strip() for word in words]
 
 
 def refuse_unknown(arguments: Mapping[str, object], *groups: type[Options | Overrides]) -> None:

@@ -6,16 +6,16 @@ will be used, and passes the same `Reading.fit` those tables.
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, compress
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from plakit.data.dataset import Dataset
+from plakit.data.dataset import BaseDataset, Dataset
 from plakit.data.findings import Aside, Findings
 from plakit.data.fitting import LocalTables, survey_of
 from plakit.data.formats.base import File, Mapper, Request
@@ -23,17 +23,21 @@ from plakit.data.formats.dialect import WHOLE_LINES
 from plakit.data.infer.delimiter import is_table
 from plakit.data.infer.header import Recogniser
 from plakit.data.infer.opening import open_file
-from plakit.data.options import Overrides, refuse_unknown
+from plakit.data.options import Missing, Options, Overrides, refuse_unknown
+from plakit.data.problems import TableError
 from plakit.data.rounding import collide
 from plakit.data.sources import Readable, Source, find_sources, name_of
 from plakit.data.survey import Survey
 from plakit.data.table import Partition, Table, Tables, read_table
 from plakit.support.doors import option
-from plakit.support.errors import InputError
+from plakit.support.errors import InputError, warn_of_reading
+from plakit.text.notes import guesses
 from plakit.text.phrases import listed, quoted
 
 if TYPE_CHECKING:
     from plakit.data.encoding import Encoding
+
+AnyDataset = TypeVar("AnyDataset", bound=BaseDataset)
 
 
 class Fitted(NamedTuple):
@@ -55,12 +59,27 @@ class Reading(ABC):
     limited = True  # whether the numbers of categories and classes are capped
 
     def read(self) -> Dataset:
+        try:
+            return self.handed_over(self._dataset())
+        except TableError as error:
+            raise self.explained(error) from None
+
+    def explained(self, error: TableError) -> TableError:
+        """With any further problems, and the call that gets past them."""
+        return error
+
+    def handed_over(self, dataset: AnyDataset) -> AnyDataset:
+        """The last step, here or on a cluster. A command prints the notes, and Python warns."""
+        dataset.options = self.arguments()
+        if notes := guesses(dataset.encoding, dataset.findings):
+            warn_of_reading(f"{dataset.source}: {' '.join(notes)}")
+        return dataset
+
+    def _dataset(self) -> Dataset:
         size = sum(source.size for source in self.sources)
         local = LocalTables([read_table(self._files(), size, limited=self.limited)])
         fitted = self.fit(local)
-        dataset = Dataset.of(local.tables[0], fitted.encoding, self.name, fitted.inferred)
-        dataset.options = self.arguments()
-        return dataset
+        return Dataset.of(local.tables[0], fitted.encoding, self.name, fitted.inferred)
 
     def arguments(self) -> dict[str, object]:
         """What `read_dataset` needs, beside the path, to read the files in this way again."""
@@ -94,7 +113,11 @@ class Reading(ABC):
         for kind, place in chain(*tables.gather(attrgetter("asides"))):
             asides.setdefault(kind, []).append(place)
         findings = replace(findings, asides=asides, passed_over=[*self.first.source.passed_over])
+        findings = replace(findings, asked=list(self._asked()))
         return replace(findings, files=len(self.sources), header=header, charset=charset)
+
+    def _asked(self) -> Iterable[str]:
+        return self.arguments()
 
     @abstractmethod
     def fit(self, tables: Tables) -> Fitted: ...
@@ -135,6 +158,8 @@ def plan_like(
     encoding: "Encoding", path: Readable, overrides: dict[str, Any], grow: bool = False
 ) -> "MatchingPlan":
     """To train further, let the encoding `grow` by the LIBSVM indices that are new to it."""
+    overrides = dict(overrides)
+    missing = Options(missing=overrides.pop("missing", None)).missing or encoding.missing
     refuse_unknown(overrides, Overrides)
     sources, given = find_sources(path), Overrides(**overrides)
     name = sources[0].name if len(sources) == 1 else name_of(path)
@@ -145,7 +170,9 @@ def plan_like(
     if is_bare and encoding.schema.first_index is not None:
         given = replace(given, format="libsvm")  # rows of zeros are bare labels
         first = next(open_files(name, sources, given, None))
-    return MatchingPlan(name, sources, given, first, encoding, grow and encoding.schema.can_grow)
+    return MatchingPlan(
+        name, sources, given, first, encoding, grow and encoding.schema.can_grow, missing
+    )
 
 
 def _as_bare_sentences(
@@ -174,6 +201,7 @@ class MatchingPlan(Reading):
 
     encoding: "Encoding"
     grows: bool
+    missing: Missing | None
 
     limited = False
 
@@ -192,25 +220,32 @@ class MatchingPlan(Reading):
             before = sum(tables.gather(Table.entries))
             tables = tables.map(partial(Table.with_indices, wanted=schema.indices(lowest)))
             unused = before - sum(tables.gather(Table.entries))
-        tables = tables.map(encoding.usable)
+        tables = tables.map(partial(encoding.usable, missing=self.missing))
         survey = survey_of(tables, schema)
         counts = survey.labels
         if not counts:
             raise InputError(
-                f"No row of {self.name} is left: each has a missing value, or a class other than "
-                f"the model's {listed(map(quoted, encoding.classes))}."
+                f"No row of {self.name} is left: each has a missing value that is not filled, or a "
+                f"class other than the model's {listed(map(quoted, encoding.classes))}."
             )
         strange, recoded = self._strange_labels(counts)
         findings = replace(
             self._with_form(self.first.findings, tables),
             dropped=dict(survey.dropped),
             filled=survey.gaps.total,
+            filled_columns=survey.gaps.titles(schema),
             unseen=self._unseen(survey),
             unused_entries=unused,
             strange_labels=strange,
             recoded_labels=recoded,
         )
         return Fitted(encoding, tables, counts.total(), findings)
+
+    def _asked(self) -> Iterable[str]:
+        """Including what training was asked, where the model can do as it says."""
+        can_comply = self.missing == "drop" or self.encoding.features.means is not None
+        given = vars(self.given) | {"missing": self.missing if can_comply else None}
+        return [name for name, value in given.items() if value is not None]
 
     def _strange_labels(self, counts: Counter[str]) -> tuple[dict[str, int], bool]:
         """The labels that training never saw, and whether they are another coding of its own."""

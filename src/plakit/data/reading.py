@@ -11,19 +11,24 @@ from plakit.data.encoding import Encoding
 from plakit.data.findings import Findings
 from plakit.data.fitting import fit_training_rows
 from plakit.data.formats.base import File, Request, sample_size
+from plakit.data.infer.columns import Column
 from plakit.data.infer.header import Recogniser
 from plakit.data.infer.roles import choose_schema, indexed_schema
 from plakit.data.infer.schema import Schema
 from plakit.data.options import ColumnSpec, Missing, Options, Overrides, Scale, refuse_unknown
 from plakit.data.planning import Fitted, Reading, indices_in_use, open_files
+from plakit.data.problems import NotANumberError, Problem, TableError, with_fix
 from plakit.data.sources import Readable, Source, find_sources, name_of
 from plakit.data.table import Table, Tables
+from plakit.support import progress
 from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.support.file_formats import Format
 from plakit.support.files import PathLike
 
 _SAMPLED_FILES = 20  # each is opened twice, so a folder of thousands is not sampled whole
+_REREAD_BYTES = 20 << 20  # a larger file is refused quickly, with only the problems at its top
+_MOST_PROBLEMS = 30  # each takes a reading
 
 
 def read_dataset(
@@ -38,6 +43,8 @@ def read_dataset(
     positive: str | float | None = None,
     classes: str | Sequence[str | float] | None = None,
     missing: Missing | None = None,
+    not_missing: str | Sequence[str] | None = None,
+    match_case: bool | None = None,
     scale: Scale | None = None,
     poly: int | None = None,
     x0: float = 1.0,
@@ -60,7 +67,9 @@ def read_dataset(
     text: columns of sentences, whose words become features. A lone one is found unasked.
     positive: a class to set against all others.
     classes: the only classes whose rows are kept.
-    missing: "drop" rows with a missing value, or fill in the column's "mean".
+    missing: fill gaps with the column's "mean" (the default), "drop" their rows, or "error".
+    not_missing: words such as "NA" that are values in text columns and in the label.
+    match_case: whether labels that differ only in letter case are different classes.
     scale: "standard" columns, "unit" rows, or a factor.
     poly: add the products of features up to this degree.
     x0: the constant that each row gets; 0 for no intercept.
@@ -71,13 +80,27 @@ def read_dataset(
     delimiter, decimal, charset: what parts the cells, the decimal mark, and the text encoding.
     header, skip: whether a row names the columns, and how many lines stand above the table.
 
+    A `ReadingWarning` tells of whatever was guessed, left out or filled without being asked for.
+
     >>> data = read_dataset("examples/seeds.csv", missing="drop")
     >>> data.X.shape, data.classes
     ((23, 5), ['no', 'yes'])
     """
     refuse_unknown(unknown, Options, Overrides)
     options = Options(
-        label, ignore, features, categorical, positive, classes, missing, scale, poly, x0, text
+        label,
+        ignore,
+        features,
+        categorical,
+        positive,
+        classes,
+        missing,
+        scale,
+        poly,
+        x0,
+        text,
+        not_missing,
+        match_case,
     )
     given = Overrides(format, delimiter, decimal, header, skip, charset, sheet, labels)
     return TrainingPlan.of(name_of(source), find_sources(source), options, given).read()
@@ -86,10 +109,7 @@ def read_dataset(
 def plan_reading(source: Readable, **arguments: Any) -> "TrainingPlan":
     """The first step of `read_dataset`, with the same arguments. It reads only the top."""
     refuse_unknown(arguments, Options, Overrides)
-    names = {field.name for field in fields(Options)}
-    options = Options(**{name: value for name, value in arguments.items() if name in names})
-    given = Overrides(**{name: value for name, value in arguments.items() if name not in names})
-    return TrainingPlan.of(name_of(source), find_sources(source), options, given)
+    return TrainingPlan.of(name_of(source), find_sources(source), *grouped(arguments))
 
 
 @dataclass
@@ -100,9 +120,19 @@ class TrainingPlan(Reading):
     schema: Schema | None  # LIBSVM's is known only when every index has been seen
     findings: Findings
     every_index: bool = False  # whether LIBSVM indices that never occur always keep their columns
+    sampled: File | None = None  # the rows on which the roles were chosen
 
     @classmethod
     def of(
+        cls, name: str, sources: list[Source], options: Options, given: Overrides
+    ) -> "TrainingPlan":
+        try:
+            return cls._of(name, sources, options, given)
+        except TableError as error:
+            raise _with_all_problems(error, name, sources, options, given) from None
+
+    @classmethod
+    def _of(
         cls, name: str, sources: list[Source], options: Options, given: Overrides
     ) -> "TrainingPlan":
         name = sources[0].name if len(sources) == 1 else name
@@ -117,17 +147,46 @@ class TrainingPlan(Reading):
                 )
             findings = replace(first.findings, label_chosen="declared")
             return cls(name, sources, given, first, options, None, findings)
-        schema, findings = choose_schema(_with_wider_sample(first, files, len(sources)), options)
+        sampled = _with_wider_sample(first, files, len(sources))
+        schema, findings = choose_schema(sampled, options)
         expanded_width(len(schema.numeric) + len(schema.text), options.poly or 1)
-        return cls(name, sources, given, first, options, schema, findings)
+        return cls(name, sources, given, first, options, schema, findings, sampled=sampled)
 
     def arguments(self) -> dict[str, object]:
-        return {
-            field.name: value
-            for group in (self.options, self.given)
-            for field in fields(group)
-            if repr(value := getattr(group, field.name)) not in (repr(field.default), "()")
-        }
+        arguments = _arguments(self.options, self.given)
+        if self.options.missing == "error":  # it changes no number
+            del arguments["missing"]
+        return arguments
+
+    def explained(self, error: TableError) -> TableError:
+        return _with_all_problems(error, self.name, self.sources, self.options, self.given)
+
+    def _dataset(self) -> Dataset:
+        """Choose the roles again if the rest of the file shows that its top was misleading."""
+        top = self.sampled
+        try:
+            dataset = super()._dataset()
+        except NotANumberError as error:  # in a column that began blank, or 3+ after 0, 1 and 2
+            if top is None or error.column >= top.width:
+                raise
+            sample, cells = list(top.sample), [*top.sample[error.column], error.cell]
+            if cells.count(error.cell) > 1 or Column(cells, top.notation).is_numeric:
+                raise
+            sample[error.column] = cells
+            return self._on(replace(top, sample=sample))._dataset()
+        label, is_guess = dataset.encoding.schema.label, self.findings.label_chosen == "last"
+        is_constant = len(dataset.classes) == 1 and not self.options.classes
+        if top and not top.complete and label is not None and is_guess and is_constant:
+            try:
+                return replace(self._on(top, no_label=[label]), sampled=None)._dataset()
+            except TableError as error:
+                if error.fix:
+                    raise
+        return dataset
+
+    def _on(self, top: File, no_label: Sequence[int] = ()) -> "TrainingPlan":
+        schema, findings = choose_schema(top, self.options, no_label)
+        return replace(self, schema=schema, findings=findings, sampled=top)
 
     def fit(self, tables: Tables) -> Fitted:
         schema, options = self.schema, self.options
@@ -138,10 +197,11 @@ class TrainingPlan(Reading):
             expanded_width(len(schema.numeric), options.poly or 1)
             tables = tables.map(partial(Table.with_indices, wanted=schema.numeric))
         findings = self._with_form(self.findings, tables)
-        tables, labels, features, rows, findings = fit_training_rows(
+        tables, schema, labels, features, rows, findings = fit_training_rows(
             tables, schema, options, self.name, findings
         )
-        return Fitted(Encoding(schema, labels, features, options.missing), tables, rows, findings)
+        missing = None if options.missing == "error" else options.missing  # only for this file
+        return Fitted(Encoding(schema, labels, features, missing), tables, rows, findings)
 
     def _request(self, file: File) -> Request:
         first, schema, name = self.first, self.schema, file.source.name
@@ -160,6 +220,50 @@ class TrainingPlan(Reading):
     @property
     def _known(self) -> Recogniser | None:
         return self.schema.recognises if self.schema else None
+
+
+def _with_all_problems(
+    error: TableError, name: str, sources: list[Source], options: Options, given: Overrides
+) -> TableError:
+    """Apply each fix and read on, so that one message can name all that stands in the way."""
+    arguments, is_small = _arguments(options, given), sum(s.size for s in sources) < _REREAD_BYTES
+    while (fix := error.fix) is not None and len(error.problems) < _MOST_PROBLEMS:
+        fixed = with_fix(arguments, fix)
+        try:
+            with progress.shown(False):
+                plan = TrainingPlan._of(name, sources, *grouped(fixed))
+                if is_small:
+                    plan._dataset()
+                else:
+                    next(plan.first.jobs(plan._request(plan.first))).parse()
+        except InputError as later:
+            more = later.problems if isinstance(later, TableError) else [Problem(str(later))]
+            error = TableError(
+                *error.problems, *(p._replace(fix=None) if p in error.problems else p for p in more)
+            )
+        else:
+            source = "frame" if sources[0].frame is not None else repr(name)
+            call = [source, *(f"{key}={value!r}" for key, value in fixed.items())]
+            error.retry = f"read_dataset({', '.join(call)})"
+            break
+    error.can_be_reread = all(source.path for source in sources)
+    return error
+
+
+def _arguments(options: Options, given: Overrides) -> dict[str, Any]:
+    return {
+        field.name: value
+        for group in (options, given)
+        for field in fields(group)
+        if repr(value := getattr(group, field.name)) not in (repr(field.default), "()")
+    }
+
+
+def grouped(arguments: dict[str, Any]) -> tuple[Options, Overrides]:
+    names = {field.name for field in fields(Options)}
+    options = Options(**{name: value for name, value in arguments.items() if name in names})
+    given = Overrides(**{name: value for name, value in arguments.items() if name not in names})
+    return options, given
 
 
 def _with_wider_sample(first: File, later: Iterator[File], count: int) -> File:

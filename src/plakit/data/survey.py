@@ -1,45 +1,82 @@
 """Which rows of a table can be used, and what they hold. Surveys of partitions add up."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from plakit.data.cells import any_number, is_missing, label_key
-from plakit.data.encode.classes import is_absent
+from plakit.core.matrix import row_blocks
+from plakit.data.cells import any_number, is_missing
+from plakit.data.encode.classes import class_key, is_absent
 from plakit.data.infer.schema import Schema
-from plakit.data.scratch import pieces
+from plakit.data.scratch import Spool, pieces
 from plakit.data.table import Table, entries_where
 
+Place = Literal["numbers", "text", "label"]
 
-def usable_rows(
-    table: Table, only: Sequence[str], drop_gaps: bool, named: Sequence[str], need_labels: bool
-) -> Table:
-    """Without the rows of classes other than `only`, if any, and those with gaps, if asked.
 
-    Labels such as NA are missing unless they are `named` as classes.
-    """
-    if not only and not drop_gaps:
+class RowRules(NamedTuple):
+    """Which rows are left out."""
+
+    only: Sequence[str] = ()  # if any, those of other classes
+    match_case: bool = False
+    gaps_in: Collection[Place] = ()  # those with a gap there
+    values: Sequence[str] = ()  # words such as NA that are no gap in the label
+    text_values: Sequence[str] = ()  # nor in text
+
+
+def usable_rows(table: Table, rules: RowRules) -> Table:
+    """The others are counted in `dropped`, under "classes", "unlabelled" and "missing"."""
+    unlabelled = np.array([is_absent(word, rules.values) for word in table.spellings], bool)
+    wanted = {class_key(word, rules.match_case) for word in rules.only}
+    chosen = [not wanted or class_key(w, rules.match_case) in wanted for w in table.spellings]
+    has_unlabelled = "label" in rules.gaps_in and unlabelled.any()
+    has_gaps = "text" in rules.gaps_in or ("numbers" in rules.gaps_in and table.has_gaps)
+    if not (wanted or has_unlabelled or has_gaps):
         return table
-    wanted = set(map(label_key, only))
-    unlabelled = np.array([is_absent(spelling, named) for spelling in table.spellings], bool)
-    chosen = np.array([not only or label_key(word) in wanted for word in table.spellings], bool)
-    kept = (chosen | unlabelled)[table.labels]
-    dropped = Counter(classes=len(table) - int(kept.sum()))
-    if drop_gaps:
-        for rows, _ in _gaps(table):
-            kept[rows] = False
-        for k, words in enumerate(table.vocabularies):
-            kept &= ~np.array(list(map(is_missing, words)), bool)[table.categories[:, k]]
-        if need_labels:
-            kept &= ~unlabelled[table.labels]
-        dropped["missing"] = len(table) - int(kept.sum()) - dropped["classes"]
+    kept, dropped = (np.array(chosen, bool) | unlabelled)[table.labels], Counter[str]()
+
+    def count(reason: str) -> None:
+        dropped[reason] = len(table) - int(kept.sum()) - dropped.total()
+
+    count("classes")
+    if has_unlabelled:
+        kept &= ~unlabelled[table.labels]
+        count("unlabelled")
+    for rows, _ in _gaps(table) if "numbers" in rules.gaps_in else []:
+        kept[rows] = False
+    for k, words in enumerate(table.vocabularies if "text" in rules.gaps_in else []):
+        absent = np.array([is_absent(word, rules.text_values) for word in words], bool)
+        kept &= ~absent[table.categories[:, k]]
+    count("missing")
     if kept.all():
         return table
+    has_gaps = table.has_gaps and "numbers" not in rules.gaps_in
+    return replace(table.take(kept), kept=kept, dropped=+dropped, has_gaps=has_gaps)
+
+
+def with_columns(table: Table, before: Schema, after: Schema) -> Table:
+    """The table of a schema that has lost some columns."""
+    numeric = np.flatnonzero(np.isin(before.numeric, after.numeric)).tolist()
+    text = [k for k, column in enumerate(before.text) if column in after.text]
+
+    def narrowed(array: Any, places: list[int]) -> Any:
+        if len(places) == array.shape[1]:
+            return array
+        spool = Spool(array.dtype, (len(places),), len(array))
+        for start, stop in row_blocks(array):
+            spool.append(array[start:stop][:, places])
+        return spool.finish()
+
     return replace(
-        table.take(kept), kept=kept, dropped=+dropped, has_gaps=table.has_gaps and not drop_gaps
+        table,
+        numbers=narrowed(table.numbers, numeric),
+        categories=narrowed(table.categories, text),
+        vocabularies=[table.vocabularies[k] for k in text],
+        rounded={numeric.index(place) for place in table.rounded if place in numeric},
+        _bags={},
     )
 
 
@@ -48,16 +85,26 @@ def _gaps(table: Table) -> Iterable[tuple[np.ndarray, np.ndarray]]:
 
 
 class Gaps(NamedTuple):
-    total: int = 0
-    first: str = ""  # the file, line and column
+    """The missing numbers."""
+
+    columns: Counter[int]  # how many each column of the file has
+    first: str  # the file, line and column
 
     @classmethod
     def of(cls, table: Table, schema: Schema) -> "Gaps":
-        total, first = 0, ""
+        counts, first = Counter[int](), ""
         for rows, columns in _gaps(table):
             first = first or f"{table.place(rows[0])}, {schema.title(schema.numeric[columns[0]])}"
-            total += len(rows)
-        return cls(total, first)
+            for place, count in zip(*np.unique(columns, return_counts=True), strict=True):
+                counts[schema.numeric[place]] += int(count)
+        return cls(counts, first)
+
+    @property
+    def total(self) -> int:
+        return self.columns.total()
+
+    def titles(self, schema: Schema) -> list[str]:
+        return [schema.title(column) for column in sorted(self.columns)]
 
     def message(self, way_out: str) -> str:
         others = f", the first of {self.total:,}" if self.total > 1 else ", the only one"
@@ -107,7 +154,7 @@ class Survey:
             self.odd_labels | later.odd_labels | self.odd_labels,  # the earlier place stands
             list(dict.fromkeys(self.every_label + later.every_label)),
             [a + b for a, b in zip(self.categories, later.categories, strict=True)],
-            Gaps(self.gaps.total + later.gaps.total, self.gaps.first or later.gaps.first),
+            Gaps(self.gaps.columns + later.gaps.columns, self.gaps.first or later.gaps.first),
             self.dropped + later.dropped,
             (self.ends or later.ends)[:1] + (later.ends or self.ends)[1:],
         )

@@ -190,13 +190,14 @@ class _Builder:
             is_free = any(known is self._vocabularies[k] for k in request.sentences)
             if not self._limited or is_free or len(known) <= most:
                 return codes
-            problem = f"more than {most:,} different values are too many " + (
-                f"for classes. Name the label column with {option('label')}."
-                if is_label or column is None
-                else f"to one-hot encode. Leave the column out with {option('ignore', column + 1)}"
-                f", or read its words with {option('text', column + 1)}."
-            )
-            raise file.fault(block.lines[np.argmax(codes >= most)], problem, column)
+            if is_label:
+                problem = f"more than {most:,} different values are too many for classes."
+                line = block.lines[np.argmax(codes >= most)]
+                raise file.fault(line, f"{problem} Name the label with {option('label')}.", column)
+            # One value past the limit shows `fitting` that the column cannot be used.
+            while len(known) > most + 1:
+                known.popitem()
+            return codes.clip(max=most)
 
         hot = list(map(coded, block.words, self._vocabularies, request.text))
         labels = Words(np.zeros(rows, np.int32), [""]) if request.label is None else block.words[-1]

@@ -39,9 +39,7 @@ def read_on(
     tables = _WorkerTables(Partitions(client, parts).map(Partition.read))
     tables.held.wait("Reading")
     encoding, _, _, inferred = plan.fit(tables)
-    dataset = DistributedDataset.over(tables.held, encoding, plan.name, inferred)
-    dataset.options = plan.arguments()
-    return dataset
+    return plan.handed_over(DistributedDataset.over(tables.held, encoding, plan.name, inferred))
 
 
 @dataclass(eq=False, repr=False)

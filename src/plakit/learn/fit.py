@@ -149,10 +149,10 @@ def denies_separator(fit: Fit) -> bool:
 
 def withdraw_verdict(fit: Fit) -> bool:
     """Forget whether the data is separable. False if the classifier rests on that answer."""
-    if not isinstance(fit, AutoFit) or fit.choice.grounds == "no folds":
-        return False
-    fit.separable = fit.decision = None
-    return True
+    for run in (fit, *fit.runs):
+        if isinstance(run, DecidedFit):
+            run.separable = run.decision = None
+    return isinstance(fit, AutoFit) and fit.choice.grounds != "no folds"
 
 
 def separable(fit: Fit) -> bool | None:

@@ -1,7 +1,7 @@
 """A trained classifier with all that it needs to predict from raw rows."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -81,24 +81,21 @@ class Model:
     def predict(self, rows: MatrixLike | Data) -> np.ndarray:
         """The label of each row of an array, a list, a data frame, a `Dataset` or a file.
 
-        A row of a file that training would have left out gets None.
+        A row of a file that training would have left out gets None. So does a row with a gap, if
+        the model holds no means to fill it with.
         """
         if not isinstance(rows, str | os.PathLike):
-            return self.labels_of(self._encoded(rows))
+            return self._for_each_row(rows, self.labels_of, None)
         dataset = self.read(rows)
-        if dataset.kept is None:
-            return self.labels_of(dataset.X)
-        labels = np.full(len(dataset.kept), None)
-        labels[dataset.kept] = self.labels_of(dataset.X)
-        return labels
+        return _spread(self.labels_of(dataset.X), dataset.kept, None)
 
     def decision_function(self, rows: MatrixLike | Dataset) -> np.ndarray:
         """Scores: one a row for two classes, above 0 for the second; else one for each class."""
-        return self.scores_of(self._encoded(rows))
+        return self._for_each_row(rows, self.scores_of, np.nan)
 
     def predict_proba(self, rows: MatrixLike | Dataset) -> np.ndarray:
         """For a model of "auto": each row's probability of each of `classes`."""
-        return self.probabilities_of(self._encoded(rows))
+        return self._for_each_row(rows, self.probabilities_of, np.nan)
 
     def evaluate(self, data: Data) -> Evaluation:
         """How well it predicts a labelled file, data frame or `Dataset`."""
@@ -121,8 +118,13 @@ class Model:
             )
         return data.encoded_by(self.encoding)
 
-    def _encoded(self, rows: MatrixLike | Data) -> Matrix:
-        return self.read(rows).X if isinstance(rows, Dataset) else self.encoding.transform(rows)
+    def _for_each_row(
+        self, rows: MatrixLike | Data, result_of: Callable[[Matrix], np.ndarray], blank: object
+    ) -> np.ndarray:
+        if isinstance(rows, Dataset):
+            return result_of(self.read(rows).X)
+        X, kept = self.encoding.transform_usable(rows)
+        return _spread(result_of(X), kept, blank)
 
     # These four take encoded rows. They make every prediction, for estimators and clusters too.
 
@@ -201,6 +203,15 @@ class Model:
         The query reads `table`, by default "data", and copies the columns in `keep`.
         """
         export_model(path, self, table, keep)
+
+
+def _spread(results: np.ndarray, kept: np.ndarray | None, blank: object) -> np.ndarray:
+    """With `blank` for each row that was left out."""
+    if kept is None:
+        return results
+    spread = np.full((len(kept), *results.shape[1:]), blank)
+    spread[kept] = results
+    return spread
 
 
 def load_model(path: PathLike) -> Model:

@@ -64,7 +64,9 @@ def how_it_was_read(dataset: "BaseDataset", source: RowSource) -> Json:
     if not features.scale:  # it was asked for, but the unscaled numbers decided
         options.pop("scale", None)
     about = {"classes": list(dataset.classes), "options": options}
-    if source.whole is None and not (features.means is None and features.spread is None):
+    if roles := dataset.roles:
+        about["roles"] = roles
+    if source.whole is None and (dataset.findings.filled or features.spread is not None):
         about["transforms"] = features.to_json()  # summed by partitions, they round differently
     return about
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-VERSION = 1  # of the certificate format
+VERSION = 2  # of the certificate format
 
 EXACT = decimal.Context(decimal.MAX_PREC, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
 EXACT.traps[decimal.Inexact] = True

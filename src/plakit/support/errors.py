@@ -1,4 +1,26 @@
-"""The errors that users can put right."""
+"""The errors that users can put right, and the warning of what reading did unasked."""
+
+import contextlib
+import sys
+import warnings
+from pathlib import Path
+
+from plakit.support.doors import current_door
+
+_PACKAGE = str(Path(__file__).parents[1])
+
+
+class ReadingWarning(UserWarning):
+    """Something in the data was guessed, left out or filled without being asked for."""
+
+
+def warn_of_reading(message: str) -> None:
+    """Warn at the line that called plakit. A command prints the same notes itself."""
+    if current_door() == "python":
+        frame, level = sys._getframe(), 1
+        while frame.f_back and frame.f_code.co_filename.startswith((_PACKAGE, contextlib.__file__)):
+            frame, level = frame.f_back, level + 1
+        warnings.warn(message, ReadingWarning, stacklevel=level)
 
 
 class InputError(ValueError):

@@ -18,16 +18,31 @@ _FORMATS = {
     "mat": "MATLAB",
 }
 
+# A sentence, and the option that asks for what it tells; None if no option does.
+_Note = tuple[str, str | None]
+_ASKED = "always"  # in place of an option, for what never happens unasked
+
 
 def describe(source: str, rows: int, encoding: "Encoding", found: "Findings") -> list[str]:
+    first, *rest = notes(source, rows, encoding, found)
+    return [first, " ".join(rest)] if rest else [first]
+
+
+def notes(source: str, rows: int, encoding: "Encoding", found: "Findings") -> list[str]:
+    """What was read, and then one note for each thing that was done to it."""
     size = f"{counted(rows, 'row')} and {counted(encoding.features.count, 'feature')}"
     form = ", ".join(_form(found))
     first = f"Read {size} from {source}{f' ({form})' if form else ''}."
-    notes = [*_passed_over(found), *_omissions(found), *_changes(found)]
+    rest = [text for text, _ in _doings(encoding, found)]
     if found.label_chosen:  # a later file's columns were described when the training file was read
         first += " " + _label(encoding, found.label_chosen)
-        notes += _transforms(encoding, found)
-    return [first, " ".join(notes)] if notes else [first]
+        rest += _transforms(encoding, found)
+    return [first, *rest]
+
+
+def guesses(encoding: "Encoding", found: "Findings") -> list[str]:
+    """The notes on what nobody asked for."""
+    return [text for text, cause in _doings(encoding, found) if cause not in [*found.asked, _ASKED]]
 
 
 def _form(found: "Findings") -> Iterator[str]:
@@ -74,35 +89,79 @@ def _label(encoding: "Encoding", reason: str) -> str:
     return f"The label is {schema.title(schema.label)}{remark}: {classes}."
 
 
-def _omissions(found: "Findings") -> Iterator[str]:
-    if other := found.other_label:
-        choice = option("label", other)
-        yield f"If the label is column {other}, which has two values, pass {choice}."
-    for column, doubt in found.suspects.items():
-        yield f"Column {column} {doubt}; if it is no feature, pass {option('ignore', column)}."
-    if skipped := found.skipped_lines:
-        yield f"Skipped line{'s' * (len(skipped) > 1)} {listed(skipped)} above the data."
+def _doings(encoding: "Encoding", found: "Findings") -> Iterator[_Note]:
+    yield from ((text, None) for text in _passed_over(found))
+    yield from _label_notes(encoding, found)
+    yield from _column_notes(found)
+    yield from _row_notes(found)
+    yield from ((text, None) for text in _novelties(found))
+
+
+def _label_notes(encoding: "Encoding", found: "Findings") -> Iterator[_Note]:
+    schema, labels = encoding.schema, encoding.labels
+    if schema.label is not None and (found.rivals or found.label_chosen in ("likely", "only")):
+        why = "as it is last" if found.label_chosen == "last" else "as the likeliest"
+        other = f"If it is {_columns(found.rivals, 'or')}" if found.rivals else "If it is another"
+        took = f"Took {schema.title(schema.label)} for the label, {why}."
+        yield f"{took} {other}, name it with {option('label')}.", None
+    for spellings in found.merged_labels[:3]:
+        yield f"Took {listed(map(quoted, spellings))} as one class.", "match_case"
+    if any(len(set(group)) > len(set(map(str.casefold, group))) for group in found.merged_labels):
+        yield f"{option('match_case', True)} tells classes apart by letter case.", "match_case"
+    if found.label_chosen and labels.match_case and "match_case" not in found.asked:
+        yield (
+            f"Letter case tells the classes apart; {option('match_case', False)} merges them.",
+            None,
+        )
+
+
+def _column_notes(found: "Findings") -> Iterator[_Note]:
     reasons = {
-        "counter": f", which only counts the rows ({option('features')} brings it back)",
+        "counter": ", which only counts the rows",
+        "id": ", whose values identify rows",
+        "sentences": f", of free text ({option('text')} reads its words)",
+        "dates": ", of dates or times",
         "empty": " (empty)",
         "ignored": "",
         "unlisted": f" (not in {option('features')})",
     }
     for reason, words in reasons.items():
         if titles := [title for title, why in found.left_out.items() if why == reason]:
-            yield f"Left out {_columns(titles)}{words}."
-    for reason, words in [("classes", "of other classes"), ("missing", "with missing values")]:
-        if reason in found.dropped:
-            yield f"Left out {counted(found.dropped[reason], 'row')} {words}."
+            is_asked = reason in ("ignored", "unlisted")
+            words = words.replace("counts", "count") if len(titles) > 1 else words
+            yield f"Left out {_columns(titles)}{words}.", _ASKED if is_asked else None
+    if {"counter", "id"} & set(found.left_out.values()):
+        yield f"To use such a column, list it with the others in {option('features')}.", None
+    for column, doubt in found.suspects.items():
+        yield (
+            f"Column {column} {doubt}; if it is no feature, pass {option('ignore', column)}.",
+            None,
+        )
+
+
+def _row_notes(found: "Findings") -> Iterator[_Note]:
+    if skipped := found.skipped_lines:
+        yield f"Skipped line{'s' * (len(skipped) > 1)} {listed(skipped)} above the data.", "skip"
     if others := found.other_sheets:
-        yield f"{option('sheet')} reads {listed(map(quoted, others))} instead."
-
-
-def _changes(found: "Findings") -> Iterator[str]:
-    for spellings in found.merged_labels[:3]:
-        yield f"Took {listed(map(quoted, spellings))} as one class."
+        yield f"{option('sheet')} reads {listed(map(quoted, others))} instead.", "sheet"
+    for reason, words, cause in [
+        ("classes", "of other classes", _ASKED),
+        ("unlabelled", "with no label", "missing"),
+        ("missing", "with missing values", "missing"),
+    ]:
+        if reason in found.dropped:
+            yield f"Left out {counted(found.dropped[reason], 'row')} {words}.", cause
+    if "missing" in found.dropped and "missing" not in found.asked:
+        yield "This model holds no means to fill gaps with; one trained anew does.", None
+    for word in found.dropped_words:
+        yield f"If {quoted(word)} is a value, pass {option('not_missing', word)}.", "missing"
     if found.filled:
-        yield f"Filled {counted(found.filled, 'missing value')} with the column's mean."
+        values, columns = counted(found.filled, "missing value"), _columns(found.filled_columns)
+        yield f"Filled {values} in {columns} with the training mean.", "missing"
+
+
+def _novelties(found: "Findings") -> Iterator[str]:
+    """What a later file has, and the training file lacked."""
     if unseen := found.unseen:
         values = counted(sum(unseen.values()), "value")
         yield f"Gave no weight to {values} of {_columns(list(unseen))} that training never saw."
@@ -134,6 +193,6 @@ def _transforms(encoding: "Encoding", found: "Findings") -> Iterator[str]:
         yield f"Multiplied each row, x0 included, by {features.scale:g}."
 
 
-def _columns(titles: list[str]) -> str:
+def _columns(titles: list[str], last: str = "and") -> str:
     names = [title.removeprefix("column ") for title in titles]
-    return f"column{'s' * (len(names) > 1)} {listed(names, 6)}"
+    return f"column{'s' * (len(names) > 1 and last == 'and')} {listed(names, 6, last)}"

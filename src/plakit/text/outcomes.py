@@ -33,8 +33,9 @@ def outcome(fit: "Fit", settings: "Settings") -> str:
         return f"{name} converged after {spent}: {wrong}."
     if reason == "separator":
         source = "the widest" if cast("DecidedFit", fit).is_widest else "a wide"
+        verdict = "The data is separable, but " * bool(cast("DecidedFit", fit).separable)
         return (
-            f"The data is separable, but PLA had not converged after {spent}. "
+            f"{verdict}PLA had not converged after {spent}. "
             f"These are {source} separator's weights, not PLA's: {wrong}."
         )
     if reason == "margin":

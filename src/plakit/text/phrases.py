@@ -11,7 +11,7 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def listed(items: Iterable[object], most: int = 8) -> str:
+def listed(items: Iterable[object], most: int = 8, last: str = "and") -> str:
     """
     >>> listed("abc"), listed(range(9), most=2)
     ('a, b and c', '0, 1 and 7 more')
@@ -19,7 +19,7 @@ def listed(items: Iterable[object], most: int = 8) -> str:
     words = [str(item) for item in items]
     if len(words) > most:
         words[most:] = [f"{len(words) - most:,} more"]
-    return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)
+    return f" {last} ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)
 
 
 def share(part: int, whole: int, noun: str) -> str:

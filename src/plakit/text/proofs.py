@@ -76,6 +76,14 @@ def rounding_refusal(columns: Sequence[str]) -> str:
     )
 
 
+def filling_refusal(columns: Sequence[str]) -> str:
+    return (
+        f"Missing values in {listed(columns)} were filled with means, and a proof about invented "
+        f"numbers would mislead. Read the data with {option('missing', 'drop')}, or with "
+        f"{option('missing', 'mean')} if the filled numbers are what you want checked."
+    )
+
+
 def rejection(certificate: str, data: str, fault: Exception) -> str:
     return f"Rejected: {certificate} proves nothing about {data}: {fault}."
 

@@ -8,7 +8,7 @@ import numpy as np
 from plakit.core.matrix import Matrix, entry_count
 from plakit.learn.fit import DecidedFit
 from plakit.support.errors import InputError
-from plakit.text.proofs import rounding_refusal
+from plakit.text.proofs import filling_refusal, rounding_refusal
 from plakit.visual.subject import Subject
 
 if TYPE_CHECKING:
@@ -23,6 +23,8 @@ def verdict_on(subject: Subject, rows: np.ndarray | slice = slice(None)) -> "Dec
 
     if columns := subject.rounded_columns():
         raise InputError(rounding_refusal(columns))
+    if columns := subject.invented_columns():
+        raise InputError(filling_refusal(columns))
     X = subject.X if isinstance(rows, slice) else subject.X[rows]
     signs = np.array([-1, 1, 0], np.int8)[subject.codes[rows]]
     return decide(X, signs, subject.settings.x0, work_limit=_work_limit(X))
@@ -47,7 +49,7 @@ def witness_rows(subject: Subject, drawn: np.ndarray) -> np.ndarray:
         subject.is_linear
         and subject.n_vectors == 1
         and np.any(subject.wrong)
-        and not subject.rounded_columns()
+        and not (subject.rounded_columns() or subject.invented_columns())
     ):
         verdict = verdict_on(subject, drawn)
         if verdict.witness is not None:

@@ -98,6 +98,10 @@ class Subject:
         is_raw = self.encoding.is_identity
         return rounded_columns(self.raw, largest_magnitude(self.X)) if is_raw else []
 
+    def invented_columns(self) -> list[str]:
+        """The columns whose gaps were filled unasked. They too rule out a verdict."""
+        return self.raw.invented_columns if isinstance(self.raw, Dataset) else []
+
     def against_rest(self, code: int) -> "Subject":
         """The two-class problem of one class, with its own run."""
         return replace(self.one_class(code), fit=self.fit.runs[code])

@@ -15,6 +15,7 @@ from plakit.data import BaseDataset, Dataset, Encoding
 from plakit.data.dataset import RowNumbers
 from plakit.data.encode.classes import Labels
 from plakit.data.encode.moments import Moments
+from plakit.data.findings import Findings
 from plakit.data.reading import plan_reading
 from plakit.separability.source import RowSource
 from plakit.support.errors import InputError
@@ -24,7 +25,7 @@ from plakit.text.proofs import rounding_refusal
 class ArrayDataset(BaseDataset):
     """Its rows count from 0."""
 
-    source, unit = "X", "row"
+    source, unit, findings = "X", "row", Findings()
 
     def __init__(self, X: object, y: object, classes: np.ndarray, rows: RowSource) -> None:
         require_classes(classes)
@@ -95,8 +96,8 @@ def with_text_encoded(X: Any) -> Any:
     frame = frame.set_axis(range(width), axis=1).assign(label=np.arange(len(frame)) % 2)
     frame.columns = [*names, ""] if names else range(width + 1)
     categorical = [names[j] if names else j + 1 for j in text]
-    plan = plan_reading(frame, label=width + 1, features=f"1-{width}", categorical=categorical)
-    return plan.read()
+    roles = {"label": width + 1, "features": f"1-{width}", "categorical": categorical}
+    return plan_reading(frame, missing="error", **roles).read()
 
 
 def user_matrix(X: object) -> Matrix:

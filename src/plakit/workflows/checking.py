@@ -18,6 +18,7 @@ from plakit.separability.work import WORK_LIMIT
 from plakit.support import progress
 from plakit.support.doors import option
 from plakit.support.errors import InputError
+from plakit.text.proofs import filling_refusal
 from plakit.workflows import arrays
 from plakit.workflows.verdict import ClassVerdicts, Verdict
 from plakit.workflows.verifying import magnifies_rounding, unscaled
@@ -81,6 +82,8 @@ def check_dataset(dataset: BaseDataset, work_limit: float, may_change: bool = Fa
     Scaling cannot change a verdict, but its rounding can: it takes rows out of line. So the
     unscaled numbers decide, and the scaled ones serve only for the margins they were asked for.
     """
+    if dataset.invented_columns:
+        raise InputError(filling_refusal(dataset.invented_columns))
     if len(dataset.classes) < 2 and dataset.x0:
         raise InputError(
             f'Every row of {dataset.source} has the label "{dataset.classes[0]}", so there is '

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from plakit.data.problems import TableError
 from plakit.support.doors import option
 from plakit.support.errors import InputError
 
@@ -30,4 +31,9 @@ def read_on_cluster(
     from plakit.distributed.readers import read_on
 
     with local_workers(n_jobs) if cluster == "local" else connected(cluster) as client:
-        yield read_on(client, plan, (partition_mb and max(1, round(partition_mb * 1e6))) or None)
+        size = (partition_mb and max(1, round(partition_mb * 1e6))) or None
+        try:
+            dataset = read_on(client, plan, size)
+        except TableError as error:
+            raise plan.explained(error) from None
+        yield dataset

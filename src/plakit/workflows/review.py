@@ -75,7 +75,7 @@ def convergence_bound(model: Model, job: "TrainingJob") -> "Decision | None":
         and len(dataset.classes) == 2
         and entry_count(dataset.X) <= _MOST_ENTRIES
         and min(dataset.X.shape) <= _MOST_COLUMNS
-        and not dataset.rounded_columns
+        and dataset.is_exact
     ):
         return None
     from plakit.separability.decision import decide

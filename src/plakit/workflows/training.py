@@ -100,6 +100,8 @@ class TrainingJob:
         fit = self.examples.train(settings, earlier.start_for(settings) if earlier else None)
         if denies_separator(fit) and dataset.rounded_columns and not withdraw_verdict(fit):
             raise InputError(rounding_refusal(dataset.rounded_columns))
+        if dataset.invented_columns:
+            withdraw_verdict(fit)
         classes = earlier.classes if earlier else dataset.encoding.label_values
         return Model(fit, settings, dataset.encoding, classes)
 

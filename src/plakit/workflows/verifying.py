@@ -1,8 +1,10 @@
 """`verify` and `pla verify`: check a certificate, without loading or trusting the search."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 import numpy as np
@@ -15,10 +17,11 @@ from plakit.data.encode.classes import Labels
 from plakit.data.fitting import restated
 from plakit.data.options import Overrides
 from plakit.data.reading import plan_reading
+from plakit.data.version_1 import possible_roles
 from plakit.separability import verifier
 from plakit.separability.verifier import Json, Rejected, require
 from plakit.support import files, progress
-from plakit.support.errors import InputError
+from plakit.support.errors import InputError, ReadingWarning
 from plakit.text import proofs
 
 
@@ -29,6 +32,7 @@ class Verification:
     proved: list[str]  # a sentence for each thing
     reason: str | None = None  # why it was rejected
     heading: str = ""  # how the data was read
+    dataset: BaseDataset | None = field(default=None, repr=False, compare=False)
 
     @property
     def verified(self) -> bool:
@@ -62,7 +66,7 @@ def verify(
         try:
             verifier.check_seal(document)  # before its options are acted on
             if path is not None:
-                data = _read(path, document["data"], overrides)
+                return _on_file(document, path, overrides)
             if isinstance(data, Dataset):
                 return _on_dataset(document, data)
             return _on_arrays(document, data, y)
@@ -86,18 +90,40 @@ def magnifies_rounding(dataset: BaseDataset) -> bool:
     return bool(features.poly > 1 or features.scale)
 
 
-def _read(path: files.PathLike, about: Json, overrides: Json) -> Dataset:
-    options = about["options"]
-    try:
-        plan = plan_reading(path, **(options | overrides))
+def _on_file(document: Json, path: files.PathLike, overrides: Json) -> Verification:
+    """The certificate's digest accepts one reading only. The first fault is the one reported."""
+    about, faults = document["data"], list[Exception]()
+    options = about["options"] | overrides
+    for roles in _possible_roles(path, about, options):
+        try:
+            dataset = _read(path, about["features"], options | roles)
+            dataset.options = options
+            return _on_dataset(document, dataset)
+        except (InputError, Rejected) as fault:
+            faults.append(fault)
+    if isinstance(faults[0], InputError) and about["options"] and os.path.exists(path):
+        raise Rejected(f"it cannot be read with the certificate's options ({faults[0]})")
+    if isinstance(faults[0], InputError) and "roles" in about and os.path.isfile(path):
+        raise Rejected(f"it cannot be read with the certificate's columns ({faults[0]})")
+    raise faults[0]
+
+
+def _possible_roles(path: files.PathLike, about: Json, options: Json) -> Iterator[Json]:
+    if "roles" in about:
+        yield about["roles"]
+        return
+    yield {"match_case": False}  # version 1 recorded no roles, and merged A with a
+    with suppress(InputError):
+        yield from possible_roles(path, options)
+
+
+def _read(path: files.PathLike, features: int, arguments: Json) -> Dataset:
+    with warnings.catch_warnings(action="ignore", category=ReadingWarning):  # the heading tells
+        plan = plan_reading(path, **arguments)
         dataset = plan.read()
-        if plan.first.indexed and dataset.X.shape[1] < about["features"]:
+        if plan.first.indexed and dataset.X.shape[1] < features:
             dataset = replace(plan, every_index=True).read()  # as version 1 read wide files
-        return dataset
-    except InputError as error:
-        if not (options and os.path.exists(path)):
-            raise
-        raise Rejected(f"it cannot be read with the certificate's options ({error})") from error
+    return dataset
 
 
 def _on_dataset(document: Json, dataset: Dataset) -> Verification:
@@ -109,6 +135,7 @@ def _on_dataset(document: Json, dataset: Dataset) -> Verification:
         if features is None:
             raise Rejected("its means or scales are not those of this data")
         dataset = dataset.encoded_by(replace(dataset.encoding, features=features))
+    require("missing" in about["options"] or not dataset.findings.filled, "some values are missing")
     require(dataset.codes is not None and dataset.codes.min() >= 0, "some rows have no class")
     return _checked(document, dataset, dataset.X, dataset.codes, dataset.x0, options)
 
@@ -150,4 +177,4 @@ def _checked(
         for claim in document["claims"]
         for sentence in proofs.proved(claim, classes, dataset)
     ]
-    return Verification(proved, None, proofs.heading(dataset, options))
+    return Verification(proved, None, proofs.heading(dataset, options), dataset)

@@ -65,6 +65,12 @@ class Features:
             )
         return expanded_width(self.base_width, self.poly)
 
+    @cached_property
+    def kept_words(self) -> list[str]:
+        """The categories, such as NA, that would otherwise be taken for gaps."""
+        plain = (words for k, words in enumerate(self.categories) if k not in self.sentences)
+        return [word for words in plain for word in words if word and is_missing(word)]
+
     @property
     def width(self) -> int:
         return self.count + (self.scale == "unit")
@@ -105,7 +111,7 @@ class Features:
         codes = table.categories[start:stop]
         hot = [known[codes[:, k]] for k, known in enumerate(places) if k not in self.sentences]
         with np.errstate(all="ignore"):
-            block = self._one_hot(self._filled(table.numbers[start:stop]), hot)
+            block = self._one_hot(self._filled(table.numbers[start:stop], table.has_gaps), hot)
             for k in self.sentences:
                 words = table.bags(k).encoded(codes[:, k], places[k], self.base_width)
                 block = as_sparse(block) + words
@@ -127,21 +133,23 @@ class Features:
             return np.array([exact_word.get(word, -1) for word in words], np.int32)
         exact = {category_key(word): place for place, word in known}
         loose = {label_key(word): place for place, word in known}
-        words = ["" if is_missing(word) else word for word in words]
+        words = ["" if is_missing(w) and label_key(w) not in loose else w for w in words]
         found = [exact.get(category_key(word), loose.get(label_key(word), -1)) for word in words]
         return np.array(found, np.int32)
 
-    def _filled(self, numbers: Matrix) -> Matrix:
+    def _filled(self, numbers: Matrix, has_gaps: bool) -> Matrix:
         if self.sparse:
             numbers = as_sparse(numbers).astype(np.float64)
-            if self.means is not None:
+            if self.means is not None and has_gaps:
                 gaps = np.isnan(numbers.data)
                 numbers.data[gaps] = self.means[numbers.indices[gaps]]
             return numbers
         numbers = np.array(
             numbers.toarray() if is_sparse(numbers) else numbers, np.float64, order="C"
         )
-        return numbers if self.means is None else np.where(np.isnan(numbers), self.means, numbers)
+        if self.means is not None and has_gaps:
+            np.copyto(numbers, self.means, where=np.isnan(numbers))
+        return numbers
 
     def _one_hot(self, numbers: Matrix, hot: list[np.ndarray]) -> Matrix:
         if not self.categories:

@@ -9,6 +9,7 @@ import numpy as np
 from plakit.core.matrix import Matrix
 from plakit.data.cells import Notation, any_number, is_grouped, is_missing
 from plakit.data.findings import Aside, Findings
+from plakit.data.problems import Fix, NotANumberError, Problem
 from plakit.data.sources import Source
 from plakit.support.doors import option
 from plakit.support.errors import InputError
@@ -125,6 +126,12 @@ class File:
         name = self.names[column] if self.names else ""
         return f"column {quoted(name)}" if name else f"column {column + 1}"
 
+    def pointer(self, column: int) -> str | int:
+        """A column as an option names it: by its name if that is safe, or else by position."""
+        names = self.names or []
+        name = names[column] if names else ""
+        return name if name and name.isprintable() and names.count(name) == 1 else column + 1
+
     def fault(self, line: int, problem: str, column: int | None = None) -> InputError:
         place = "" if column is None else f", {self.title(column)}"
         return InputError(f"{self.source.name}, {self.unit} {line}{place}: {problem}")
@@ -160,8 +167,10 @@ class File:
             known[cell] = np.nan if number is None else number
         return [known[cell] for cell in cells]
 
-    def not_a_number(self, cell: str, line: int, column: int) -> InputError:
+    def not_a_number(self, cell: str, line: int, column: int) -> NotANumberError:
+        fix: Fix = {"ignore": [self.pointer(column)]}
         if is_grouped(cell):
+            fix = fix if self.notation.grouped else {"decimal": self.notation.decimal}
             way_out = (
                 f"If it has a thousands separator, name the decimal mark with {option('decimal')}."
             )
@@ -174,4 +183,7 @@ class File:
                 f"Correct it. In training, {option('ignore', column + 1)} leaves the column out, "
                 f"and {option('categorical', column + 1)} reads it as text."
             )
-        return self.fault(line, f"{quoted(cell)} is not a number. {way_out}", column)
+        text = str(self.fault(line, f"{quoted(cell)} is not a number. {way_out}", column))
+        error = NotANumberError(Problem(text, fix))
+        error.column, error.cell = column, cell
+        return error

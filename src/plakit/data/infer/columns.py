@@ -1,13 +1,14 @@
 """What the top of a column says about it, and how users point at columns."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from plakit.data.cells import Notation, is_missing, label_key
+from plakit.data.cells import Notation, category_key, is_missing, label_key
 from plakit.data.options import ColumnSpec
 from plakit.support.doors import option
 from plakit.support.errors import InputError
@@ -25,7 +26,7 @@ _DATE = re.compile(
 _DRESSED_NUMBER = re.compile(
     r"[(+-]?[$€£¥]? ?[+-]?\d[\d.,'\s]{0,30}([%$€£¥)-]|\s[^\W\d]{1,3}|[kcm][gm]|°[CF]?)?"
 )
-COUNTER_NAMES = {"id", "idx", "index", "unnamed: 0", "no", "no.", "nr", "row", "编号", "序号"}
+_OPEN_ENDED = re.compile(r"\d+ ?(\+|or more|or less)|[<>≤≥]=? ?\d+|more")  # the last of some counts
 
 
 @dataclass
@@ -38,12 +39,22 @@ class Column:
 
     @cached_property
     def present(self) -> list[str]:
-        return [cell.strip() for cell in self.cells if not is_missing(cell)]
+        gaps = set() if self.is_plain else set(filter(is_missing, set(self.cells)))
+        return [cell.strip() for cell in self.cells if cell not in gaps]
 
     @cached_property
     def numbers(self) -> list[float]:
+        if self.is_plain:
+            return list(map(float, self.cells))
         found = map(self.notation.number, self.present)
         return [number for number in found if number is not None]
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The cells that are neither missing nor numbers."""
+        if self.is_plain:
+            return []
+        return [cell for cell in self.present if self.notation.number(cell) is None]
 
     @cached_property
     def is_plain(self) -> bool:
@@ -62,13 +73,14 @@ class Column:
     def is_numeric(self) -> bool:
         if self.declared_text:
             return False
-        if self.is_plain or len(self.numbers) == len(self.present):
+        if not self.words:
             return True
-        words = [cell for cell in self.present if self.notation.number(cell) is None]
-        words = [word for word in words if not _DRESSED_NUMBER.fullmatch(word)]
+        words = [word for word in self.words if not _DRESSED_NUMBER.fullmatch(word)]
         levels = len(set(self.numbers))
         if self.is_dates:
             return False
+        if levels <= 10 and self._has_whole_numbers and all(map(_OPEN_ENDED.fullmatch, self.words)):
+            return False  # 0, 1, 2, 3+
         if (levels > 10 or not self._has_whole_numbers) and levels > len(set(words)):
             return True  # measurements, however often a word such as None stands in
         # Rare words are typing mistakes. Common ones, as in 2, 3, 4, more, make it categories.
@@ -82,11 +94,32 @@ class Column:
 
     @cached_property
     def classes(self) -> set[float | str]:
-        return set(map(label_key, set(self.present)))
+        return set(self.numbers if self.is_plain else map(category_key, set(self.present)))
+
+    @property
+    def has_gaps(self) -> bool:
+        return len(self.present) < len(self.cells)
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.classes) == 1
+
+    @property
+    def is_balanced(self) -> bool:
+        """Whether no value fills more than two thirds of the rows."""
+        return 3 * max(Counter(self.present).values()) <= 2 * len(self.present)
+
+    @property
+    def looks_like_counts(self) -> bool:
+        """Numbers of many levels, or with a rare one, as a count has and most labels do not."""
+        counts = Counter(self.numbers).values()
+        if not self.is_numeric or len(counts) < 3:
+            return False
+        return len(counts) > 10 or 3 * min(counts) * len(counts) < len(self.numbers)
 
     @cached_property
     def _has_whole_numbers(self) -> bool:
-        return all(number.is_integer() for number in self.numbers)
+        return all(map(float.is_integer, self.numbers))
 
     @property
     def is_discrete(self) -> bool:
@@ -108,33 +141,35 @@ class Column:
         return 0 < len(self.present) <= 12 and self.is_discrete
 
     @property
+    def may_hold_classes(self) -> bool:
+        """Whether a column with a label's name is one. It is, unless it plainly holds amounts."""
+        return self.can_be_label or (self.is_discrete and not self.is_empty)
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.numbers) == len(self.cells) and self._has_whole_numbers
+
+    @property
     def looks_like_ids(self) -> bool:
         """Whole numbers, mostly of six digits or more, of which nine in ten are different."""
         if len(self.cells) < 20 or not all(cell.strip().isdecimal() for cell in self.cells):
             return False
         long = sum(len(cell.strip()) > 5 for cell in self.cells)
-        return min(len(self.classes), 1.2 * long) > 0.9 * len(self.cells)
+        is_round = 2 * sum(number % 10 == 0 for number in self.numbers) > len(self.cells)  # prices
+        return min(len(self.classes), 1.2 * long) > 0.9 * len(self.cells) and not is_round
 
-    def counts_rows(self, name: str | None) -> bool:
-        """Whether this leading column is a row number. `name` is None if there is no header."""
-        # Fewer than ten numbers in sequence are common in hand-made exercises.
-        if len(self.cells) < 10 or len(self.numbers) < len(self.cells) or not self.is_discrete:
+    @property
+    def counts_rows(self) -> bool:
+        """Whether it holds consecutive numbers: in order, or from 0 or 1 in any order."""
+        if not self.is_whole:
             return False
-        values = self.numbers
-        span = max(values) - min(values) + 1
+        values, span = self.numbers, max(self.numbers) - min(self.numbers) + 1
         # It may start again, as it does in the next file of a folder.
         steps = [later - earlier for earlier, later in pairwise(values) if later != values[0]]
-        if 2 * len(steps) > len(values) and set(steps) == {1} and span >= 10:
+        if 2 * len(steps) > len(values) and set(steps) == {1} and span >= min(10, len(values)):
             return True
         # Up to a sixth of the rows may have been deleted since they were numbered.
-        rises = all(later > earlier for earlier, later in pairwise(values))
-        is_named = name is not None and name.lower() in COUNTER_NAMES
-        if rises and (is_named or (values[0] in (0, 1) and span <= 1.2 * len(values))):
-            return True
-        if name is None or len(set(values)) < len(values):
-            return False
-        # Shuffled, it is known by its name: pandas gives its index none.
-        return name.lower() in ("", "unnamed: 0") or (span == len(values) and is_named)
+        return min(values) in (0, 1) and len(self.classes) == len(values) >= span / 1.2
 
 
 def display_names(names: Sequence[str]) -> list[str]:

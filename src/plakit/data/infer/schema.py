@@ -1,6 +1,6 @@
 """The columns that a model was trained on, and how to find them again in another file."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
@@ -49,6 +49,39 @@ class Schema:
             return f"index {column}"
         named = self.names and self.names[column] != f"x{column + 1}"
         return f"column {quoted(self.name(column)) if named else column + 1}"
+
+    @property
+    def unused(self) -> list[int]:
+        """The columns that are neither the label nor features. LIBSVM has none."""
+        if self.first_index is not None:
+            return []
+        return sorted(set(range(self.width)).difference(self.numeric, self.text, [self.label]))
+
+    def as_options(self) -> dict[str, object]:
+        """The arguments of `read_dataset` that choose these roles."""
+        if self.label is None:
+            return {}
+        sentences = [self.text[k] for k in self.sentences]
+        roles = {
+            "features": sorted([*self.numeric, *self.text]),
+            "categorical": [column for column in self.text if column not in sentences],
+            "text": sentences,
+            "label": [self.label],
+        }
+        return {
+            role: list(map(self.name, columns)) if self.names else as_ranges(columns)
+            for role, columns in roles.items()
+            if columns
+        }
+
+    def without(self, columns: Collection[int]) -> "Schema":
+        text = [j for j in self.text if j not in columns]
+        return replace(
+            self,
+            numeric=[j for j in self.numeric if j not in columns],
+            text=text,
+            sentences=[text.index(self.text[k]) for k in self.sentences],
+        )
 
     def numeric_titles(self, places: Iterable[int]) -> list[str]:
         return [self.title(self.numeric[place]) for place in sorted(places)]
@@ -184,6 +217,14 @@ def _named_label(file: File, places: Sequence[int], or_y: bool = True) -> int | 
         return file.declared_label
     names = {file.names[place].lower(): place for place in places} if file.names else {}
     return next((names[name] for name in LABEL_NAMES[: 3 + or_y] if name in names), None)
+
+
+def as_ranges(columns: Sequence[int]) -> str:
+    """
+    >>> as_ranges([0, 2, 3, 4])
+    '1,3-5'
+    """
+    return ",".join(f"{a + 1}" + f"-{b}" * (b > a + 1) for a, b in _runs(columns))
 
 
 def _runs(columns: Sequence[int]) -> list[list[int]]:

@@ -51,7 +51,7 @@ def write_training_report(
         for code in codes:
             history = History(subject, code)
             own = history.subject
-            provable = own.is_linear and own.n_vectors == 1 and not dataset.rounded_columns
+            provable = own.is_linear and own.n_vectors == 1 and dataset.is_exact
             verdict = training_verdict(own) if provable else None
             run = RunSections(
                 dataset,

@@ -1,0 +1,60 @@
+"""What stops the reading of a training file, together with the options that get past it."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from plakit.support.errors import InputError
+
+Fix = dict[str, Any]  # arguments of `read_dataset`
+_ADDITIVE = ("ignore", "categorical")
+
+
+class Problem(NamedTuple):
+    text: str
+    fix: Fix | None = None  # None if only a change to the file can help
+    answers: Mapping[str, Fix] = {}  # if the user must decide: each answer, the likeliest first
+
+
+class TableError(InputError):
+    """All of a file's problems. `retry` is the command or the call that has every fix."""
+
+    can_be_reread = False  # a pipe cannot
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems, self.retry = problems, ""
+
+    @property
+    def fix(self) -> Fix | None:
+        fix: Fix = {}
+        for problem in self.problems:
+            if problem.fix is None:
+                return None
+            fix = with_fix(fix, problem.fix)
+        return fix
+
+    def __str__(self) -> str:
+        lines = [problem.text for problem in self.problems]
+        if len(lines) > 1:
+            lines = [f"There are {len(lines)} things to settle.", *(f"- {line}" for line in lines)]
+        return "\n".join(lines + ["To go on:", f"  {self.retry}"] * bool(self.retry))
+
+
+def with_fix(arguments: Mapping[str, Any], fix: Fix) -> Fix:
+    """
+    >>> with_fix({"ignore": "id", "label": 2}, {"ignore": ["day"], "label": 3})
+    {'ignore': ['id', 'day'], 'label': 3}
+    """
+    result = {**arguments, **fix}
+    for name in _ADDITIVE:
+        if name in fix and (before := arguments.get(name)):
+            is_several = isinstance(before, Iterable) and not isinstance(before, str)
+            result[name] = [*(before if is_several else [before]), *fix[name]]
+    return result
+
+
+class NotANumberError(TableError):
+    """A word in a column that was taken for numbers. `column` counts from 0."""
+
+    column: int
+    cell: str
