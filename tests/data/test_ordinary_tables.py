@@ -49,6 +49,7 @@ def test_the_evidence_singles_out_a_label(read, columns, label, rivals):
     [
         ({"survived": FLAG, "age": REAL, "class": PORT}, "survived"),
         ({"low": FLAG, "age": REAL, "ward": PORT}, "low"),
+        ({"deny": FLAG, "age": REAL, "single": OTHER}, "single"),
         ({"sex": FLAG, "age": REAL, "charges": MORE}, "sex"),
         ({"label": REAL, "a": MORE, "b": FLAG}, "b"),
     ],
@@ -79,7 +80,7 @@ def test_rows_are_not_dropped_for_a_doubtful_label(read):
     [
         ("hours", SERIAL, True),
         ("age", range(30, 30 + ROWS), True),
-        ("income", SHUFFLED, True),
+        ("income_annum", SHUFFLED, True),
         ("store_id", np.arange(ROWS) % 3, True),
         ("RowNumber", SERIAL, False),
         ("customer", RNG.permutation(ROWS), False),

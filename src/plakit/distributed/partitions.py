@@ -16,6 +16,7 @@ from distributed import Client, Future, KilledWorker, as_completed, get_client, 
 from distributed.client import ClosedClientError
 from distributed.comm import CommClosedError
 
+from plakit.data.problems import TableError
 from plakit.learn.backends import Answer
 from plakit.support import doors, progress
 from plakit.support.errors import InputError
@@ -156,7 +157,11 @@ class _WorkerCall:
                 return self.function(*own, *self.arguments)
         except InputError as error:
             # Returned, not raised, or timing would decide which partition's error the user sees.
-            return InputError(str(error))
+            return (
+                TableError(*error.problems)
+                if isinstance(error, TableError)
+                else InputError(str(error))
+            )
         except KeyboardInterrupt:  # from `checkpoint`; it would take the worker down
             raise CancelledError from None
 

@@ -126,8 +126,16 @@ class Column:
         return (not self.is_numeric or self._has_whole_numbers) and not self.is_dates
 
     @cached_property
+    def has_many_fractions(self) -> bool:
+        """A quick test that rules out most columns of a wide table as the label."""
+        top = set(map(float, self.cells[:16])) if self.is_plain and not self.declared_text else ()
+        return len(top) > 10 and not all(map(float.is_integer, top))
+
+    @cached_property
     def can_be_label(self) -> bool:
         """Whether it holds a few values, each of which recurs."""
+        if self.has_many_fractions:
+            return False
         count, rows = len(self.classes), len(self.present)
         if self.is_dates or not rows:
             return False

@@ -14,6 +14,7 @@ from plakit.support.doors import option
 from plakit.text.phrases import listed, quoted
 
 _CLEAR_LEAD = 2  # in points: more than any one weak sign gives
+_FEW_ROWS = 20  # a shorter table is an exercise, such as a truth table, whose label is last
 _MOST_LISTED = 8
 
 
@@ -68,8 +69,8 @@ def _by_position(file: File, columns: list[Column], free: list[int]) -> LabelCho
     first, last, found = free[0], free[-1], _candidates(file, columns, free)
     if last in found:
         most = max(2, len(columns[last].classes))
-        # A label that is not last is nearly always first. A few rows are too few to tell.
-        is_rival = first in found[:-1] and len(columns[last].cells) >= 20
+        # A label that is not last is nearly always first.
+        is_rival = first in found[:-1] and len(columns[last].cells) >= _FEW_ROWS
         is_rival &= not columns[first].is_numeric or len(columns[first].classes) <= most
         if is_rival and columns[last].has_gaps and not columns[first].has_gaps:
             raise _undecided(file, columns, [first, last])
@@ -106,7 +107,7 @@ def _by_points(file: File, names: list[str], columns: list[Column], free: list[i
         return for_name(j) + place + (len(column.classes) == 2) - doubts + stands_out
 
     found = _candidates(file, columns, free)
-    for j in set(free) - set(found):
+    for j in {last, *(j for j in free if not columns[j].has_many_fractions)} - set(found):
         column, is_trusted = (
             columns[j],
             names[j].lower() == "class" or (j == last and for_name(j) > 2),
@@ -122,10 +123,20 @@ def _by_points(file: File, names: list[str], columns: list[Column], free: list[i
     best, others = found[0], found[1:]
     if others:
         lead, best_name = score[best] - score[others[0]], max(map(for_name, others))
-        is_first_named = first in others and for_name(first) > 0
+        # Kaggle puts the label last and R puts it first, so place alone cannot settle that.
+        is_first_a_match = (
+            first in others
+            and first <= 1
+            and (
+                for_name(first) > 0
+                or (
+                    for_name(first) == for_name(last) == 0 and len(columns[last].cells) >= _FEW_ROWS
+                )
+            )
+        )
         # A lead of one point is enough with a second reason.
         has_reason = (
-            (best == last and (is_usual(best) or not is_first_named))
+            (best == last and (is_usual(best) or not is_first_a_match))
             or (for_name(best) > 2 >= best_name and (is_usual(best) or last not in others))
             or best_name < 0 <= for_name(best)
         )

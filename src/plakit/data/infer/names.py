@@ -12,34 +12,34 @@ def _vocabulary(text: str) -> frozenset[str]:
 
 # What tables are made to predict.
 _OUTCOMES = _vocabulary("""
-    label labels target class classes classification outcome diagnosis species variety survived
-    survival died death dead churn churned exited attrition quit left default defaulted fraud
-    fraudulent spam purchased purchase bought buy buys clicked converted subscribed deposit
-    approved accepted admitted admit passed pass hired promoted bankrupt canceled cancelled
-    readmitted malignant faulty play sentiment prognosis
-    标签 类别 分类 结果 好瓜 klasse classe clase etiqueta""")
+    label labels target class classes classification outcome diagnosis species variety
+    survived survive survival died death dead churn churned exited attrition quit left
+    default defaulted fraud fraudulent spam purchased purchase bought buy buys clicked
+    converted subscribed deposit approved accepted admitted admit passed pass hired promoted
+    bankrupt canceled cancelled readmitted malignant faulty play sentiment prognosis 标签 类别
+    分类 结果 好瓜 klasse classe clase etiqueta""")
 # Often an outcome, and often a feature.
 _HINTS = _vocabulary("""
     status result response type category kind group decision quality grade risk satisfaction
     disease cancer diabetes stroke failure success win winner won output letter digit""")
 # What describes a row, and is seldom predicted.
 _TRAITS = _vocabulary("""
-    sex gender male female age year years yr month day days weekday hour hours week season quarter
-    count num number region country state city area zone location site race married marital
-    education department embarked port children""")
+    sex gender male female age year years yr month day days weekday hour hours week season
+    quarter count num number region country state city area zone location site race married
+    marital education department embarked port children""")
 # What is often measured in equal steps, so that it looks like a row number.
 _STEPPED = _vocabulary("""
-    age year years month months week weeks day days hour hours minute minutes second seconds time
-    t dose dosage temp temperature size length height weight width depth distance speed level
-    score experience x feature""")
+    age year years month months week weeks day days hour hours minute minutes second seconds
+    time t dose dosage temp temperature size length height weight width depth distance speed
+    level score experience x feature""")
 _IDS = _vocabulary("""
-    id ids uid uuid guid idx rowid rownames unnamed name names surname firstname lastname fullname
-    username ticket email phone url 编号 序号 学号 姓名""")
+    id ids uid uuid guid idx rowid rownames unnamed name names surname firstname lastname
+    fullname username ticket email phone url 编号 序号 学号 姓名""")
 # An id only if no value recurs: `Number` may be a count, and `patient` may group the rows.
 _SERIALS = _vocabulary("""
-    # n no nr num number index serial sl sn sno row rownum record obs observation case sample
-    instance example item key code subject patient student customer client user person
-    participant employee account specimen trial run plot tray""")
+    # n no nr num number index serial sl sn sno row rownum record obs observation case
+    sample instance example item key code subject patient student customer client user
+    person participant passenger employee account specimen trial run plot tray""")
 
 
 def words_in(name: str) -> list[str]:
@@ -68,7 +68,8 @@ def id_evidence(name: str) -> Literal["strong", "weak"] | None:
     if not name or (words and (words[-1] in _IDS or words[0] == "id")):
         return "strong"
     last = words[-1] if words else ""
-    return "weak" if last in _SERIALS or last.endswith(("id", "num", "号")) else None
+    stem = last.removesuffix("id").removesuffix("num")  # as in CLIENTNUM
+    return "weak" if last in _SERIALS or stem in _SERIALS or last.endswith("号") else None
 
 
 def is_stepped(name: str) -> bool:
