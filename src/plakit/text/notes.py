@@ -66,13 +66,13 @@ def _form(found: "Findings") -> Iterator[str]:
 
 def _passed_over(found: "Findings") -> Iterator[str]:
     if files := found.passed_over:
-        yield f"Passed over {listed(files, 4)}, whose name is not that of a data file."
+        yield f"Passed over {listed(files, 4)}, taken by name for something other than data."
     if line := found.doubtful_header:
         yield f"Took line {line} for the header; if it is a row, pass {option('header', False)}."
     if places := found.asides.get("footnote"):
-        yield f"Skipped {listed(places, 3)} as a note under the table."
+        yield f"Skipped {listed(places, 3)} under the table, as notes on it."
     if places := found.asides.get("comment"):
-        yield f"Skipped {listed(places, 3)} as a comment; if it is a row, quote its first cell."
+        yield f"Skipped {listed(places, 3)} as comments. To keep a row, quote its first cell."
     if places := found.asides.get("weight"):
         yield f"The instance weights, the first on {places[0]}, are not used: each row counts once."
 

@@ -89,6 +89,7 @@ class File:
     notation: Notation = field(default_factory=Notation)
     declared_text: frozenset[int] = frozenset()
     declared_dates: frozenset[int] = frozenset()
+    unreadable: dict[int, str] = field(default_factory=dict)  # columns, and what each holds
     declared_label: int | None = None
     floats: frozenset[int] = frozenset()  # columns that are stored as floats, which lose nothing
     findings: Findings = field(default_factory=Findings)

@@ -12,6 +12,7 @@ from pandas.api.types import infer_dtype
 from plakit.data.cells import any_number, is_missing
 from plakit.data.formats.base import (
     BLOCK_CELLS,
+    SAMPLE_ROWS,
     Block,
     File,
     Job,
@@ -80,6 +81,18 @@ def sample_of(frame: pd.DataFrame) -> list[Sequence[str]]:
     return [list(map(str, column)) for column in cells]
 
 
+def unreadable_columns(head: pd.DataFrame) -> dict[int, str]:
+    """By position, what each column holds whose cells are neither numbers nor text."""
+    found = {}
+    for place in np.flatnonzero(head.dtypes == np.dtype(object)).tolist():
+        cell = next(iter(head.iloc[:SAMPLE_ROWS, place].dropna()), "")
+        if isinstance(cell, bytes):
+            found[place] = "binary data"
+        elif isinstance(cell, list | tuple | set | dict | np.ndarray):
+            found[place] = "nested values, such as lists"
+    return found
+
+
 def is_time(dtype: Any) -> bool:
     return dtype.kind in "Mm" or isinstance(dtype, pd.PeriodDtype)
 
@@ -142,6 +155,7 @@ def open_frame(source: Source, rows: Any, **fields: Any) -> FrameFile:
         sample=sample,
         floats=frozenset(j for j, kind in kinds if kind in ("f4", "f8")),
         declared_text=frozenset(j for j, kind in kinds if isinstance(kind, pd.CategoricalDtype)),
+        unreadable=unreadable_columns(frame),
         declared_dates=frozenset(j for j, kind in kinds if is_time(kind)),
         complete=len(frame) <= sample_size(frame.shape[1]),
         **fields,

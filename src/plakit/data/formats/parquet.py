@@ -11,7 +11,7 @@ import pandas as pd
 
 from plakit.data.findings import Findings
 from plakit.data.formats.base import BLOCK_CELLS, Block, Job, Mapper, Request, Span, sample_size
-from plakit.data.formats.frames import TypedFile, sample_of
+from plakit.data.formats.frames import TypedFile, sample_of, unreadable_columns
 from plakit.data.options import Overrides
 from plakit.data.scratch import ScratchFile
 from plakit.data.sources import Source
@@ -22,6 +22,7 @@ from plakit.support.threads import checkpoint
 # While it reads a column, Arrow holds a dictionary and a page, each of about a megabyte.
 _COLUMN_BYTES = 2 << 20
 _FEW_COLUMNS = 16
+_TIMES = ("date", "time", "duration")  # how the names of such types start
 
 
 @contextmanager
@@ -131,10 +132,12 @@ def open_parquet(source: Source, given: Overrides) -> ParquetFile:
         if len(set(fields)) < len(fields):
             raise InputError(f"{source.name} has two columns of one name. Rename one.")
         groups = [metadata.row_group(group) for group in range(metadata.num_row_groups)]
-        wanted, sample = sample_size(len(fields)), []
+        wanted, sample, unreadable = sample_size(len(fields)), list[Sequence[str]](), {}
         for names in _in_shares(fields) if metadata.num_rows else []:
             head = next(file.iter_batches(wanted, columns=names, use_threads=False))
-            sample += sample_of(_frame(head.select(names), range(len(names))))
+            frame = _frame(head.select(names), range(len(names)))
+            unreadable |= {len(sample) + j: held for j, held in unreadable_columns(frame).items()}
+            sample += sample_of(frame)
         kinds = [str(schema.field(name).type) for name in fields]
         return ParquetFile(
             source=source,
@@ -146,6 +149,8 @@ def open_parquet(source: Source, given: Overrides) -> ParquetFile:
             complete=not sample or len(sample[0]) == metadata.num_rows,
             notation=given.notation(),
             declared_text=frozenset(j for j, kind in enumerate(kinds) if kind.startswith("dict")),
+            declared_dates=frozenset(j for j, kind in enumerate(kinds) if kind.startswith(_TIMES)),
+            unreadable=unreadable,
             floats=frozenset(j for j, kind in enumerate(kinds) if kind in ("float", "double")),
             findings=Findings(format="parquet"),
         )

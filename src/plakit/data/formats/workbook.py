@@ -26,7 +26,7 @@ from plakit.text.phrases import listed
 
 SheetRows = list[tuple[int, list[Any]]]  # row numbers, and cells as the library gives them
 
-_JUDGED_ROWS = 100  # at the top of each sheet. Notes on the data are seldom longer.
+_JUDGED_ROWS = 100  # at the top of each sheet
 # A formula, then no value or an empty one. With t="str", the empty text is the value.
 _BARE_FORMULA = re.compile(
     rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^>]*?(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
@@ -91,14 +91,15 @@ def _sheet_with_table(
     sheets: dict[str, SheetRows] = {}
     tables: dict[str, list[list[str]]] = {}  # the top rows that have several cells
 
-    def merits(name: str) -> tuple[bool, ...]:
+    def merits(name: str) -> tuple[int, ...]:
         table = tables[name]
         others = (row for other in tables if other != name for row in tables[other][:3])
+        data_columns = sum(map(_holds_data, zip(*table[len(table) // 2 :], strict=True)))
         return (
             len(table) > 1,
             not any(_lists_names(table, row) for row in others),
             not is_header or any(map(is_header, table[:20])),
-            any(map(_holds_data, zip(*table[len(table) // 2 :], strict=True))),
+            _JUDGED_ROWS if data_columns > 1 else len(table),  # a feature and a label, or length
             bool(sheets[name]),
         )
 
@@ -106,8 +107,8 @@ def _sheet_with_table(
         sheets[name] = _rows(book, name)
         top = as_records(sheets[name][:_JUDGED_ROWS], ".")
         tables[name] = [cells for _, cells in top if len(cells) - cells.count("") > 1]
-        if len(top) == _JUDGED_ROWS and all(merits(name)):
-            break
+        if len(tables[name]) > _JUDGED_ROWS // 2 and all(merits(name)):
+            break  # too long for notes, so the other sheets need not be loaded
     best = max(sheets, key=merits, default="")
     return best, sheets.get(best, [])
 

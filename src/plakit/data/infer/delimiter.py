@@ -10,6 +10,7 @@ from plakit.data.formats.dialect import (
     is_remark,
     split_line,
     usual_width,
+    with_double_quotes,
 )
 from plakit.support.doors import option
 from plakit.support.errors import InputError
@@ -44,6 +45,20 @@ def infer_delimiter(lines: list[str]) -> str:
         if merit > (0 if mark == "\t" else 0.9) and fits_top(mark):
             return mark
     return best if merits.get(best, 0) > 0 else ","
+
+
+def has_single_quotes(lines: list[str], delimiter: str) -> bool:
+    """Whether they stand round the names, or in half the rows. Fewer are part of the text."""
+    plain = lines[:1] + lines[-20:]
+    requoted = [with_double_quotes(line, delimiter) if "'" in line else line for line in plain]
+    changed = list(map(str.__ne__, plain, requoted))
+    if not changed[0] and 2 * sum(changed) < len(changed):
+        return False
+    # Apostrophes that were taken for quotes would join cells, and make the rows uneven.
+    before, after = (
+        {len(split_line(line, delimiter)) for line in way} for way in (plain, requoted)
+    )
+    return len(after) <= len(before)
 
 
 def is_table(lines: Sequence[str], width: int, is_known: Callable[[str], bool]) -> bool:

@@ -22,7 +22,12 @@ from plakit.data.formats.dialect import (
 from plakit.data.formats.footnotes import MOST_FOOTNOTES, without_footnotes
 from plakit.data.formats.joined import with_labels, with_partition_columns
 from plakit.data.formats.libsvm import looks_like_libsvm, open_libsvm
-from plakit.data.infer.delimiter import infer_decimal, infer_delimiter, named_delimiter
+from plakit.data.infer.delimiter import (
+    has_single_quotes,
+    infer_decimal,
+    infer_delimiter,
+    named_delimiter,
+)
 from plakit.data.infer.header import Recogniser, find_layout, with_commented_header
 from plakit.data.options import Overrides
 from plakit.data.sources import Source, find_sources
@@ -103,12 +108,7 @@ def _open_delimited(
     content = [line for _, line in head if not is_remark(line)]
     content = content or [line for _, line in head if line.strip()] or [","]
     delimiter = named_delimiter(given.delimiter) if given.delimiter else infer_delimiter(content)
-    # A cell in single quotes here and there is part of the text. These quote names, or most rows.
-    quoting = [
-        "'" in line and with_double_quotes(line, delimiter) != line
-        for line in content[:1] + content[-9:]
-    ]
-    if single_quotes := quoting[0] or 2 * sum(quoting) >= len(quoting):
+    if single_quotes := has_single_quotes(content, delimiter):
         head = [(number, with_double_quotes(line, delimiter)) for number, line in head]
     dialect = _dialect(head, delimiter)
     wanted = sample_size(dialect.width)
