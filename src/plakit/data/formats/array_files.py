@@ -1,6 +1,5 @@
 """NumPy and MATLAB files: X and y, one table, or an array for each column."""
 
-import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -23,9 +22,9 @@ def open_numpy(source: Source) -> File:
         with source.open() as stream:
             loaded = np.load(stream.file, allow_pickle=False)
             arrays = {"table": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
-    except InputError:
+    except (InputError, MemoryError):
         raise
-    except (ValueError, zipfile.BadZipFile) as error:
+    except Exception as error:  # NumPy raises errors of many types for a damaged file
         raise InputError(
             f"Cannot read {source.name}: it is damaged, or holds pickled objects. "
             "Save arrays of numbers or strings."

@@ -39,9 +39,9 @@ def _parquet(source: Source) -> Iterator[Any]:
             stored = source.path if source.path and not stream.compressed else stream.file
             with pyarrow.parquet.ParquetFile(stored, buffer_size=1 << 16, pre_buffer=False) as file:
                 yield file
-    except pyarrow.ArrowMemoryError:
+    except (pyarrow.ArrowMemoryError, InputError):
         raise
-    except pyarrow.ArrowException as error:
+    except (pyarrow.ArrowException, ValueError) as error:  # the latter for damaged names
         raise InputError(f"Cannot read {source.name} as Parquet: {error}") from error
 
 
