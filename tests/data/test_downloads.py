@@ -111,6 +111,13 @@ def test_valid_arff(read):
     assert "instance weights, the first on line 8, are not used" in told(dataset)
 
 
+def test_a_declared_date_is_no_number(read):
+    head = "@relation r\n@attribute a real\n@attribute on date yyyyMMdd\n@attribute c {x,y}\n"
+    dataset = read(head + "@data\n" + "1.5,20240102,x\n2.5,20240305,y\n" * 2)
+    assert dataset.feature_names == ["a"]
+    assert "dates" in told(dataset)
+
+
 def workbook(merged=(), **sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)

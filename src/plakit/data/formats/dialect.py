@@ -45,8 +45,9 @@ def with_double_quotes(text: str, delimiter: str) -> str:
     """
     ends = r" \t\n" if delimiter == SPACES else re.escape(delimiter) + r"\n"
     at_end = rf" {{0,99}}(?![^{ends}])"
-    # The bound keeps the time linear on a long line of quotes that never close.
-    cell = rf"""(?<![^{ends}])( {{0,99}})(?:"[^"]*+"|'((?:[^'\n]|'(?!{at_end})){{0,4000}}+)')"""
+    # Few cells have 20 apostrophes, and the bound keeps the time linear if quotes never close.
+    inside = rf"[^'\n]*+(?:'(?!{at_end})[^'\n]*+){{0,20}}+"
+    cell = rf"""(?<![^{ends}])( {{0,99}}+)(?:"[^"]*+"|'({inside})')"""
 
     def requoted(match: re.Match[str]) -> str:
         if match[2] is None:

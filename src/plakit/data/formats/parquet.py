@@ -132,7 +132,11 @@ def open_parquet(source: Source, given: Overrides) -> ParquetFile:
         if len(set(fields)) < len(fields):
             raise InputError(f"{source.name} has two columns of one name. Rename one.")
         groups = [metadata.row_group(group) for group in range(metadata.num_row_groups)]
-        wanted, sample, unreadable = sample_size(len(fields)), list[Sequence[str]](), {}
+        wanted, sample, unreadable = (
+            sample_size(len(fields)),
+            list[Sequence[str]](),
+            dict[int, str](),
+        )
         for names in _in_shares(fields) if metadata.num_rows else []:
             head = next(file.iter_batches(wanted, columns=names, use_threads=False))
             frame = _frame(head.select(names), range(len(names)))

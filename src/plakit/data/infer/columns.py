@@ -36,6 +36,7 @@ class Column:
     cells: Sequence[str]
     notation: Notation
     declared_text: bool = False
+    declared_dates: bool = False
 
     @cached_property
     def present(self) -> list[str]:
@@ -71,7 +72,7 @@ class Column:
 
     @cached_property
     def is_numeric(self) -> bool:
-        if self.declared_text:
+        if self.declared_text or self.declared_dates:
             return False
         if not self.words:
             return True
@@ -88,8 +89,8 @@ class Column:
 
     @cached_property
     def is_dates(self) -> bool:
-        if self.is_plain or self.declared_text:
-            return False
+        if self.is_plain or self.declared_text or self.declared_dates:
+            return self.declared_dates and bool(self.present)
         return 2 * sum(bool(_DATE.fullmatch(cell)) for cell in self.present) > len(self.present)
 
     @cached_property

@@ -33,11 +33,19 @@ def choose_schema(
 ) -> tuple[Schema, Findings]:
     """The roles, judged on the file's sample, and what was inferred on the way."""
     columns = [
-        Column(cells, file.notation, position in file.declared_text)
+        Column(
+            cells, file.notation, position in file.declared_text, position in file.declared_dates
+        )
         for position, cells in enumerate(file.sample)
     ]
     names = display_names(file.names) if file.names else []
     label, ignored, features, categorical, sentences = _given_roles(file, names, options)
+    for j, held in file.unreadable.items():
+        if j not in ignored and (j in {*features, *label} or not features):
+            raise InputError(
+                f"{file.source.name}, {file.title(j)} holds {held}. Turn it into columns of "
+                f"numbers or text, or leave it out with {option('ignore', j + 1)}."
+            )
     asked = {*label, *features, *categorical, *sentences}
     left_out: dict[int, LeftOutReason] = dict.fromkeys(ignored, "ignored")
     for j, column in enumerate(columns):
