@@ -1,5 +1,6 @@
 """`pla train --cluster` and `pla check --cluster`."""
 
+import atexit
 import json
 import os
 import signal
@@ -194,6 +195,7 @@ class LocalRun:
             env=os.environ | {"TMPDIR": os.path.abspath("scratch")},
         )
         self.family = []
+        atexit.register(self.process.kill)  # a failed test must not leave it training
 
     def await_workers(self):
         """Returns the addresses that the command and its children listen on."""
@@ -218,7 +220,10 @@ class LocalRun:
 
 
 def connections(process):
-    return process.net_connections() if psutil.version_info >= (6,) else process.connections()
+    try:
+        return process.net_connections() if psutil.version_info >= (6,) else process.connections()
+    except psutil.NoSuchProcess:
+        return []
 
 
 def is_alive(process):

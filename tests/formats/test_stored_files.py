@@ -10,7 +10,7 @@ from plakit import load_model
 
 VERSION_1 = Path(__file__).parent / "version-1"
 # Version 1 chose other roles for these files than today's rules do.
-READ_DIFFERENTLY = ["doses", "customers", "letters", "bare"]
+READ_DIFFERENTLY = ["doses", "customers", "letters", "bare", "quotes", "words"]
 
 
 @pytest.mark.parametrize(

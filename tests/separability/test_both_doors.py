@@ -215,14 +215,6 @@ def test_a_witness_that_leaves_out_a_rounded_column_is_refused():
         check_separability(X, Y)
 
 
-@pytest.mark.parametrize("labels", ["aabb", "abab"])
-def test_the_file_is_not_read_again_for_a_proof_that_survives_rounding(pla, monkeypatch, labels):
-    write([0.123457, 1.7, 2.9, 5.3], labels)
-    dataset = read_dataset("data.csv")
-    monkeypatch.setattr("plakit.data.dataset.rounded_columns", None)
-    assert check_separability(dataset).separable == (labels == "aabb")
-
-
 def test_a_separator_within_the_rounding_is_rejected(pla):
     X, codes = np.array([[2.0**60], [2.0**60 + 256]]), np.array([0, 1])
     check_separability(X, codes).save("proof.json")

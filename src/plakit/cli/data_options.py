@@ -166,8 +166,8 @@ def format_part(data: dict[str, Any]) -> dict[str, Any]:
 
 def input_files(path: str | None) -> list[str]:
     """The files behind a path, a folder or a glob."""
+    if not path or path == "-":
+        return ["/dev/stdin"] if path else []  # which is a file when the shell redirects one
     from plakit.data.sources import list_files
 
-    if path == "-":
-        return ["/dev/stdin"]  # which is a file when the shell redirects one
-    return list_files(path) if path else []
+    return list_files(path)

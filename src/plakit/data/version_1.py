@@ -4,6 +4,8 @@ Such a certificate records only the options that were given. Its digest shows wh
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -13,16 +15,26 @@ from plakit.data.infer.schema import as_ranges
 from plakit.data.planning import open_files
 from plakit.data.reading import grouped
 from plakit.data.sources import find_sources
+from plakit.support.errors import InputError
 from plakit.support.files import PathLike
 
 
 def possible_roles(path: PathLike, arguments: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Version 1 read a workbook's first sheet, and took any first row of words for a header."""
+    forms: list[dict[str, Any]] = [{}, {"header": True}, {"sheet": 1}]
+    for form in forms:
+        with suppress(InputError):
+            yield from (form | roles for roles in _roles(path, form | arguments))
+
+
+def _roles(path: PathLike, arguments: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """The label had a usual name, or was last, or was the only column that could be one.
 
-    All the others were features, but for any row numbers in front.
+    All the others were features, but for any row numbers in front. Folders gave no columns.
     """
     options, given = grouped(arguments)
-    file = next(open_files(str(path), find_sources(path), given, None))
+    sources = [replace(source, keys=[]) for source in find_sources(path)]
+    file = next(open_files(str(path), sources, given, None))
     if file.indexed:
         return
     names = display_names(file.names) if file.names else []

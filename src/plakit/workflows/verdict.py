@@ -1,6 +1,6 @@
 """What `check_separability` returns: a decision that knows its data and its class."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from numbers import Integral, Real
 from typing import TYPE_CHECKING
@@ -43,9 +43,6 @@ class Verdict(Decision):
 
     def __getitem__(self, label: Hashable) -> "Verdict":
         return dict(self.items())[label]
-
-    def __iter__(self) -> Iterator[Hashable]:
-        return iter([self._label])
 
     def items(self) -> Iterable[tuple[Hashable, "Verdict"]]:
         """Each class that was set against the rest, and its verdict. Of two classes, only +1."""

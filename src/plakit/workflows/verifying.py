@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
@@ -113,8 +112,7 @@ def _possible_roles(path: files.PathLike, about: Json, options: Json) -> Iterato
         yield about["roles"]
         return
     yield {"match_case": False}  # version 1 recorded no roles, and merged A with a
-    with suppress(InputError):
-        yield from possible_roles(path, options)
+    yield from possible_roles(path, options)
 
 
 def _read(path: files.PathLike, features: int, arguments: Json) -> Dataset:

@@ -23,7 +23,9 @@ class Labels:
 
     @cached_property
     def _places(self) -> dict[float | str, int]:
-        places = {self.key(label): place for place, label in enumerate(self.classes)}
+        # A version-1 model has the single quotes of its file as part of each class.
+        places = {self.key(label.strip("'")): place for place, label in enumerate(self.classes)}
+        places |= {self.key(label): place for place, label in enumerate(self.classes)}
         # Python writes as False and True what files more often hold as 0 and 1.
         alike: dict[float | str, float | str] = {"false": 0, "true": 1, 0: "false", 1: "true"}
         return {alike[key]: place for key, place in places.items() if key in alike} | places

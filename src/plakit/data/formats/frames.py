@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -136,7 +137,8 @@ def text_columns(frame: pd.DataFrame) -> list[int]:
         numbers = [any_number(cell) for cell in set(_texts(column)) if not is_missing(cell)]
         if is_time(column.dtype) or infer_dtype(column).startswith(("date", "time")):
             raise InputError(f"X has dates or times in column {name!r}. Turn them into numbers.")
-        if column.dtype == "category" or None in numbers:
+        has_words = None in numbers and not all(isinstance(cell, Number) for cell in column)
+        if column.dtype == "category" or has_words:
             found.append(place)
         elif any(map(is_missing, _texts(column))):
             raise InputError(f"X has NaN or missing numbers in column {name!r}. Fill or drop them.")

@@ -168,7 +168,8 @@ def _undecided(
             f"{file.source.name}: {file.title(refuted)} does not look like classes "
             f"(it holds {holds(refuted, 3)})." + " Nor does any other." * (not candidates)
         )
-    text += f" Name the label column with {option('label')}."
+    text += f" Name the label column with {option('label')}"
+    text += "." if candidates else f", or a second file of labels with {option('labels')}."
     answers = {
         f"{file.title(j)}: {holds(j, 4)}": {"label": file.pointer(j)}
         for j in candidates[:_MOST_LISTED]
