@@ -1,7 +1,8 @@
 """The default model on new rows, beside logistic regression and cleanlab.
 
 Peers get standardised columns, and plakit gets the raw ones. `LogisticRegressionCV` has its ten
-default penalties, five folds, and accuracy as its score. Times are for the whole fit.
+default penalties, five folds, and accuracy as its score. Times are for the whole fit. On the
+public sets BLAS has one thread, because with two the peers are several times slower.
 
 Its parts are `held_out` (the public sets, with right labels and with 10% of the training labels
 flipped), `large`, `messages` and `suspects`. Run as a module by itself, it prints every public set.
@@ -17,6 +18,7 @@ from sklearn.metrics import f1_score, log_loss
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Result, linear_data, public_file, race
 from benchmarks.public_sets import TUNED, UNTUNED, flip, load, splits
@@ -34,8 +36,9 @@ def plain_logistic():
 
 
 def timed(job, *arguments):
-    start = time.perf_counter()
-    return job(*arguments), time.perf_counter() - start
+    with threadpool_limits(1):
+        start = time.perf_counter()
+        return job(*arguments), time.perf_counter() - start
 
 
 def measured(name, flipped):
@@ -87,6 +90,7 @@ def large():
         times = race(
             *(lambda m=m, rows=rows: m.fit(*rows) for m, rows in [(ours, train), (peer, scaled)])
         )
+        times[1] = min(times[1], *(timed(peer.fit, *scaled)[1] for _ in range(3)))
         tracemalloc.start()
         ours.fit(*train)
         peak = tracemalloc.get_traced_memory()[1]
