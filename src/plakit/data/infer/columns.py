@@ -40,7 +40,9 @@ class Column:
 
     @cached_property
     def present(self) -> list[str]:
-        gaps = set() if self.is_plain else set(filter(is_missing, set(self.cells)))
+        if self.is_plain:
+            return list(map(str.strip, self.cells))
+        gaps = set(filter(is_missing, set(self.cells)))
         return [cell.strip() for cell in self.cells if cell not in gaps]
 
     @cached_property

@@ -66,7 +66,9 @@ def _candidates(file: File, columns: list[Column], free: list[int]) -> list[int]
 
 def _by_position(file: File, columns: list[Column], free: list[int]) -> LabelChoice:
     """Without a header: the last column, or else the only one that can be."""
-    first, last, found = free[0], free[-1], _candidates(file, columns, free)
+    first, last = free[0], free[-1]
+    is_settled = columns[last].can_be_label and not columns[last].is_constant  # spares the others
+    found = _candidates(file, columns, sorted({first, last}) if is_settled else free)
     if last in found:
         most = max(2, len(columns[last].classes))
         # A label that is not last is nearly always first.
