@@ -100,3 +100,8 @@ def test_long_numbers_cost_the_default_model_only_its_verdict(pla):
     assert (result.exit_code, "proved" in result.stdout) == (0, False)
     assert AutoPerceptron().fit(rows[:, :2], labels).separable_ is None
     assert AutoPerceptron().fit(rows[:, 1:2], labels).separable_ is False
+
+
+def test_train_on_x_and_y_names_the_estimator():
+    with pytest.raises(InputError, match=r"AutoPerceptron\(\).fit"):
+        train(np.eye(2), np.array([0, 1]))

@@ -162,7 +162,7 @@ def name_of(source: Readable) -> str:
         return os.fspath(source)
     if not hasattr(type(source), "columns"):
         kind = type(source).__name__
-        raise InputError(f"Give the data as a path or a data frame, not as a {kind}.")
+        raise InputError(f"Give the data as a path or a data frame, not as {kind}.")
     return "the data frame"
 
 

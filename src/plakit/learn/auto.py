@@ -4,6 +4,7 @@ They are PLA's own separator, the margin perceptron, and the plane with the fewe
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -30,7 +31,8 @@ _CHECK_WORK = 2e8  # and ten passes: what the separability check may cost, in mu
 # perceptron wins by so many standard errors. With fewer rows, any labelling might be separable.
 _TALL, _CLEAR_WIN = 4, 1.5
 _GOOD_ENOUGH = 0.02  # a held-out error rate of PLA's on such data, at which nothing else is tried
-_SEARCH_EFFORT = 0.03  # a longer search found fewer training errors, but predicted no better
+_SEARCH_EFFORT = 0.015  # a longer search found fewer training errors, but predicted no better
+_FEW_MARGINS = (2, 32)  # more found wrong labels no better
 
 
 class _Candidate(NamedTuple):
@@ -113,7 +115,9 @@ def _best_margin(learner: MarginPerceptron, folds: Folds) -> _Candidate:
     return _Candidate("margin", "no separator", learner.final(tuning), scores, error_rate)
 
 
-def _tuned(learner: MarginPerceptron, folds: Folds) -> tuple[Tuning, np.ndarray, float]:
+def _tuned(
+    learner: MarginPerceptron, folds: Folds, margins: Sequence[float] = MARGINS
+) -> tuple[Tuning, np.ndarray, float]:
     """The best tuning, its held-out scores, and the error rate to expect of it."""
 
     def tried(tunings: list[Tuning]) -> list[np.ndarray]:
@@ -121,12 +125,12 @@ def _tuned(learner: MarginPerceptron, folds: Folds) -> tuple[Tuning, np.ndarray,
 
     def choose(errors: np.ndarray) -> int:
         """Neighbouring margins share their errors, which evens out luck. Of equals, the widest."""
-        plain = errors[: len(MARGINS)]
+        plain = errors[: len(margins)]
         smooth = np.convolve([plain[0], *plain, plain[-1]], [1, 2, 1], "valid")
         best = len(plain) - 1 - int(smooth[::-1].argmin())
         return len(plain) if len(errors) > len(plain) and errors[-1] < errors[best] else best
 
-    tunings = [Tuning(margin) for margin in MARGINS]
+    tunings = [Tuning(margin) for margin in margins]
     scores = tried(tunings)
     wrong = [folds.wrong(each) for each in scores]
     tunings.append(tunings[choose(np.array(wrong) @ folds.weights)]._replace(trims=True))
@@ -208,7 +212,7 @@ def held_out_probabilities(
             f"Suspects need {4 * FOLDS} rows, two classes of {FOLDS}, and a feature that varies."
         )
     folds = Folds(learner.raw_sample, settings, every_row=learner.sample_is_whole)
-    tuning, scores, _ = _tuned(learner, folds)
+    tuning, scores, _ = _tuned(learner, folds, _FEW_MARGINS)
     if not learner.sample_is_whole:
 
         def final(rows: Problem) -> Linear:

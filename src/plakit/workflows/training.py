@@ -119,6 +119,11 @@ def training_job(
     partition_mb: float | None = None,
 ) -> Iterator[TrainingJob]:
     """`train`'s arguments, as a job. A cluster keeps the data until the block ends."""
+    if not isinstance(algorithm, str | None):
+        raise InputError(
+            "The second argument names the algorithm, and the data holds its own labels. "
+            "For X and y, call AutoPerceptron().fit(X, y)."
+        )
     given: dict[str, Any] = {k: v for k, v in parameters.items() if k in LEGAL or k in COUNTERPARTS}
     reading: dict[str, Any] = {k: v for k, v in parameters.items() if k not in given}
     earlier = resume if resume is None or isinstance(resume, Model) else load_model(resume)
