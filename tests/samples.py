@@ -1,6 +1,9 @@
 """Seeded data and settings for property tests."""
 
+import io
+
 import numpy as np
+import openpyxl
 from scipy import sparse
 
 ORDERS = ["cyclic", "random-cycle", "shuffle", "random", "first-mistake"]
@@ -63,3 +66,21 @@ def weights_of(estimator):
 def with_intercepts(vectors, x0):
     """The oracle's vectors hold w0; an estimator's hold w0 * x0."""
     return [[w[0] * x0, *w[1:]] for w in vectors]
+
+
+def saved(save, *arguments):
+    """The bytes that `save` writes to a stream."""
+    save(stream := io.BytesIO(), *arguments)
+    return stream.getvalue()
+
+
+def workbook(merged=(), **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    for cells in merged:
+        sheet.merge_cells(cells)
+    return saved(book.save)

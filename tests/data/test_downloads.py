@@ -1,12 +1,11 @@
 """What stands among and around the rows of downloaded tables, and files that are no tables."""
 
 import gzip
-import io
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
+from samples import saved, workbook
 
 from plakit import InputError, read_dataset
 
@@ -118,19 +117,6 @@ def test_a_declared_date_is_no_number(read):
     assert "dates" in told(dataset)
 
 
-def workbook(merged=(), **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    for cells in merged:
-        sheet.merge_cells(cells)
-    book.save(saved := io.BytesIO())
-    return saved.getvalue()
-
-
 PARTS = [["size", "mass", "faulty"], [1, 9, 0], [2, 8, 0], [8, 1, 1], [9, 2, 1]]
 
 
@@ -160,11 +146,6 @@ def test_merged_cells_and_a_footnote(read):
     dataset = read(workbook(["A1:C1", "C3:C4", "C5:C6", "A6:B6", "A7:C7"], Data=rows))
     assert (dataset.X[-1].tolist(), dataset.y.tolist()) == ([9, 9], [0, 0, 1, 1])
     assert "row 7 under the table" in told(dataset)
-
-
-def saved(write_to):
-    write_to(stream := io.BytesIO())
-    return stream.getvalue()
 
 
 def test_the_cause_is_named(read):

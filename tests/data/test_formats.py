@@ -7,9 +7,9 @@ import zipfile
 from types import SimpleNamespace
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
+from samples import workbook
 from sklearn.datasets import dump_svmlight_file
 
 from plakit import InputError
@@ -93,17 +93,6 @@ def test_sparse_arff(read):
 def test_arff_faults(read, row):
     with pytest.raises(InputError, match="line 11"):
         read(ARFF + row, ignore="seen")
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(saved := io.BytesIO())
-    return saved.getvalue()
 
 
 def test_workbook(read):

@@ -1,7 +1,6 @@
 """Data frames as data, labels in a second file, MATLAB files and partitioned folders."""
 
 import datetime
-import io
 import json
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from samples import saved
 from scipy.io import savemat
 from scipy.sparse import csc_array
 
@@ -72,11 +72,6 @@ def test_a_check_of_text_columns_has_a_certificate(frame, write):
 def test_no_column_of_an_explicit_x_is_left_out():
     X = pd.DataFrame({"id": range(40), "name": [f"Person {n}" for n in range(40)]})
     assert plakit.check_separability(X, np.arange(40) % 2).dataset.n_features == 41
-
-
-def saved(save, *arguments):
-    save(stream := io.BytesIO(), *arguments)
-    return stream.getvalue()
 
 
 FEATURES = "1 9\n2 8\n8 1\n9 2\n"
