@@ -6,13 +6,14 @@ only product is standard output writes to `sys.stdout` itself, and does stop.
 
 import json
 import os
-import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
 import click
+
+from plakit.support.display import inert
 
 if TYPE_CHECKING:
     from plakit.data import BaseDataset
@@ -24,9 +25,6 @@ UNDECIDED = 3
 CRASHED = 4
 INTERRUPTED = 130
 PIPE_CLOSED = 141  # what a shell reports for any program whose reader, such as `head`, has left
-
-# Control and direction characters in users' text would act on the terminal.
-_ACTIVE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 TYPED_WORDS = "plakit.typed_words"  # where click's context keeps the command line
 
@@ -65,10 +63,6 @@ def final_status(status: int) -> int:
         return PIPE_CLOSED
     warn(f"Error: Cannot write to standard output: {_lost_results[0].strerror}.")
     return BAD_INPUT
-
-
-def inert(text: str) -> str:
-    return _ACTIVE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def say(text: str = "") -> None:
