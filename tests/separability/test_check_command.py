@@ -160,10 +160,10 @@ def test_verify_never_loads_the_search(check):
     code = (
         "import sys; from plakit.cli.main import pla;"
         "pla(['verify', 'proof.json', 'data.csv'], standalone_mode=False);"
-        "print(sorted(name for name in sys.modules if name.startswith('plakit.separability.')))"
+        "print({n.split('.')[2] for n in sys.modules if n.startswith('plakit.separability.')})"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()[-1]
-    assert loaded == "['plakit.separability.verifier']"
+    assert loaded == "{'verifier'}"
 
 
 def test_the_certificate_may_not_replace_the_data(check):

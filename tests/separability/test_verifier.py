@@ -8,6 +8,7 @@ from scipy import sparse
 
 from plakit import check_separability
 from plakit.learn.blame import find_blame
+from plakit.learn.blame_certificate import blame_claim
 from plakit.separability.certificate import certify, claim
 from plakit.separability.source import LocalSource
 from plakit.separability.verifier import Rejected, digest, verify
@@ -23,7 +24,7 @@ DATA = {
 def true_claim(kind):
     X, codes = DATA[kind]
     blame = None if kind == "complete" else find_blame(X, (2 * codes - 1).astype(np.int8), 1.0)
-    return claim(check_separability(X, codes), 1, blame)
+    return claim(check_separability(X, codes), 1) | blame_claim(blame)
 
 
 def check(X, codes, stated, x0=1.0):

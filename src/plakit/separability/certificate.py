@@ -16,10 +16,9 @@ from plakit.separability.verifier import Json, seal
 
 if TYPE_CHECKING:
     from plakit.data import BaseDataset
-    from plakit.learn.blame import Blame
 
 
-def claim(decision: Decision, positive: int, blame: "Blame | None" = None) -> Json:
+def claim(decision: Decision, positive: int) -> Json:
     """What a decision proves about the class numbered `positive`, against the rest."""
     fields: Json = {"positive": positive, "separable": decision.separable, "kind": decision.kind}
     if decision.widest:
@@ -28,24 +27,18 @@ def claim(decision: Decision, positive: int, blame: "Blame | None" = None) -> Js
             "radius": decision.radius if decision.radius < math.inf else "1e+999",
             "margin": decision.margin,
             "mistake_bound": None if bound == math.inf else bound,
-            "separator": _vector(decision.widest.weights),
+            "separator": plane_json(decision.widest.weights),
         }
     source, witness, overlap = decision.source, decision.witness, decision.overlap
     assert witness and overlap
-    fields["witness"] = _combination(witness)
+    fields["witness"] = witness_json(witness)
     if overlap.planes:
-        fields["planes"] = [_vector(plane) for plane in overlap.planes]
+        fields["planes"] = [plane_json(plane) for plane in overlap.planes]
         fields["split_off"] = overlap.split_off
     elif balance := overlap.balance:
         same = np.array_equal(balance.rows, witness.rows)
-        fields["balance"] = _combination(witness if same else Witness(source, balance))
-        fields["dependencies"] = [_vector(w) for w in dependencies(source, balance)]
-    if blame and blame.rest.weights is not None:
-        fields["blame"] = {
-            "rows": blame.rows.tolist(),
-            "separator": _vector(blame.rest.weights),
-            "witnesses": [_combination(witness) for witness in blame.witnesses],
-        }
+        fields["balance"] = witness_json(witness if same else Witness(source, balance))
+        fields["dependencies"] = [plane_json(w) for w in dependencies(source, balance)]
     return fields
 
 
@@ -71,13 +64,13 @@ def how_it_was_read(dataset: "BaseDataset", source: RowSource) -> Json:
     return about
 
 
-def _vector(weights: np.ndarray | ExactPlane) -> dict[str, str]:
+def plane_json(weights: np.ndarray | ExactPlane) -> dict[str, str]:
     if isinstance(weights, np.ndarray):
         return {str(j): repr(weight) for j, weight in enumerate(weights.tolist()) if weight}
     return {str(j): _digits(weight) for j, weight in sorted(weights.items())}
 
 
-def _combination(witness: Witness) -> Json:
+def witness_json(witness: Witness) -> Json:
     return {"rows": witness.rows.tolist(), "weights": list(map(_digits, witness.whole_weights))}
 
 

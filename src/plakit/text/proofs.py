@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from plakit.support.doors import by_door, option
+from plakit.text.blame import explain_blame, proved_blame
 from plakit.text.phrases import counted, listed
+from plakit.text.places import places
 from plakit.text.verdicts import (
     at_least,
     at_most,
     explain,
-    explain_blame,
     hyperplane,
-    places,
     updates_allowed,
 )
 
@@ -125,8 +125,4 @@ def proved(claim: "Json", classes: list[str], dataset: "BaseDataset") -> Iterato
         rows = counted(claim["split_off"], "row")
         yield f"The separation is quasi-complete: {rows} can be split off, and none put wrong."
     if "blame" in claim:
-        blamed, least = claim["blame"]["rows"], len(claim["blame"]["witnesses"])
-        removed = f"{counted(len(blamed), 'row')} ({places(dataset, blamed)})"
-        yield f"Without {removed}, the rest are separable."
-        optimal = ", so that number is optimal" if least == len(blamed) else ""
-        yield f"At least {counted(least, 'row')} must go{optimal}."
+        yield from proved_blame(claim["blame"], dataset)

@@ -1,27 +1,26 @@
 """A verdict in plain words, for the terminal and the HTML report alike."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from plakit.support.doors import by_door, option
+from plakit.support.doors import option
+from plakit.text.blame import explain_blame as explain_blame
 from plakit.text.equations import digits_for, score_equation
 from plakit.text.phrases import counted, listed
+from plakit.text.places import ROWS_SHOWN, places
 
 if TYPE_CHECKING:
     from plakit.data import BaseDataset
-    from plakit.learn.blame import Blame
     from plakit.separability.cuts import Cut
     from plakit.separability.decision import Decision, Witness
 
 HUGE_BOUND = 1e6  # updates, past which PLA may be too slow and advice is given
 WEIGHTS_SHOWN = 12
-ROWS_SHOWN = 30
-BLAMED_SHOWN = 1000
 
 
 def hyperplane(dataset: "BaseDataset") -> str:
@@ -34,37 +33,6 @@ def explain(verdict: "Decision", dataset: "BaseDataset", positive: int = 1) -> l
         return ["Undecided: the work limit ran out before either answer was proved."]
     story = _Story(verdict, dataset, positive)
     return list(story.separable() if verdict.separable else story.inseparable())
-
-
-def explain_blame(blame: "Blame", dataset: "BaseDataset") -> list[str]:
-    """The rows to remove, and what is proved about their number."""
-    count, least = len(blame.rows), len(blame.witnesses)
-    where = places(dataset, blame.rows, BLAMED_SHOWN)
-    if count > BLAMED_SHOWN:
-        where += f" ({by_door(command=option('json'), python='blame.rows')} lists all)"
-    lines = [f"Remove {counted(count, 'row')}, the fewest found: {where}."]
-    if blame.rest.separable:
-        lines += [
-            f"The other {counted(blame.rest.source.count, 'row is', 'rows are')} proved separable."
-        ]
-    else:
-        lines += ["That the other rows are separable was not proved within the work limit."]
-    reason = f"{least:,} witnesses share no row, and each must lose one"
-    reason = reason if least > 1 else "the data as it stands is not separable"
-    if least == count and blame.rest.separable:
-        lines += [f"That is optimal: {reason}."]
-    else:
-        lines += [f"At least {least:,} must go: {reason}. The true minimum may be below {count:,}."]
-    return [*lines, "The set need not be unique: other rows might do as well as these."]
-
-
-def places(dataset: "BaseDataset", rows: Iterable[int], most: int = ROWS_SHOWN) -> str:
-    """Where some rows are in the user's files: "lines 3, 7 and 9"."""
-    rows = list(rows)
-    names = [dataset.where(row) for row in rows[:most]]
-    if len(rows) > 1 and dataset.files_of(rows[:1]) is None:
-        return f"{dataset.unit}s {listed(dataset.lines_of(rows).tolist(), most)}"
-    return listed(names + [""] * (len(rows) - len(names)), most)
 
 
 def at_most(value: float, digits: int = 7) -> str:

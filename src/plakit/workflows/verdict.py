@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from plakit.data import BaseDataset
+from plakit.learn.blame_certificate import blame_claim
 from plakit.separability import verifier
 from plakit.separability.certificate import certify, claim, how_it_was_read
 from plakit.separability.decision import Decision
@@ -82,7 +83,7 @@ class Verdict(Decision):
             refuse_rounded(self.dataset.rounded_columns)
         self.source.require_unchanged()
         with progress.task("Writing the certificate"):
-            claims = [claim(each, each.code, each.blamed) for each in decided]
+            claims = [claim(each, each.code) | blame_claim(each.blamed) for each in decided]
             body = certify(self.source, claims, how_it_was_read(self.dataset, self.source))
             files.write_document(path, "certificate", verifier.VERSION, body)
 

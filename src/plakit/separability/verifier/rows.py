@@ -1,20 +1,16 @@
-"""Check a certificate against data. This file is all that has to be trusted.
+"""The verifier's exact arithmetic on rows.
 
-It imports nothing of plakit. Row i stands for z = sign * (x0, X[i]), where each float means its
-shortest decimal form; coordinate 0 is x0. Decimal arithmetic here never rounds.
+Row i stands for z = sign * (x0, X[i]), where each float means its shortest decimal form;
+coordinate 0 is x0. Under the context `EXACT`, decimal arithmetic never rounds.
 """
 
 import decimal
-import hashlib
-import json
 import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
-
-VERSION = 2  # of the certificate format
 
 EXACT = decimal.Context(decimal.MAX_PREC, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
 EXACT.traps[decimal.Inexact] = True
@@ -33,92 +29,7 @@ def require(condition: object, otherwise: str) -> None:
         raise Rejected(otherwise)
 
 
-def seal(certificate: Json) -> str:
-    """Shows up any edit. It is no signature: the proofs are checked whatever it says."""
-    body = {k: v for k, v in certificate.items() if k not in ("format", "format_version", "seal")}
-    return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
-
-
-def check_seal(certificate: Json) -> None:
-    require(certificate["seal"] == seal(certificate), "it has been changed since it was written")
-
-
-def digest(X: Any, codes: np.ndarray, first: int = 0) -> int:
-    """The sum of the SHA-256 of each row's number, class and non-zero entries, modulo 2^256.
-
-    It is the same for dense and sparse rows, and the digests of runs of rows add up.
-    """
-    total = 0
-    for start, block in _blocks(X):
-        rows, columns = block.nonzero()
-        values = block[rows, columns] if isinstance(X, np.ndarray) else block.data[block.data != 0]
-        entries = np.column_stack([columns, values]).astype("<f8", copy=False).tobytes()
-        ends = (16 * np.searchsorted(rows, np.arange(block.shape[0] + 1))).tolist()
-        for i, code in enumerate(codes[start : start + block.shape[0]].tolist()):
-            row = b"%d %d " % (first + start + i, code) + entries[ends[i] : ends[i + 1]]
-            total += int.from_bytes(hashlib.sha256(row).digest(), "big")
-    return total % 2**256
-
-
-def verify(certificate: Json, X: Any, codes: np.ndarray, x0: float, rounded: bool = False) -> None:
-    """Return only if every claim is proved. X is dense or CSR, and `codes` numbers the classes.
-
-    If X was `rounded` from longer numbers, the claims must hold for all that round to it.
-    """
-    about, x0 = certificate["data"], abs(float(x0))
-    check_seal(certificate)
-    same = [about["rows"], about["features"], about["x0"]] == [*X.shape, x0]
-    require(same and about["digest"] == f"{digest(X, codes):064x}", "it is about other data")
-    require(certificate["claims"], "it claims nothing")
-    with decimal.localcontext(EXACT), np.errstate(all="ignore"):
-        for claim in certificate["claims"]:
-            positive = codes == claim["positive"]
-            require(type(claim["positive"]) is int and positive.any(), "no such class")
-            require(claim["separable"] or not rounded, "its witness is made of rounded numbers")
-            _check(claim, _SignedRows(X, np.where(positive, 1, -1).astype(np.int8), x0, rounded))
-
-
-def _check(claim: Json, rows: "_SignedRows") -> None:
-    everything = np.ones(len(rows.signs), bool)
-    if claim["separable"]:
-        w, margin, radius = rows.vector(claim["separator"]), claim["margin"], claim["radius"]
-        require(claim["kind"] == "complete", "separable data is completely separated")
-        require((rows.sides(w, _number(margin)) > 0).all(), "a row is wrong, or within the margin")
-        require(rows.within(_number(radius)), "a row is longer than the radius")
-        if (bound := claim["mistake_bound"]) is not None:
-            enough = _number(bound) * _number(margin) ** 2 >= _number(radius) ** 2
-            require(enough and _number(margin) > 0, "the bound is too low")
-        return
-
-    rows.cancel(claim["witness"])
-    if claim["kind"] == "quasi-complete":
-        tied = everything.copy()
-        for plane in claim["planes"]:
-            sides = rows.sides(rows.vector(plane), among=tied)
-            require((sides >= 0).all(), "a row is on the wrong side of a plane")
-            tied &= sides == 0
-        require(0 < claim["split_off"] == (~tied).sum(), "the planes do not split off those rows")
-    elif claim["kind"] == "overlap":
-        # A plane with no row on its wrong side contains the balanced rows. The only planes that
-        # do are combinations of the dependencies, and those contain every row.
-        balanced = [rows.exact(row) for row in rows.cancel(claim["balance"])]
-        planes = [rows.vector(plane) for plane in claim["dependencies"]]
-        require(not any(rows.sides(w).any() for w in planes), "a dependency does not hold")
-        used = rows.used()
-        require(_rank(balanced, used) + _rank(planes, used) == len(used), "the rank is too low")
-    else:
-        require(claim["kind"] is None, "the kind is unknown")
-
-    if "blame" in claim:
-        blame = claim["blame"]
-        kept = everything.copy()
-        kept[rows.indices(blame["rows"])] = False
-        sides = rows.sides(rows.vector(blame["separator"]), among=kept)
-        require((sides[kept] > 0).all(), "the rows that are not blamed are not separated")
-        rows.indices([row for witness in blame["witnesses"] for row in rows.cancel(witness)])
-
-
-class _SignedRows:
+class SignedRows:
     def __init__(self, X: Any, signs: np.ndarray, x0: float, rounded: bool) -> None:
         self.X, self.signs, self.x0 = X, signs, x0
         self.rounding = Decimal(rounded * 2.0**-52)  # the most that an entry is off, relatively
@@ -129,7 +40,7 @@ class _SignedRows:
         return rows
 
     def vector(self, written: dict[str, str]) -> Vector:
-        w = {int(j): _number(weight) for j, weight in written.items()}
+        w = {int(j): number(weight) for j, weight in written.items()}
         require(all(0 <= j <= self.X.shape[1] for j in w), "no such column")
         return w
 
@@ -142,11 +53,11 @@ class _SignedRows:
             columns, values = self.X.indices[span], self.X.data[span]
         entries = zip([0, *(columns + 1).tolist()], [self.x0, *values.tolist()], strict=True)
         sign = int(self.signs[i])
-        return {j: sign * _number(x) for j, x in entries if x and (only is None or j in only)}
+        return {j: sign * number(x) for j, x in entries if x and (only is None or j in only)}
 
     def cancel(self, combination: Json) -> list[int]:
         """Check that some rows sum to 0 under positive weights, and return those rows."""
-        weights = [_number(weight) for weight in combination["weights"]]
+        weights = [number(weight) for weight in combination["weights"]]
         require(weights and min(weights) > 0, "a weight is not positive")
         total: Vector = {}
         for i, weight in zip(self.indices(combination["rows"]), weights, strict=True):
@@ -171,7 +82,7 @@ class _SignedRows:
         needed = margin**2 * sum(weight**2 for weight in w.values())
         underflow = Decimal(2.0**-1022) * sum(map(abs, w.values()))
         sides = np.zeros(len(self.signs), np.int8)
-        for start, block in _blocks(self.X):
+        for start, block in blocks(self.X):
             span = slice(start, start + block.shape[0])
             scores = (block @ floats[1:] + self.x0 * floats[0]) * self.signs[span]
             errors = abs(block) @ doubt[1:] + abs(self.x0) * doubt[0]
@@ -187,7 +98,7 @@ class _SignedRows:
     def within(self, radius: Decimal) -> bool:
         """Whether no row is longer than `radius`."""
         scale = np.float64(radius)
-        for start, block in _blocks(self.X):
+        for start, block in blocks(self.X):
             scaled = block / scale
             squares = scaled * scaled if isinstance(scaled, np.ndarray) else scaled.power(2)
             lengths = squares @ np.ones(block.shape[1]) + (self.x0 / scale) ** 2
@@ -201,30 +112,30 @@ class _SignedRows:
     def used(self) -> list[int]:
         """The coordinates that are not 0 in every row."""
         seen = np.zeros(self.X.shape[1], bool)
-        for _, block in _blocks(self.X):
+        for _, block in blocks(self.X):
             seen[block.nonzero()[1]] = True
         return np.flatnonzero(np.append(self.x0 != 0, seen)).tolist()
 
 
-def _number(written: str | float) -> Decimal:
+def number(written: str | float) -> Decimal:
     text = written if isinstance(written, str) else repr(written)
     require(re.fullmatch(r"-?\d+(\.\d+)?(e[+-]\d{1,3})?", text), "a number is malformed")
     return Decimal(text)
 
 
-def _rank(vectors: list[Vector], coordinates: list[int]) -> int:
+def rank(vectors: list[Vector], coordinates: list[int]) -> int:
     """The rank modulo a prime, which is never more than the true rank."""
     from flint import nmod_mat
 
-    def residue(number: Decimal) -> int:
-        above, below = number.as_integer_ratio()
+    def residue(entry: Decimal) -> int:
+        above, below = entry.as_integer_ratio()
         return above * pow(below, -1, PRIME) % PRIME
 
     entries = [residue(vector[j]) if j in vector else 0 for vector in vectors for j in coordinates]
     return nmod_mat(len(vectors), len(coordinates), entries, PRIME).rank()
 
 
-def _blocks(X: Any) -> Iterator[tuple[int, Any]]:
+def blocks(X: Any) -> Iterator[tuple[int, Any]]:
     """Runs of rows as float64, small enough that X need not fit in memory."""
     step = 1 + 2**18 * X.shape[0] // (X.size + 1)
     for start in range(0, X.shape[0], step):

@@ -1,0 +1,21 @@
+"""The rows to blame, written down in the form that `separability.verifier.blame` checks."""
+
+from typing import TYPE_CHECKING
+
+from plakit.separability.certificate import plane_json, witness_json
+from plakit.separability.verifier import Json
+
+if TYPE_CHECKING:
+    from plakit.learn.blame import Blame
+
+
+def blame_claim(blame: "Blame | None") -> Json:
+    """The fields to add to a claim: none, unless some rows are blamed and the rest separated."""
+    if blame is None or blame.rest.weights is None or not len(blame.rows):
+        return {}
+    fields = {
+        "rows": blame.rows.tolist(),
+        "separator": plane_json(blame.rest.weights),
+        "witnesses": [witness_json(witness) for witness in blame.witnesses],
+    }
+    return {"blame": fields}
