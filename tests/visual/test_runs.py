@@ -197,3 +197,12 @@ def test_runs_that_spend_their_budget_are_compared_by_errors(ax):
     plot_experiment(run_experiment(X, y, runs=30, algorithm="pocket", max_updates=9), ax=ax)
     assert ax.get_xlabel() == "error rate" and artist(ax, "histogram")
     assert sum(bar.get_height() for bar in ax.patches) == 30
+
+
+@pytest.mark.parametrize("most", [2, 3, 8, 30, 240])
+def test_every_change_of_the_pocket_is_chosen_if_there_is_room(most):
+    X, y = blobs(300, 4, spread=4)
+    history = History.of(Subject.of(PocketPerceptron(max_updates=5000, trace=True).fit(X, y), X, y))
+    chosen, changes = history.chosen(most).tolist(), history.trace.pocket_updates[1:].tolist()
+    assert len(set(chosen)) == most and (chosen[0], chosen[-1]) == (0, 5000)
+    assert set(changes[::-1][: most - 2]) <= set(chosen)

@@ -43,7 +43,7 @@ def errors_chart(history: History, test: Subject | None = None) -> Chart:
     live, series, notes = history.stack(updates), [], history.thinning(updates)
     in_pocket = trace.pocket_updates is not None
     if trace.pocket_updates is not None and trace.pocket_record is not None:
-        records = np.unique(history.pocketed(updates))
+        records = np.unique(history.pocketed(updates))  # all, unless the weights are very wide
         entered, record = trace.pocket_updates[records], trace.pocket_record[records]
         held, pocket = np.append(entered, history.total), history.stack(entered)
     is_pocket = subject.settings.traits.result == "pocket" and subject.fit.stop_reason != "search"

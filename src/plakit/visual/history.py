@@ -93,15 +93,25 @@ class History:
         return other.one_class(self._code) if self._one_of_many else other
 
     def chosen(self, most: int) -> np.ndarray:
-        """Updates from 0 to the last: the first ones in turn, and then ever longer strides."""
+        """Updates from 0 to the last: the first ones in turn, and then ever longer strides.
+
+        They include every change of the pocket, or the latest changes if there is no room for all.
+        """
         subject = self.subject
         width = max(subject.X.shape[1], support_count(subject.fit.classifier)) * subject.n_vectors
         most = max(2, min(most, _MOST_WEIGHTS // (2 * width)))
         if self.total < most:
             return np.arange(self.total + 1)
-        first = max(1, most // 3)
-        later = np.geomspace(self.total, first, most - first)[::-1].round().astype(np.int64)
-        return np.append(np.arange(first), np.maximum(later, np.arange(first, most)))
+        changes = self.trace.pocket_updates
+        kept = [] if changes is None else [t for t in changes.tolist() if 0 < t < self.total]
+        kept = kept[max(0, len(kept) - (most - 2)) :]
+        # The strides are taken among the other updates, so that none is chosen twice.
+        count, last = most - len(kept), self.total - len(kept)
+        first = max(1, count // 3)
+        later = np.geomspace(last, first, count - first)[::-1].round().astype(np.int64)
+        others = np.append(np.arange(first), np.maximum(later, np.arange(first, count)))
+        others += np.searchsorted(kept - np.arange(len(kept)), others, "right")
+        return np.union1d(others, kept).astype(np.int64)
 
     def thinning(self, updates: np.ndarray) -> list[str]:
         shown = int(np.count_nonzero(updates))
@@ -146,7 +156,8 @@ class History:
         for t, k, scene in zip(updates.tolist(), places, scenes, strict=True):
             corrected = int(layout.place(self.trace.rows[t - 1])) if t else None
             title = f"Update {t:,} of {self.total:,}" if t else "Start"
-            steps.append(Step(t, title, errors.words(k), scene, corrected))
+            whose = "live weights: " * (self.trace.pocket_updates is not None)
+            steps.append(Step(t, title, whose + errors.words(k), scene, corrected))
         if not self.ends_in_result:
             steps.append(result_step(layout, f"Result: {self.subject.origin}"))
         return layout, steps

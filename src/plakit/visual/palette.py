@@ -6,6 +6,7 @@ import numpy as np
 COLOURS = ["#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7A7A7A"]
 INK, MUTED = "#1B2130", "#5C6577"
 NO_LABEL = "no known label"
+_GREY = "#8A909C"  # of a row with no label, and of "the rest"; it shows on white and on black
 
 
 def _regular(corners: int, turn: float, radius: float, inner: float | None = None) -> np.ndarray:
@@ -34,7 +35,7 @@ SHAPES = [
 
 
 def colour_of(code: int) -> str:
-    return MUTED if code < 0 else COLOURS[code % len(COLOURS)]
+    return _GREY if code < 0 else COLOURS[code % len(COLOURS)]
 
 
 def shape_of(code: int) -> np.ndarray:

@@ -63,6 +63,7 @@ class SceneLayout:
     def __init__(self, subject: Subject, rows: np.ndarray, grid: int = 200) -> None:
         self.subject, self.rows, self._grid = subject, rows, grid
         self.X, self.codes = subject.X[rows], np.asarray(subject.codes[rows], np.intp)
+        self.marks = np.asarray(subject.marks[rows], np.intp)
         self.width = subject.encoding.features.base_width
         self.is_projection = self.width > 2
         self.is_straight = subject.is_linear and subject.encoding.features.poly == 1

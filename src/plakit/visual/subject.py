@@ -49,6 +49,8 @@ class Subject:
     fit: Fit
     settings: Settings
     raw: Drawn  # the rows as the caller gave them
+    # If one class is set against the rest: its code, and each row's code among all the classes.
+    singled_out: tuple[int, np.ndarray] | None = None
 
     @classmethod
     def of(cls, model: Trained, X: Drawn, y: ArrayLike | None = None) -> "Subject":
@@ -109,7 +111,17 @@ class Subject:
     def one_class(self, code: int) -> "Subject":
         """These rows, labelled as one class and the rest."""
         codes = np.where(self.codes < 0, np.int8(-1), self.codes == code)
-        return replace(self, codes=codes, classes=["the rest", self.classes[code]])
+        classes = ["the rest", self.classes[code]]
+        return replace(self, codes=codes, classes=classes, singled_out=(code, self.codes))
+
+    @property
+    def marks(self) -> np.ndarray:
+        """Each row's place in `encoding.classes`. It keeps that colour and shape in any run."""
+        return self.codes if self.singled_out is None else self.singled_out[1]
+
+    def shade(self, code: int) -> int:
+        """The colour of a class's region, as a place in the palette. "The rest" is grey."""
+        return code if self.singled_out is None else [-1, self.singled_out[0]][code]
 
     @cached_property
     def wrong(self) -> np.ndarray | None:
