@@ -29,6 +29,8 @@ CASES = [
     {"algorithm": "kernel", "kernel": "poly", "degree": 2, "gamma": 0.5, "coef0": 1.0},
     {"algorithm": "kernel", "voting": "vote", "cache_size": 1},
     {"effort": 0.5},
+    {"algorithm": "pocket", "init": "random", "random_state": 2, "fixed_intercept": True},
+    {"algorithm": "pla", "start": [-1.5, 2.0, 0.0], "features": "a,b", "scale": "unit"},
     {"algorithm": "pla", "scale": 10},
     {"algorithm": "pla", "scale": "unit"},
     {"algorithm": "averaged", "scale": "standard", "poly": 2, "x0": 3},
@@ -49,6 +51,7 @@ def table(pla):
 
 
 def words(options):
+    options = {k: ",".join(map(str, v)) if isinstance(v, list) else v for k, v in options.items()}
     pairs = ([flag(name)] + [value] * (value is not True) for name, value in options.items())
     return [word for pair in pairs for word in pair]
 

@@ -1,6 +1,8 @@
 """The options that say how to train, which `train`, `plot` and `experiment` share."""
 
-from click import Choice, FloatRange, IntRange, Option
+import re
+
+from click import BadParameter, Choice, FloatRange, IntRange, Option
 
 from plakit.cli.data_options import option_group
 from plakit.learn.algorithms import ALGORITHMS
@@ -8,10 +10,30 @@ from plakit.learn.parameters import AUTO_PASSES, CHOICES
 from plakit.support.doors import flag
 
 _ABOVE_ZERO, _FROM_ONE, _FROM_ZERO = FloatRange(min=0, min_open=True), IntRange(1), IntRange(0)
+_OTHER_SPELLINGS = {"max_iter": ["--epochs"], "eta0": ["--learning-rate"]}
 
 
 def _gamma(text: str) -> float | str:
     return text if text in ("scale", "auto") else float(text)
+
+
+def _order(text: str) -> str | list[int]:
+    """A name, or rows counted from 1, which Python counts from 0."""
+    if text in CHOICES["order"]:
+        return text
+    if not re.fullmatch(r"[1-9]\d*([ ,]+[1-9]\d*)*", text.strip()):
+        names = ", ".join(CHOICES["order"])
+        raise BadParameter(f"{text!r} is not one of {names}, or rows counted from 1, as in 3,1,2.")
+    return [int(row) - 1 for row in text.replace(",", " ").split()]
+
+
+def _start(_context: object, _option: object, texts: tuple[str, ...]) -> object:
+    """One vector, or one for each class."""
+    try:
+        vectors = [[float(word) for word in text.strip("()[] ").split(",")] for text in texts]
+    except ValueError:
+        raise BadParameter("Give numbers with commas between them, as in -0.2,0.3,1.") from None
+    return vectors[0] if len(vectors) == 1 else vectors or None
 
 
 def _defaults(name: str) -> str:
@@ -26,23 +48,40 @@ def _defaults(name: str) -> str:
 
 def _option(name: str, text: str, kind: object = None, metavar: str = "") -> Option:
     kind = kind or Choice(CHOICES[name])
-    return Option([flag(name)], type=kind, metavar=metavar or None, help=text + _defaults(name))
+    flags = [flag(name), *_OTHER_SPELLINGS.get(name, [])]
+    return Option(flags, type=kind, metavar=metavar or None, help=text + _defaults(name))
+
+
+def _switch(name: str, text: str) -> Option:
+    return Option([flag(name)], is_flag=True, default=None, help=text)
 
 
 OPTIONS = dict(  # noqa: C408
     algorithm=Option(["--algorithm"], type=Choice(list(ALGORITHMS)), help="What to run."),
     max_iter=_option("max_iter", "The budget of passes (epochs).", _FROM_ONE, "N"),
     max_updates=_option("max_updates", "The budget of updates.", _FROM_ZERO, "N"),
-    order=_option("order", "The order of visits."),
+    order=_option(
+        "order",
+        f"The order of visits: {', '.join(CHOICES['order'])}, or the rows of one pass, counted "
+        "from 1, as in 3,1,2.",
+        _order,
+        "NAME|ROWS",
+    ),
     patience=_option(
         "patience", "In random order, stop after K * rows correct picks in a row.", _ABOVE_ZERO, "K"
     ),
     ties=_option("ties", "What a score of 0 is."),
     eta0=_option("eta0", "The step (learning rate).", _ABOVE_ZERO, "STEP"),
-    repeat=Option(
-        ["--repeat"], is_flag=True, default=None, help="Correct a row until it is right."
-    ),
+    repeat=_switch("repeat", "Correct a row until it is right."),
     init=_option("init", "The starting weights."),
+    start=Option(
+        ["--start"],
+        multiple=True,
+        callback=_start,
+        metavar="W0,W1,...",
+        help="Start from these weights, that of x0 first. For many classes, give it once for each.",
+    ),
+    fixed_intercept=_switch("fixed_intercept", "Hold the weight of x0: a fixed threshold."),
     class_weight=_option("class_weight", "Let every class weigh the same.", Choice(["balanced"])),
     margin=_option("margin", "Update while y * score <= M.", FloatRange(min=0), "M"),
     multiclass=_option("multiclass", "Each class against the rest, or all at once."),

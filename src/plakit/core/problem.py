@@ -139,6 +139,7 @@ class Problem(NamedTuple):
         margin: float = 0.0,
         lag: np.ndarray = NO_LAG,
         kinds: Sequence[type[Rule]] = (Binary, Joint),
+        fixed_intercept: bool = False,
     ) -> Rule:
         """The update rule, which changes `weights` and `lag` in place."""
         kind = kinds[self.n_vectors > 1]
@@ -149,6 +150,7 @@ class Problem(NamedTuple):
             self.row_weights,
             float(eta),
             x0,
+            0.0 if fixed_intercept else x0,
             float(margin),
             _TIE_WINNERS[ties],
             max(self.extent, abs(x0)),

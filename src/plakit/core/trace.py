@@ -53,6 +53,7 @@ class Trace:
         rows: the row of each update, from 0.
         passes: the pass of each update, from 1.
         rivals: for a joint run, the class that each update moved down; else empty.
+        fixed_intercept: whether the weight of x0 was held.
         pocket_updates: for Pocket, the updates whose weights entered the pocket; else None.
         pocket_record: the training errors of those weights.
 
@@ -75,9 +76,9 @@ class Trace:
         self.pocket_record = pocket[1] if pocket else None
         self.x0, self.eta, self.ties = rule.x0, rule.eta, ties
         self.has_weights, self.is_joint = not problem.has_kernel, problem.n_vectors > 1
-        self.is_additive = rule.additive
+        self.is_additive, self.fixed_intercept = rule.additive, rule.x0_added != rule.x0
         # Whether the weights are eta * sum(y * x) over mistakes, as the convergence proof needs.
-        plain = rule.additive and not (start.any() or rule.margin)
+        plain = rule.additive and not (start.any() or rule.margin or self.fixed_intercept)
         self.is_textbook = plain and bool((self._steps == rule.eta).all())
         self._kind, self._start, self._shape = type(rule), start, problem.X.shape
         used = np.zeros(self._shape[0], bool)
@@ -189,6 +190,7 @@ class Trace:
         problem = problem._replace(labels=self._labels)
         weights, kinds = copy_weights(self._start), (self._kind, self._kind)
         rule = problem.rule(weights, self.x0, self.ties, self.eta, kinds=kinds)
+        rule = rule._replace(x0_added=0.0) if self.fixed_intercept else rule
         step = max(1, BLOCK_ENTRIES // 8 // self._start.size)
         done = 0
         for first in range(0, max(1, len(wanted)), step):

@@ -33,6 +33,7 @@ def require_distributable(settings: Settings) -> None:
         "A trace of the updates": settings.trace,
         "Stopping by patience": settings.patience is not None,
         "The order 'first-mistake'": settings.order == "first-mistake",
+        "A given order of visits": settings.has_given_order,
         "The 'least-squares' start": settings.init == "least-squares",
     }
     for what, asked in obstacles.items():

@@ -70,19 +70,23 @@ class Perceptron(parameters.PlaParameters, OnlineEstimator):
         max_updates: the budget of updates.
         order: "cyclic"; "random-cycle" (one random order, kept); "shuffle" (a new one each pass);
             "random" (picks with replacement); "first-mistake" (back to the top after an update).
+            Or the rows of one pass, counted from 0, such as [2, 0, 1].
         patience: with "random", stop after `patience * n` correct picks in a row.
         ties: what a score of 0 is: a "mistake", "negative" or "positive".
         eta0: the step (learning rate).
         fit_intercept: whether rows get the constant coordinate x0.
         intercept_scaling: the value of x0.
         repeat: correct a row until it is right before moving on.
-        init: start from "zeros" or from the "least-squares" fit.
+        init: start from "zeros", from "random" hundredths between -0.5 and 0.5, or from the
+            "least-squares" fit.
+        start: the weights to start from, that of x0 first. For many classes, a list for each.
+        fixed_intercept: hold the weight of x0, as a fixed threshold.
         margin: also update while y * score <= margin.
         multiclass: "ovr" (each class against the rest) or "joint" (one vector a class, argmax).
         class_weight: a dict from label to weight, or "balanced".
         warm_start: make `fit` go on from the last fit.
         trace: record every update in `trace_`.
-        random_state: the seed of the random orders.
+        random_state: the seed of the random orders, and of a random start.
         n_jobs: threads; None means every core. The result does not depend on it.
         verbose: show progress, and say how the run ended.
 
@@ -93,7 +97,7 @@ class Perceptron(parameters.PlaParameters, OnlineEstimator):
         n_updates_: updates.
         n_errors_: training rows that the returned weights get wrong.
         converged_: whether that is none.
-        stop_reason_: "converged", "max_iter", "max_updates", "patience" or "stuck".
+        stop_reason_: "converged", "max_iter", "max_updates", "patience", "stuck" or "order".
         trace_: a `Trace` (a list of them under one-vs-rest), or None.
 
     >>> pla = Perceptron().fit([[1], [2], [3], [4]], ["no", "no", "yes", "yes"])

@@ -19,6 +19,7 @@ StopReason = Literal[
     "max_updates",
     "patience",
     "stuck",
+    "order",
     "separator",
     "search",
     "margin",

@@ -25,7 +25,7 @@ def fit_each(learner: Learner, backend: Backend, settings: Settings, start: Star
 
     def fit_one(c: int) -> Fit:
         part = backend.against_rest(c)
-        return learner(part, settings, first_state(part, settings, start, c))
+        return learner(part, settings, first_state(part, settings, start, c, backend.n_vectors))
 
     # Starting threads takes longer than a small batch does.
     work = backend.visit_work * backend.shape[0] * (settings.max_passes or AUTO_PASSES)

@@ -14,11 +14,12 @@ if TYPE_CHECKING:
 
 Order = Literal["cyclic", "random-cycle", "shuffle", "random", "first-mistake"]
 Ties = Literal["mistake", "negative", "positive"]
-Init = Literal["zeros", "least-squares"]
+Init = Literal["zeros", "random", "least-squares"]
 Multiclass = Literal["ovr", "joint"]
 KernelName = Literal["linear", "poly", "rbf"]
 Voting = Literal["average", "vote", "last"]
 Passes = int | Literal["auto"] | None
+Weights = Sequence[float] | Sequence[Sequence[float]]
 ClassWeight = Mapping[Any, float] | Sequence[float] | Literal["balanced"] | None
 
 AUTO_PASSES = 1000  # what max_iter="auto" allows, unless max_updates is the budget
@@ -30,7 +31,7 @@ class RunParameters:
 
     max_iter: Passes = "auto"
     max_updates: int | None = None
-    order: Order = "cyclic"
+    order: Order | Sequence[int] = "cyclic"
     patience: float | None = None
     ties: Ties = "mistake"
     eta0: float = 1.0
@@ -47,11 +48,13 @@ class RunParameters:
 @dataclass(kw_only=True, eq=False, repr=False)
 class LinearParameters(RunParameters):
     init: Init = "zeros"
+    start: Weights | None = None
     warm_start: bool = False
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class PlaParameters(LinearParameters):
+    fixed_intercept: bool = False
     margin: float = 0.0
     multiclass: Multiclass = "ovr"
 
@@ -59,14 +62,15 @@ class PlaParameters(LinearParameters):
 @dataclass(kw_only=True, eq=False, repr=False)
 class AveragedParameters(PlaParameters):
     max_iter: Passes = 10
-    order: Order = "shuffle"
+    order: Order | Sequence[int] = "shuffle"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class PocketParameters(LinearParameters):
     max_iter: Passes = None
     max_updates: int | None = 10_000
-    order: Order = "random"
+    order: Order | Sequence[int] = "random"
+    fixed_intercept: bool = False
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -82,7 +86,7 @@ class FewestParameters(AutoParameters):
 @dataclass(kw_only=True, eq=False, repr=False)
 class KernelParameters(RunParameters):
     max_iter: Passes = 20
-    order: Order = "shuffle"
+    order: Order | Sequence[int] = "shuffle"
     multiclass: Multiclass = "joint"  # it keeps about 40% fewer support rows than "ovr"
     kernel: KernelName = "rbf"
     degree: int = 3
@@ -127,19 +131,30 @@ def _either(first: _Legal, *choices: str | None) -> _Legal:
     return f"{first[0]}, or {words}", lambda v: is_choice(v) or first[1](v)
 
 
+def _list_of(is_legal: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    return lambda v: isinstance(v, list) and len(v) > 0 and all(map(is_legal, v))
+
+
 _POSITIVE: _Legal = ("a number above 0", lambda v: _number(v) and v > 0)
 _FROM_ZERO: _Legal = ("a number from 0", lambda v: _number(v) and v >= 0)
-_BY_CLASS: _Legal = (
-    "weights from 0 by class",
-    lambda v: isinstance(v, list) and all(map(_FROM_ZERO[1], v)),
+_BY_CLASS: _Legal = ("weights from 0 by class", _list_of(_FROM_ZERO[1]))
+_WEIGHTS: _Legal = (
+    "a list of finite numbers, or such a list for each class",
+    lambda v: _list_of(_number)(v) or _list_of(_list_of(_number))(v),
+)
+_ORDER: _Legal = (
+    f"one of {_one_of(*CHOICES['order'])[0]}, or a list of rows counted from 0",
+    lambda v: v in CHOICES["order"] or _list_of(_whole(0)[1])(v),
 )
 _THREADS: _Legal = ("a whole number other than 0", lambda v: isinstance(v, Integral) and v != 0)
 _FLAG: _Legal = ("True or False", lambda v: v in (True, False))
 LEGAL: dict[str, _Legal] = {
     **{name: ("one of " + _one_of(*each)[0], _one_of(*each)[1]) for name, each in CHOICES.items()},
-    **dict.fromkeys(["fit_intercept", "repeat", "trace"], _FLAG),
+    **dict.fromkeys(["fit_intercept", "fixed_intercept", "repeat", "trace"], _FLAG),
     **dict.fromkeys(["eta0", "effort", "cache_size"], _POSITIVE),
     **dict.fromkeys(["intercept_scaling", "coef0"], ("a finite number", _number)),
+    "order": _ORDER,
+    "start": _either(_WEIGHTS, None),
     "max_iter": _either(_whole(1), "auto", None),
     "max_updates": _either(_whole(0), None),
     "patience": _either(_POSITIVE, None),

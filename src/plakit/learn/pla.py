@@ -23,7 +23,7 @@ def result_of(run: Run, backend: Backend) -> ResumableFit:
     """The weights that a finished run returns, with their errors."""
     settings, (state, passes) = run.settings, run.ending()
     weights, x0, errors = state.mean_weights(), settings.x0, 0
-    if run.stop_reason != "converged" or weights is not state.weights:
+    if run.stop_reason != "converged" or run.omits_rows or weights is not state.weights:
         errors = backend.count_errors(weights, x0, settings.ties)
     plane, reason = Linear.unpack(weights, backend.shape[1], x0), run.reason_given(errors)
     return ResumableFit(

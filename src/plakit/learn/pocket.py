@@ -54,12 +54,13 @@ def run_pocket(problem: Problem, settings: Settings, start: State) -> PocketFit:
                 pending, offered = [], run.updates
 
     n_features, x0 = problem.X.shape[1], settings.x0
+    errors = int(pocket.standing[candidates.ERRORS])
     return PocketFit(
         Linear.unpack(pocket.weights(), n_features, x0),
-        run.stop_reason,
+        run.reason_given(errors),
         run.updates,
         run.passes,
-        int(pocket.standing[candidates.ERRORS]),
+        errors,
         traces=run.traces(tuple(np.array(pocket.records).T)),
         last=Linear.unpack(run.weights, n_features, x0),
     )
@@ -180,7 +181,8 @@ class _Pocket:
 
     def _rule(self, weights: np.ndarray) -> Rule:
         settings = self._settings
-        return self._problem.rule(weights, settings.x0, settings.ties, settings.eta0)
+        given = settings.x0, settings.ties, settings.eta0
+        return self._problem.rule(weights, *given, fixed_intercept=settings.fixed_intercept)
 
 
 def _used_columns(X: Matrix) -> np.ndarray | None:

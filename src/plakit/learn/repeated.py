@@ -23,6 +23,8 @@ def runs_are_short(problem: Problem, settings: Settings) -> bool:
     traits = settings.traits
     if problem.n_vectors > 1 or traits.result not in ("last", "pocket"):
         return False
+    if settings.init == "random" or settings.has_given_order or settings.fixed_intercept:
+        return False
     works_between_passes = settings.repeat or traits.result == "pocket"
     if not traits.rules[0].additive or (works_between_passes and settings.max_updates is None):
         return False

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from plakit.learn.start import Shuffles, State
 from plakit.loops import orders, sweep
 from plakit.loops.storage import Storage
 from plakit.support import progress
+from plakit.support.doors import current_door
+from plakit.support.errors import InputError
 from plakit.support.threads import checkpoint
 
 _STOP_REASONS: dict[int, StopReason] = {
@@ -36,7 +39,8 @@ class Run(ABC):
     """PLA in progress, here or on a cluster."""
 
     settings: Settings
-    n_rows: int
+    pass_length: int  # in visits
+    omits_rows = False  # whether a given order leaves some rows out
     passes: int = 0
     updates: int = 0
     stop_reason: StopReason | None = None
@@ -85,21 +89,23 @@ class Run(ABC):
         state, budget = self.state, self.settings.max_passes
         if not (self.stop_reason == "converged" and self.settings.averages and budget):
             return state, self.passes
-        left = min(budget - self.passes, 2**52 // self.n_rows)  # visits stay exact as floats
-        visits = state.visits + left * self.n_rows
+        left = min(budget - self.passes, 2**52 // self.pass_length)  # visits stay exact as floats
+        visits = state.visits + left * self.pass_length
         return State(state.weights, state.lag, visits), self.passes + left
 
     def reason_given(self, errors: int) -> StopReason:
         """Why it stopped, if its result has so many errors. A mean may lag behind its run."""
         assert self.stop_reason
-        return "max_iter" if errors and self.stop_reason == "converged" else self.stop_reason
+        if not (errors and self.stop_reason == "converged"):
+            return self.stop_reason
+        return "order" if self.omits_rows else "max_iter"
 
 
 def plan_for(problem: Problem, settings: Settings) -> sweep.Plan:
     n, patience = problem.X.shape[0], settings.patience
     fits_in_cache = n * problem.row_work < 1 << 17
     return sweep.Plan(
-        orders.ORDERS[settings.order],
+        orders.ORDERS[settings.order] if isinstance(settings.order, str) else orders.GIVEN,
         settings.random_state % 2**63,
         min(settings.max_passes or _NEVER, _NEVER),
         _NEVER if settings.max_updates is None else min(settings.max_updates, _NEVER),
@@ -115,6 +121,16 @@ def first_visits(plan: sweep.Plan, n_rows: int) -> np.ndarray:
     return sweep.ALL_ROWS if in_order else np.arange(n_rows, dtype=np.uint32)
 
 
+def _given_visits(order: Sequence[int], n_rows: int) -> np.ndarray:
+    if (last := max(order)) >= n_rows:
+        first = int(current_door() == "command")
+        raise InputError(
+            f"The order of visits names row {last + first:,}, but the rows are numbered from "
+            f"{first} to {n_rows - 1 + first:,}."
+        )
+    return np.array(order, np.uint32)
+
+
 class LocalRun(Run):
     """On one problem in this process. `weights` are live; `log` holds every update, if kept."""
 
@@ -125,13 +141,17 @@ class LocalRun(Run):
         self._start, self.weights, traits = start, copy(start.weights), settings.traits
         lag = copy(start.lag) if len(start.lag) else NO_LAG
         given = settings.x0, settings.ties, settings.eta0, settings.margin
-        self.rule = problem.rule(self.weights, *given, lag, traits.rules)
+        self.rule = problem.rule(self.weights, *given, lag, traits.rules, settings.fixed_intercept)
         self.plan = plan = plan_for(problem, settings)
         self.counters = np.zeros(sweep.COUNTERS, np.int64)
         self.counters[sweep.PASS_TIME] = self.counters[sweep.QUIET_SINCE] = start.visits
         self.visits, self._shuffles = first_visits(plan, self.n_rows), None
         if plan.order in (orders.SHUFFLE, orders.RANDOM_CYCLE):
             self._shuffles = self._resumed_shuffles()
+        elif not isinstance(settings.order, str):
+            self.visits = _given_visits(settings.order, self.n_rows)
+            self.omits_rows = len(set(settings.order)) < self.n_rows
+        self.pass_length = len(self.visits) or self.n_rows
         self.status = sweep.PAUSED
         self.log = UpdateLog(problem) if settings.trace or problem.has_kernel else None
         self._screen = Screen.if_useful(problem, self.rule, plan, self.counters)
@@ -168,7 +188,7 @@ class LocalRun(Run):
 
     @property
     def passes_made(self) -> float:
-        return self.passes - 1 + self.counters.item(sweep.POSITION) / self.n_rows
+        return self.passes - 1 + self.counters.item(sweep.POSITION) / self.pass_length
 
     def step(self, most_updates: int = 0) -> np.ndarray:
         """Run one slice. Given `most_updates`, stop after so many and return their log."""
@@ -225,7 +245,7 @@ class LocalRun(Run):
         self._shortcuts = self._shortcuts or Shortcuts(problem, self.rule, self.settings.n_jobs)
         visits, updates = self.state.visits - self._start.visits, self.updates
         left = min(
-            (self.plan.max_passes - passes) * self.n_rows,
+            (self.plan.max_passes - passes) * self.pass_length,
             (self.plan.max_updates - updates) * visits / (updates + 1),
         )
         screened = self._screen is not None and len(self._screen.cone) > 0

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import numpy as np
+
 from plakit.learn.algorithms import ALGORITHMS, Algorithm
 from plakit.learn.parameters import AUTO_PASSES, COUNTERPARTS, LEGAL, AllParameters
 from plakit.support.doors import option
@@ -33,21 +35,33 @@ class Settings(AllParameters):
             given["random_state"] = int.from_bytes(drawn)
         if given.get("patience") is not None:
             given.setdefault("order", "random")
+        for name in given.keys() & {"order", "start"}:
+            given[name] = _as_lists(given[name])
         for name, value in given.items():
             if name not in defaults:
                 raise unknown_parameter(name)
             wanted, is_legal = LEGAL[name]
             if not is_legal(value):
-                raise InputError(f"{option(name).rstrip('=')} must be {wanted}, not {value!r}.")
+                raise InputError(f"{_named(name)} must be {wanted}, not {value!r}.")
             if hasattr(value, "item"):
                 given[name] = value.item()  # NumPy's scalars, from parameter grids
         settings = cls(algorithm=algorithm, **defaults | given | ALGORITHMS[algorithm].fixed)
-        if settings.max_passes is None and (settings.max_updates is None or settings.averages):
+        settings._refuse_conflicts()
+        return settings
+
+    def _refuse_conflicts(self) -> None:
+        if self.max_passes is None and (self.max_updates is None or self.averages):
             raise InputError("max_iter needs a number here, or the run might never end.")
-        if settings.patience is not None and settings.order != "random":
+        if self.patience is not None and self.order != "random":
             needed = option("order", "random")
             raise InputError(f"Patience counts random picks, so it needs {needed}.")
-        return settings
+        if self.start is not None and self.init != "zeros":
+            raise InputError(f"Give {_named('start')} or {option('init', self.init)}, not both.")
+        if self.has_given_order and (self.traits.result == "search" or not self.traits.linear):
+            raise InputError(
+                f"{self.traits.title} cannot follow a list of rows in {_named('order')}. "
+                f"Use {option('algorithm', 'pla')}."
+            )
 
     @property
     def traits(self) -> Algorithm:
@@ -66,11 +80,24 @@ class Settings(AllParameters):
         return self.max_iter != "auto" or self.max_updates is not None
 
     @property
+    def has_given_order(self) -> bool:
+        """Whether `order` lists the rows of a pass."""
+        return not isinstance(self.order, str)
+
+    @property
     def x0(self) -> float:
         return float(self.intercept_scaling) if self.fit_intercept else 0.0
 
     def with_x0(self, x0: float) -> "Settings":
         return replace(self, fit_intercept=x0 != 0, intercept_scaling=x0 or 1.0)
+
+    def with_x0_last(self) -> "Settings":
+        """For rows in which x0 has become the last column, as it does under `scale="unit"`."""
+        if self.start is None:
+            return self
+        many = isinstance(self.start[0], list)
+        vectors: Any = self.start if many else [self.start]
+        return replace(self, start=[[*w[1:], w[0]] for w in vectors])
 
     @property
     def averages(self) -> bool:
@@ -79,7 +106,8 @@ class Settings(AllParameters):
     @property
     def is_textbook(self) -> bool:
         """Whether the updates are those that the bound (R / rho)^2 counts."""
-        plain = self.init == "zeros" and not self.margin and not self.class_weight
+        from_zero = self.init == "zeros" and (self.start is None or not np.any(self.start))
+        plain = from_zero and not (self.margin or self.class_weight or self.fixed_intercept)
         return plain and self.traits.linear and self.traits.rules[0].additive
 
     def parameters(self) -> dict[str, Any]:
@@ -90,8 +118,19 @@ class Settings(AllParameters):
 def unknown_parameter(name: str) -> UnknownOptionError:
     """It says which algorithms take the parameter, or what takes its place."""
     if takers := [option("algorithm", a.name) for a in ALGORITHMS.values() if name in a.defaults]:
-        return UnknownOptionError(f"{option(name).rstrip('=')} needs {' or '.join(takers)}.")
+        return UnknownOptionError(f"{_named(name)} needs {' or '.join(takers)}.")
     return UnknownOptionError(f"There is no parameter {name}. {COUNTERPARTS.get(name, '')}".strip())
+
+
+def _named(name: str) -> str:
+    return option(name).rstrip("=")
+
+
+def _as_lists(value: Any) -> Any:
+    """Arrays, tuples and ranges as lists of Python's numbers, which a model file can hold."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return list(map(_as_lists, value)) if isinstance(value, list | tuple | range) else value
 
 
 def _by_class(weights: Mapping[object, float], classes: Sequence[object]) -> list[float]:

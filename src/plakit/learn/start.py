@@ -10,7 +10,9 @@ from plakit.core.matrix import is_sparse, row_blocks
 from plakit.core.problem import NO_LAG, Problem, new_weights, pack
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
+from plakit.support.doors import by_door, option
 from plakit.support.errors import InputError
+from plakit.text.phrases import counted
 
 if TYPE_CHECKING:
     from plakit.learn.backends import Backend
@@ -46,13 +48,17 @@ class State(NamedTuple):
         return self.weights - self.lag / self.visits  # counting errors finds any overflow
 
 
-# Hyperplanes to start from, the states of earlier runs to go on from, or None for `settings.init`.
+# Hyperplanes to start from, the states of earlier runs to go on from, or None to ask the settings.
 Start = Linear | Sequence[State] | None
 
 
-def first_state(backend: "Backend", settings: Settings, start: Start, run: int = 0) -> State:
+def first_state(
+    backend: "Backend", settings: Settings, start: Start, run: int = 0, runs: int = 1
+) -> State:
     """For the only run, or for that of one class against the rest."""
     x0 = settings.x0
+    if settings.fixed_intercept and not x0:
+        raise InputError("A fixed intercept needs an x0 that is not 0, in a column of its own.")
     if isinstance(start, Linear):
         if not x0 and start.intercept.any():
             raise InputError("A starting intercept needs an x0 that is not 0.")
@@ -60,12 +66,47 @@ def first_state(backend: "Backend", settings: Settings, start: Start, run: int =
         weights = Linear(start.intercept[own], start.coef[own]).pack(x0)
     elif start:
         return start[run]
+    elif settings.start is not None:
+        given = given_start(settings, runs * backend.n_vectors, backend.shape[1])
+        own_rows = given[run : run + backend.n_vectors]
+        weights = pack(own_rows[:, 0], own_rows[:, 1:])
+    elif settings.init == "random":
+        drawn = random_start(settings.random_state, run, backend.n_vectors, backend.shape[1])
+        weights = pack(drawn[:, 0] if x0 else 0.0, drawn[:, 1:])
     elif settings.init == "least-squares":
         solution = least_squares(backend.portion(), x0)
         weights = pack(solution[:, -1] if x0 else 0.0, solution[:, :-1])
     else:
         weights = new_weights(backend.n_vectors, backend.shape[1])
     return State(weights, np.zeros_like(weights) if settings.averages else NO_LAG)
+
+
+def given_start(settings: Settings, n_vectors: int, n_features: int) -> np.ndarray:
+    """`settings.start` with a row for each vector, w0 first. With no x0, w0 may be left out."""
+    given: Any = settings.start
+    vectors, name = given if isinstance(given[0], list) else [given], option("start").rstrip("=")
+    if len(vectors) != n_vectors:
+        wanted = f"one vector for each of the {n_vectors} classes"
+        wanted += by_door(command=f", with {name} given once for each", python="")
+        wanted = "one vector for two classes" if n_vectors == 1 else wanted
+        raise InputError(f"{name} needs {wanted}, but it has {len(vectors)}.")
+    has_x0 = settings.x0 != 0
+    for w in vectors:
+        if len(w) != n_features + has_x0 and (has_x0 or len(w) != n_features + 1 or w[0]):
+            first = "the weight of x0, then " if has_x0 else "there is no x0, so just "
+            raise InputError(
+                f"{name} needs {counted(n_features + has_x0, 'number')}: {first}one for each "
+                f"feature. It has {len(w)}."
+            )
+    return np.array([[0.0] * (n_features + 1 - len(w)) + w for w in vectors], float)
+
+
+def random_start(seed: int, first: int, n_vectors: int, n_features: int) -> np.ndarray:
+    """Hundredths from -0.5 to 0.5, which a person can copy. A row for each vector, w0 first."""
+    # A bit generator's raw numbers are the same in every version of NumPy.
+    streams = (np.random.PCG64([seed, first + c]) for c in range(n_vectors))
+    raw = np.array([stream.random_raw(n_features + 1) for stream in streams])
+    return ((raw % 101).astype(int) - 50) / 100
 
 
 def least_squares(problem: Problem, x0: float) -> np.ndarray:

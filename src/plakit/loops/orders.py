@@ -8,7 +8,8 @@ import numpy as np
 
 from plakit.loops.backend.jit import compiled_lean, helper_lean, inlined
 
-CYCLIC, FIRST_MISTAKE, RANDOM_CYCLE, SHUFFLE, RANDOM = range(5)
+# Up to FIRST_MISTAKE nothing is drawn, and up to RANDOM_CYCLE every pass is the same.
+CYCLIC, GIVEN, FIRST_MISTAKE, RANDOM_CYCLE, SHUFFLE, RANDOM = range(6)
 ORDERS = {
     "cyclic": CYCLIC,
     "random-cycle": RANDOM_CYCLE,

@@ -33,6 +33,7 @@ class _Fields(NamedTuple):
     row_weights: np.ndarray  # empty if all are 1
     eta: float
     x0: float
+    x0_added: float  # what an update takes for x0: 0 holds its weight
     margin: float
     tie_winner: int  # the label that a tie goes to; 0 makes every tie a mistake
     extent: float  # at least the largest |entry|, |x0| included
@@ -165,10 +166,10 @@ def _add(rule: Rule, rows: Storage, i: int, vector: int, step: float, time: int)
     w = rule.weights[vector]
     last = np.uint64(len(w) - 1)
     add_row(rows, i, step, w)
-    w[last] += step * rule.x0
+    w[last] += step * rule.x0_added
     if len(rule.lag):
         add_row(rows, i, step * time, rule.lag[vector])
-        rule.lag[vector, last] += step * time * rule.x0
+        rule.lag[vector, last] += step * time * rule.x0_added
 
 
 def _move_binary(rule: Rule, rows: Storage, i: int, rival: int, step: float, time: int) -> None:

@@ -121,7 +121,7 @@ def sweep(
                 if counters[PASSES]:
                     counters[PASS_TIME] += n if plan.order == CYCLIC else end
                 kept = plan.order == RANDOM_CYCLE and counters[DRAWN] == n
-                counters[DRAWN] = n if plan.order <= FIRST_MISTAKE or kept else 0
+                counters[DRAWN] = max(n, len(visits)) if plan.order <= FIRST_MISTAKE or kept else 0
                 counters[PASSES] += 1
                 counters[PASS_UPDATES] = updates
             position, end = 0, len(visits) if len(visits) else n

@@ -225,6 +225,8 @@ def one_pass(settings: Settings) -> Settings:
         raise InputError("Only the plain and the averaged perceptron learn batch by batch.")
     if settings.order == "first-mistake":
         raise InputError("A first-mistake pass ends at its first update, and would drop the batch.")
+    if settings.has_given_order:
+        raise InputError("partial_fit cannot follow a list of rows. Put the batch in that order.")
     if settings.class_weight == "balanced":
         raise InputError(
             "class_weight 'balanced' is not supported for partial_fit: one batch does not show "

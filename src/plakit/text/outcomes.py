@@ -52,6 +52,7 @@ def outcome(fit: "Fit", settings: "Settings") -> str:
         "max_iter": "at its budget of passes",
         "max_updates": "at its budget of updates",
         "patience": "when its patience ran out",
+        "order": "when every row in the given order was right",
         "stuck": f"at a row that {MOST_REPEATS:,} updates did not put right",
     }[reason]
     if has_failed(fit, settings):
@@ -108,6 +109,8 @@ def remedy(fit: "Fit") -> str:
             "The weights repeat in a cycle, so more passes cannot help. "
             f"To see the fewest errors that can be found, {auto}."
         )
+    if fit.stop_reason == "order":
+        return f"To correct the other rows too, name every row in {option('order').rstrip('=')}."
     first = {
         "stuck": f"Leave out {option('repeat', True)}",
         "converged": f"Try {option('multiclass', 'joint')}",  # each run is right, yet scores tie

@@ -128,6 +128,8 @@ def run_experiment(
     if isinstance(X, Dataset):
         settings.setdefault("intercept_scaling", X.x0)
 
+    # Under scale="unit", x0 has become the last column.
+    has_x0_column = isinstance(X, Dataset) and X.n_features < X.X.shape[1]
     study: FixedStudy | GeneratedStudy
     if X is None:
         chosen = Settings.of(algorithm, [-1, 1], **settings)
@@ -135,11 +137,10 @@ def run_experiment(
     else:
         data, classes = _training_rows(X, y)
         chosen = Settings.of(algorithm, classes.tolist(), **settings)
+        chosen = chosen.with_x0_last() if has_x0_column else chosen
         study = FixedStudy(data, _test_rows(test, X, classes, data.X.shape[1]), chosen)
     seeds = chosen.random_state % 2**31 * 2**32 + np.arange(runs)
     size = min(study.batch, runs // 8 + 1)  # enough batches to share among the threads
-    # Under scale="unit", x0 has become the last column.
-    has_x0_column = isinstance(X, Dataset) and X.n_features < X.X.shape[1]
 
     with progress.task("Running", runs) as advance:
 

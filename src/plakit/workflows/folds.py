@@ -45,6 +45,10 @@ def held_out(job: TrainingJob, n_folds: int) -> CrossValidation:
         raise InputError(
             f"Cannot make {n_folds} folds of the {dataset.n_rows:,} rows of {dataset.source}."
         )
+    if settings.has_given_order:
+        raise InputError(
+            "Each fold has other rows, so cross-validation cannot follow a given order."
+        )
     fold_of = stratified_folds(dataset.codes, n_folds, settings.random_state)
     folds = []
     with progress.task("Cross-validating", n_folds) as advance:

@@ -128,6 +128,10 @@ def training_job(
     reading: dict[str, Any] = {k: v for k, v in parameters.items() if k not in given}
     earlier = resume if resume is None or isinstance(resume, Model) else load_model(resume)
     if earlier:
+        if given.get("start") is not None:
+            raise InputError(
+                f"A resumed model starts from its own weights. Leave out {option('start')}."
+            )
         algorithm = algorithm or earlier.settings.algorithm
         given = _carried_over(earlier.settings, algorithm, given) | given
     algorithm = algorithm or "auto"
@@ -159,6 +163,8 @@ def training_job(
             raise _already_read("x0")  # scaling has used it
         classes = earlier.classes if earlier else dataset.encoding.label_values
         settings = Settings.of(algorithm, classes.tolist(), **given)
+        if dataset.encoding.features.scale == "unit":
+            settings = settings.with_x0_last()
         yield TrainingJob(dataset, settings if names_x0 else settings.with_x0(dataset.x0), earlier)
 
 
@@ -167,7 +173,8 @@ def _carried_over(saved: Settings, algorithm: str, given: Mapping[str, object]) 
     kept = saved.parameters()
     if algorithm != saved.algorithm:
         return {name: kept[name] for name in _INTERCEPT}
-    if given.get("order", "random") != "random":
+    kept.pop("start", None)
+    if "order" in given and str(given["order"]) != "random":
         del kept["patience"]
     if "patience" in given:
         del kept["order"]
