@@ -21,6 +21,13 @@ class Csr(NamedTuple):
     shape: tuple[int, int]
 
 
+class ExactRows(NamedTuple):
+    """Dense rows of exact numbers, which are Python objects. Only interpreted loops take them."""
+
+    values: np.ndarray
+    shape: tuple[int, ...]
+
+
 Rows = np.ndarray | Csr
 
 
@@ -46,13 +53,15 @@ row_span = by_type(
             np.uint64(rows.indptr[np.uint64(i)]),
             np.uint64(rows.indptr[np.uint64(i + 1)]),
         ),
+        ExactRows: lambda rows, i: (0, rows.shape[1]),
     }
 )
-column_at = by_type({np.ndarray: lambda rows, k: k, Csr: lambda rows, k: rows.indices[k]})
+column_at = by_type({Csr: lambda rows, k: rows.indices[k], object: lambda rows, k: k})
 value_at = by_type(
     {
         np.ndarray: lambda rows, i, k: np.float64(rows[np.uint64(i), k]),
         Csr: lambda rows, i, k: np.float64(rows.data[k]),
+        ExactRows: lambda rows, i, k: rows.values[i, k],
     }
 )
 

@@ -7,7 +7,7 @@ import numpy as np
 from plakit.loops import sketch
 from plakit.loops.backend.jit import by_type, inlined
 from plakit.loops.dense import dense_add, dense_estimate, prefetch
-from plakit.loops.rows import Csr, Rows, row_add, row_dot, row_span
+from plakit.loops.rows import Csr, ExactRows, Rows, row_add, row_dot, row_span
 from plakit.loops.sketch import Sketched
 
 
@@ -31,7 +31,7 @@ class Tabled(NamedTuple):
     shape: tuple[int, int]
 
 
-Storage = Rows | Gram | Tabled | Sketched
+Storage = Rows | Gram | Tabled | Sketched | ExactRows
 
 
 @inlined
@@ -70,6 +70,7 @@ estimate_dot = by_type(
         Gram: lambda rows, i, w, coming: w[i],
         Tabled: lambda table, i, w, coming: table.dots[np.uint64(i)],
         Sketched: sketch.estimate_dot,
+        ExactRows: lambda rows, i, w, coming: rows.values[i].dot(w[: rows.shape[1]]),
     }
 )
 # How many roundings may part an estimate from the exact sum, after so many updates.
@@ -92,6 +93,7 @@ add_row = by_type(
         Gram: lambda rows, i, step, w: dense_add(rows.cache, np.int64(rows.slots[i]), step, w),
         Tabled: _add_tabled,
         Sketched: sketch.add_row,
+        ExactRows: row_add,
     }
 )
 can_add = by_type({Gram: lambda rows, i: rows.slots[i] >= 0, object: lambda rows, i: True})
