@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from plakit import InputError, check_separability
 from plakit.data import Dataset, read_dataset
 from plakit.data.fitting import LocalTables
 from plakit.data.reading import plan_reading
@@ -20,6 +21,10 @@ LOSSY = [
     [1, 2, 3, 1700000000000000256],  # a float, but not the shortest decimal of one
     [0.5, 2, 3, 2**60],
     ["1e-400", 0, 1, 2],
+    [0, 1, "0.50000000000000000001", 2],
+    [0, 1, "0.49999999999999999999", 2],
+    [0, 1, "1700000000.123456789", 2],
+    [0, 1, "1.700000000000000001e18", 2],
 ]
 HARMLESS = [
     [2**53, 1700000000000000000, "1e23", "1.7e18"],
@@ -56,6 +61,24 @@ def test_printed_floats_are_floats(read, spell):
     assert read(text).rounded_columns == []
     assert read("0.7,0\n0.70000000000000000001,1\n" + text).rounded_columns == ["column 1"]
     assert read(text + f"{STAMPS[0]},1\n").rounded_columns == ["column 1"]
+
+
+@pytest.mark.parametrize("kind", ["csv", "libsvm"])
+@pytest.mark.parametrize(
+    "cells", [["0.50000000000000000001"], ["0.12345678901234567891", "0.12345678901234567892"]]
+)
+def test_long_decimals_far_below_the_top(read, kind, cells):
+    top, row, title = TEXTS[kind]
+    rows = "".join(row.format(n / 8, "ab"[n % 2]) for n in range(20_000))
+    assert read(top + rows).rounded_columns == []
+    late = "".join(map(row.format, cells, "ab"))
+    assert read(top + rows + late + rows).rounded_columns == [title]
+
+
+def test_a_row_that_only_rounding_puts_in_line_proves_nothing(read):
+    data = read("a,b,y\n0,0,p\n1,1,p\n0.5,0.50000000000000000001,q\n")
+    with pytest.raises(InputError, match="column 'b' have more digits"):
+        check_separability(data)
 
 
 def test_the_file_is_not_needed_again(write, tmp_path):

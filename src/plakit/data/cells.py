@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 MISSING = ["", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "NULL"]
@@ -63,7 +63,18 @@ def any_number(text: str) -> float | None:
     return (_COMMA if "," in text else _POINT).number(text)
 
 
-def is_mostly_numbers(cells: Iterable[str]) -> bool:
+def are_plain_numbers(cells: Sequence[str]) -> bool:
+    """Whether Python reads them all as numbers, which is the usual case and quick to see."""
+    try:
+        total = sum(map(float, cells))
+    except ValueError:
+        return False
+    return total == total and "_" not in "".join(cells)
+
+
+def is_mostly_numbers(cells: Sequence[str]) -> bool:
+    if cells and are_plain_numbers(cells):
+        return True
     present = [cell for cell in cells if not is_missing(cell)]
     return 2 * sum(any_number(cell) is not None for cell in present) >= max(1, len(present))
 
@@ -87,12 +98,12 @@ def category_key(text: str) -> float | str:
 
 
 def label_key(text: str) -> float | str:
-    """As `category_key`, whatever the case or width of letters, with or without a full stop.
+    """As `category_key`, whatever the case or width of letters, and any full stop or quotes.
 
-    >>> label_key("Yes.") == label_key(" YES")
+    >>> label_key("Yes.") == label_key(" YES") == label_key("'yes'")
     True
     """
-    key = category_key(text)
+    key = category_key(text[1:-1] if len(text) > 2 and text[0] == text[-1] == "'" else text)
     if not isinstance(key, str):
         return key
     return unicodedata.normalize("NFKC", key).casefold().removesuffix(".") or key

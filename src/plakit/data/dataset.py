@@ -49,7 +49,7 @@ class BaseDataset(ABC):
     @property
     @abstractmethod
     def unit(self) -> str:
-        """What `lines_of` counts: "line" in a text file, and otherwise "row"."""
+        """What `lines_of` counts: "line" in a text file, "row" in others, or "point"."""
 
     @abstractmethod
     def codes_of(self, rows: RowNumbers) -> np.ndarray: ...

@@ -19,5 +19,5 @@ def load_example() -> Dataset:
     text = "".join(f"{point},{y}\n" for y, points in _POINTS.items() for point in points.split())
     source = Source("the 18-point example", len(text), piped=text.encode())
     dataset = TrainingPlan.of(source.name, [source], Options(), Overrides()).read()
-    dataset.findings = Findings()  # there is no file to tell of
+    dataset.findings, dataset.table.unit = Findings(), "point"  # there is no file to tell of
     return dataset

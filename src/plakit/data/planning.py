@@ -25,7 +25,7 @@ from plakit.data.infer.header import Recogniser
 from plakit.data.infer.opening import open_file
 from plakit.data.options import Missing, Options, Overrides, refuse_unknown
 from plakit.data.problems import TableError
-from plakit.data.rounding import collide
+from plakit.data.rounding import loses_digits
 from plakit.data.sources import Readable, Source, find_sources, name_of
 from plakit.data.survey import Survey
 from plakit.data.table import Partition, Table, Tables, read_table
@@ -99,8 +99,8 @@ class Reading(ABC):
 
     def _files(self) -> Iterator[Partition]:
         first, several, request = self.first, len(self.sources) > 1, self._request(self.first)
-        collided = (j for j, cells in first.top_cells(request) if collide(cells, first.notation))
-        yield Partition(first, request, several, frozenset(collided))
+        rounded = (j for j, top in first.top_cells(request) if loses_digits(top, first.notation))
+        yield Partition(first, request, several, frozenset(rounded))
         for source in self.sources[self.sources.index(first.source) + 1 :]:
             file = open_file(source, self.given, self._known)
             if not file.is_empty:

@@ -1,13 +1,14 @@
 """Tells, while a file is read, where float64 loses digits that a proof could depend on.
 
 A proof takes each float for its shortest decimal. That misstates a whole number past 2^53 that has
-other digits, and two different numbers that became one float. The first is looked for in every row.
-The second needs every spelling, which costs many times the read, so only the top is searched.
+other digits, which is looked for in every row. It also misstates a decimal that is too long for
+a float. Judging one takes many times as long as reading it, so those that are judged are the ones
+at the top of the file, and the first few in each later block of text.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from decimal import MAX_PREC, MIN_EMIN, Context, Decimal
 
@@ -16,6 +17,7 @@ import numpy as np
 from plakit.data.cells import SAFE_DIGITS, Notation
 
 EXACT_INTEGERS = 2.0**53
+_JUDGED_BYTES, _JUDGED_CELLS = 4000, 20  # of a block, and of a column: under a millisecond's work
 
 _exact = Context(prec=MAX_PREC, Emin=MIN_EMIN).create_decimal  # takes an exponent of any length
 
@@ -37,9 +39,42 @@ def is_changed(text: str) -> bool:
     return _exact(text) != Decimal(repr(float(text)))
 
 
-def collide(cells: Iterable[str], notation: Notation) -> bool:
-    """Whether two different numbers become one float, and are not just two prints of it."""
+def long_runs(data: bytes, marks: str = "") -> np.ndarray:
+    """For each byte, whether more than SAFE_DIGITS digits and `marks` in a row start there."""
+    codes = np.frombuffer(data, np.uint8)
+    in_run = codes - ord("0") < 10
+    for mark in marks:
+        in_run |= codes == ord(mark)
+    for length in (1, 2, 4, SAFE_DIGITS - 7):  # each step asks for a run this much longer
+        in_run = in_run[length:] & in_run[:-length]
+    return in_run
+
+
+def lines_with_long_numbers(data: bytes, decimal: str) -> Iterator[str]:
+    """The first few. Every line of `data` ends in LF."""
+    runs, end, size = long_runs(data, decimal), 0, 0
+    while size < _JUDGED_BYTES and end < len(runs) and runs[at := end + int(runs[end:].argmax())]:
+        start, end = data.rfind(b"\n", 0, at) + 1, data.index(b"\n", at)
+        size += end - start
+        yield data[start:end].decode()
+
+
+def loses_digits(cells: Sequence[str], notation: Notation) -> bool:
+    """Whether float64 changes some decimals of a column in a way that could mislead a proof."""
+    if max(map(len, cells), default=0) <= SAFE_DIGITS and "e-" not in "".join(cells).lower():
+        return False  # 1e-400 is short, and yet becomes 0
     distinct = set(cells)
+    long = (cell for cell in distinct if len(cell) > SAFE_DIGITS)
+    # A long decimal can mislead if it is very near a short one, and so seems to lie on a line
+    # through other rows, or if its whole part uses up the digits, as a time in seconds does.
+    doubtful = (c for c in long if "000000" in c or "999999" in c or c[:10].isdecimal())
+    judged = sorted(doubtful)[:_JUDGED_CELLS]
+    numbers = (text for text in map(notation.plain, judged) if text and math.isfinite(float(text)))
+    return not all(map(_is_a_print, numbers)) or _collide(distinct, notation)
+
+
+def _collide(distinct: set[str], notation: Notation) -> bool:
+    """Whether two different numbers become one float, and are not just two prints of it."""
     with suppress(ValueError):
         if len(set(map(float, distinct))) == len(distinct):
             return False

@@ -28,7 +28,7 @@ class Partition(NamedTuple):
     file: File
     request: Request
     several: bool = False  # whether it is one of several files, which rows must then name
-    collided: frozenset[int] = frozenset()  # the columns whose top has numbers that collide
+    rounded: frozenset[int] = frozenset()  # the columns whose top loses digits
     span: Span | None = None
 
     def read(self) -> "Table":
@@ -173,7 +173,7 @@ class _Builder:
         self._file_of = Spool(np.int32) if first.several else None
         self._lines, self._labels = Spool(np.int64), Spool(np.int32)
         self._spellings: dict[str, int] = {}
-        self._has_gaps, self._rounded = False, set(first.collided)
+        self._has_gaps, self._rounded = False, set(first.rounded)
         self._asides: list[tuple[Aside, str]] = []
 
     def add(self, part: Partition, block: Block, done: float) -> None:

@@ -23,9 +23,7 @@ class Labels:
 
     @cached_property
     def _places(self) -> dict[float | str, int]:
-        # A version-1 model has the single quotes of its file as part of each class.
-        places = {self.key(label.strip("'")): place for place, label in enumerate(self.classes)}
-        places |= {self.key(label): place for place, label in enumerate(self.classes)}
+        places = {self.key(label): place for place, label in enumerate(self.classes)}
         # Python writes as False and True what files more often hold as 0 and 1.
         alike: dict[float | str, float | str] = {"false": 0, "true": 1, 0: "false", 1: "true"}
         return {alike[key]: place for key, place in places.items() if key in alike} | places
@@ -34,9 +32,18 @@ class Labels:
         return class_key(spelling, self.match_case)
 
     @property
+    def names(self) -> list[str]:
+        """The classes as people would write them: 1, and not 1.0000000e+00."""
+        return [_tidied(label) for label in self.classes]
+
+    @property
     def brief(self) -> list[str]:
-        """The classes as a sentence names them."""
-        return [_brief(label) for label in self.classes]
+        """The classes as a sentence names them. Long ones are cut, if they stay distinct."""
+        names = self.names
+        short = [
+            n if len(n) <= 40 and n.isprintable() and "," not in n else quoted(n) for n in names
+        ]
+        return short if len(set(short)) == len(short) else list(map(repr, names))
 
     def is_absent(self, spelling: str) -> bool:
         return is_absent(spelling, self.classes)
@@ -57,11 +64,11 @@ class Labels:
         return {label: place for place, label in enumerate(self.classes)}
 
 
-def _brief(label: str) -> str:
+def _tidied(label: str) -> str:
     number = any_number(label)
     if number is not None and abs(number) < 1e6 and number.is_integer() and len(label) > 4:
-        return str(int(number))  # not 1.0000000e+00
-    return label if len(label) <= 40 and label.isprintable() and "," not in label else quoted(label)
+        return str(int(number))
+    return label
 
 
 def class_key(spelling: str, match_case: bool) -> float | str:

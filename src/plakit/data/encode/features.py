@@ -132,8 +132,7 @@ class Features:
             exact_word = {word: place for place, word in known}
             return np.array([exact_word.get(word, -1) for word in words], np.int32)
         exact = {category_key(word): place for place, word in known}
-        loose = {label_key(word.strip("'")): place for place, word in known}  # as in `Labels`
-        loose |= {label_key(word): place for place, word in known}
+        loose = {label_key(word): place for place, word in known}
         words = ["" if is_missing(w) and label_key(w) not in loose else w for w in words]
         found = [exact.get(category_key(word), loose.get(label_key(word), -1)) for word in words]
         return np.array(found, np.int32)

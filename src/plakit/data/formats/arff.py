@@ -87,7 +87,8 @@ class _Parser:
 
     def records(self) -> Iterator[NumberedRow]:
         for line in self._rest:
-            cells = self._cells(line) if _NEEDS_TOKENS.search(line) else line.split(",")
+            tight = line.replace(", ", ",")
+            cells = self._cells(line) if _NEEDS_TOKENS.search(tight) else tight.split(",")
             if len(cells) != len(self.names) and cells[len(self.names) :] != [""]:
                 raise self._fault("the row does not have one value for each attribute")
             for column, declared in self.nominal.items():

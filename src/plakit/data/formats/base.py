@@ -66,7 +66,7 @@ class Block(NamedTuple):
     numbers: Matrix  # NaN where a value is missing, and otherwise finite
     words: list[Words]  # for `Request.as_text`
     has_gaps: bool
-    rounded: set[int]  # the columns of `numbers` in which a whole number was changed
+    rounded: set[int]  # the columns of `numbers` in which float64 lost digits
     asides: Sequence[tuple[Aside, int]] = ()  # what was passed over and must be told, by line
 
 
@@ -112,7 +112,7 @@ class File:
         """
         return [None]
 
-    def top_cells(self, request: Request) -> Iterable[tuple[int, Iterable[str]]]:
+    def top_cells(self, request: Request) -> Iterable[tuple[int, Sequence[str]]]:
         """The top of each numeric column that may lose digits, with its place in a block."""
         columns = enumerate(request.numeric)
         return ((place, self.sample[j]) for place, j in columns if j not in self.floats)

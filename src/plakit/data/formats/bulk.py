@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from plakit.data.cells import MISSING, SAFE_DIGITS
+from plakit.data.cells import MISSING
 from plakit.data.formats.base import Block, Request, Words
 from plakit.data.formats.dialect import COMMENT_MARKS, SPACES, split_line
 from plakit.data.formats.frames import long_cells
-from plakit.data.rounding import rounded_places
+from plakit.data.rounding import long_runs, rounded_places
 
 if TYPE_CHECKING:
     from plakit.data.formats.delimited import DelimitedFile
@@ -31,7 +31,7 @@ def parse_csv(data: bytes, **options: Any) -> pd.DataFrame | None:
     # An older pandas is exact only for a short number with no exponent, which it computes by one
     # division of exact values. Its other parser is always exact, at a third of the speed.
     if not _ROUNDS_CORRECTLY and (
-        b"e" in data or b"E" in data or _long_runs(data, options.get("decimal", ".")).any()
+        b"e" in data or b"E" in data or long_runs(data, options.get("decimal", ".")).any()
     ):
         options["float_precision"] = "round_trip"
     try:
@@ -40,17 +40,6 @@ def parse_csv(data: bytes, **options: Any) -> pd.DataFrame | None:
         if "out of memory" in str(error):
             raise MemoryError from error
         return None
-
-
-def _long_runs(data: bytes, marks: str = "") -> np.ndarray:
-    """For each byte, whether more than SAFE_DIGITS digits and `marks` in a row start there."""
-    codes = np.frombuffer(data, np.uint8)
-    in_run = codes - ord("0") < 10
-    for mark in marks:
-        in_run |= codes == ord(mark)
-    for length in (1, 2, 4, SAFE_DIGITS - 7):  # each step asks for a run this much longer
-        in_run = in_run[length:] & in_run[:-length]
-    return in_run
 
 
 class _Undecoded:
@@ -111,7 +100,7 @@ class BulkParser:
 
     def _rows_with_long_numbers(self, data: bytes) -> list[list[str]]:
         """All the rows, or none if every long run of digits follows a decimal mark."""
-        runs = _long_runs(data)
+        runs = long_runs(data)
         before = np.frombuffer(data, np.uint8)[np.flatnonzero(runs[1:] > runs[:-1])]
         if not runs[:1].any() and (before == ord(self._file.notation.decimal)).all():
             return []

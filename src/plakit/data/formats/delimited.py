@@ -12,9 +12,16 @@ from plakit.data.findings import Aside
 from plakit.data.formats import chunks
 from plakit.data.formats.base import BLOCK_CELLS, Block, Job, Mapper, Request, Span
 from plakit.data.formats.chunks import Chunk, Text
-from plakit.data.formats.dialect import COMMENT_MARKS, Dialect, split_line, with_double_quotes
+from plakit.data.formats.dialect import (
+    COMMENT_MARKS,
+    Dialect,
+    fits_width,
+    split_line,
+    with_double_quotes,
+)
 from plakit.data.formats.footnotes import MOST_FOOTNOTES, is_footnote
 from plakit.data.formats.grid import GridFile
+from plakit.data.rounding import lines_with_long_numbers, loses_digits
 
 if TYPE_CHECKING:
     from plakit.data.formats.bulk import BulkParser
@@ -70,14 +77,21 @@ class DelimitedFile(GridFile):
         if chunk.ends_file and (notes := self._footnotes(chunk)):
             chunk, asides = chunk.ending_before(notes[0]), [("footnote", line) for line in notes]
         lines = np.arange(chunk.first_line, chunk.first_line + chunk.line_count)
-        if bulk and (block := bulk.parse(chunk.data, lines)):
-            return block._replace(asides=asides)
-        if any(mark.encode() in chunk.data for mark in COMMENT_MARKS):
-            doubtful = (n for n, line in chunk.numbered_lines() if self.dialect.is_doubtful(line))
-            asides += [("comment", number) for number in doubtful]
-        block = self._parse_rows_only(chunk, bulk) if bulk else None
-        records = self.dialect.records(chunk.numbered_lines(), self.source.name)
-        return (block or self.block_of(records, request))._replace(asides=asides)
+        if not (block := bulk.parse(chunk.data, lines) if bulk else None):
+            if any(mark.encode() in chunk.data for mark in COMMENT_MARKS):
+                marked = (n for n, line in chunk.numbered_lines() if self.dialect.is_doubtful(line))
+                asides += [("comment", number) for number in marked]
+            block = self._parse_rows_only(chunk, bulk) if bulk else None
+            records = self.dialect.records(chunk.numbered_lines(), self.source.name)
+            block = block or self.block_of(records, request)
+        return block._replace(asides=asides, rounded=block.rounded | self._rounded(chunk, request))
+
+    def _rounded(self, chunk: Chunk, request: Request) -> set[int]:
+        lines = lines_with_long_numbers(chunk.data, self.notation.decimal)
+        rows = [split_line(line, self.delimiter) for line in lines if self.dialect.is_row(line)]
+        rows = [row for row in rows if fits_width(row, self.width)]
+        columns = enumerate(request.numeric if rows else ())
+        return {k for k, j in columns if loses_digits([row[j] for row in rows], self.notation)}
 
     def _parse_rows_only(self, chunk: Chunk, bulk: "BulkParser") -> Block | None:
         rows = {n: line for n, line in chunk.numbered_lines() if self.dialect.is_row(line)}

@@ -162,4 +162,4 @@ def usual_width(rows: Iterable[Sequence[str]]) -> int:
 
 def fits_width(cells: Sequence[str], width: int) -> bool:
     """Whether a row has that many cells, and at most empty ones after them."""
-    return len(cells) >= width and not "".join(cells[width:]).strip()
+    return len(cells) == width or (len(cells) > width and not "".join(cells[width:]).strip())

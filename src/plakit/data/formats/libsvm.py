@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import filterfalse
 
 import numpy as np
 
@@ -17,16 +18,18 @@ from plakit.data.formats.base import Block, File, Job, Mapper, Request, Span, Wo
 from plakit.data.formats.chunks import Chunk, Text
 from plakit.data.formats.delimited import worth_pandas
 from plakit.data.formats.dialect import is_remark
-from plakit.data.rounding import EXACT_INTEGERS, is_changed
+from plakit.data.rounding import EXACT_INTEGERS, is_changed, lines_with_long_numbers, loses_digits
 from plakit.support.threads import checkpoint
 from plakit.text.phrases import quoted
 
-_TOP_CHARACTERS = 100_000  # searched for numbers that collide, in a few milliseconds
+_TOP_CHARACTERS = 100_000  # searched for lost digits, in a few milliseconds
 _PAIR = re.compile(r"(\d+|qid):[^,;:]+")
 _LABEL_LIST = re.compile(r"[^,]+(,[^,]+)+")
 
 
 def looks_like_libsvm(lines: list[str]) -> bool:
+    if ":" not in "".join(lines[:200]):
+        return False
     rows = [line.partition("#")[0].split(None, 20)[:20] for line in lines[:200]]
     words = [word for row in rows for place, word in enumerate(row) if place or ":" in word]
     return 2 * sum(bool(_PAIR.fullmatch(word)) for word in words) > len(words)
@@ -45,11 +48,8 @@ class LibsvmFile(File):
     def spans(self, size: int, map: Mapper) -> Sequence[Span | None]:
         return self.text.spans(size, map)
 
-    def top_cells(self, request: Request) -> Iterable[tuple[int, Iterable[str]]]:
-        cells = defaultdict(list)
-        for index, cell in re.findall(r"(?<!\S)\+?(\d{1,9}):(\S+)", self.top):
-            cells[int(index)].append(cell)
-        return cells.items()
+    def top_cells(self, request: Request) -> Iterable[tuple[int, Sequence[str]]]:
+        return _by_index(self.top)
 
     def jobs(self, request: Request, span: Span | None = None) -> Iterator[Job]:
         for chunk in self.text.chunks(chunks.CHUNK_BYTES // 4, span):
@@ -74,6 +74,9 @@ class LibsvmFile(File):
             for index, _, cell in (written[k].partition(":") for k in huge)
             if is_changed(self.notation.plain(cell))
         }
+        long_lines = filterfalse(is_remark, lines_with_long_numbers(chunk.data, "."))
+        long = _by_index(" ".join(_divide(line)[1] for line in long_lines))
+        rounded |= {index for index, cells in long if loses_digits(cells, self.notation)}
         ends = np.cumsum([0, *(body.count(":") for body in bodies)])
         shape = (len(lines), indices.max(initial=0) + 1)
         numbers = csr_array((values, indices, ends), shape=shape)
@@ -127,6 +130,13 @@ def open_libsvm(text: Text, head: list[tuple[int, str]], whole: bool) -> LibsvmF
         declared_label=0,
         findings=Findings(format="libsvm"),
     )
+
+
+def _by_index(pairs: str) -> Iterable[tuple[int, list[str]]]:
+    cells = defaultdict(list)
+    for index, cell in re.findall(r"(?<!\S)\+?(\d{1,9}):(\S+)", pairs):
+        cells[int(index)].append(cell)
+    return cells.items()
 
 
 def _divide(line: str) -> tuple[str, str]:

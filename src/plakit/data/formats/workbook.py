@@ -68,8 +68,10 @@ def read_sheet(
             sheet, rows = _sheet_with_table(book, choices, is_header)
             # Both look like gaps, and finding them takes another pass over the sheet.
             if any("" in cells for _, cells in rows):
-                _refuse_bare_formulas(stream.file, book.sheet_names.index(sheet), source.name)
-                _fill_merged_cells(book, sheet, rows)
+                xml = _xml_of(stream.file, book.sheet_names.index(sheet))
+                _refuse_bare_formulas(xml, source.name)
+                if not xml or b"mergeCell" in xml:
+                    _fill_merged_cells(book, sheet, rows)
         return sheet, rows, [other for other in choices if other != sheet]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"Cannot read {source.name} as a workbook: {error}.") from error
@@ -148,16 +150,20 @@ def _fill_merged_cells(book: CalamineWorkbook, name: str, rows: SheetRows) -> No
                     cells[start:stop] = [value] * len(cells[start:stop])
 
 
-def _refuse_bare_formulas(file: IO[bytes], place: int, name: str) -> None:
+def _xml_of(file: IO[bytes], place: int) -> bytes:
+    """A sheet of an .xlsx file as it is stored. Other kinds of workbook give nothing."""
+    with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(file) as archive:
+        return archive.read(f"xl/worksheets/sheet{place + 1}.xml")
+    return b""
+
+
+def _refuse_bare_formulas(xml: bytes, name: str) -> None:
     """Libraries such as openpyxl write formulas without working them out."""
-    if not zipfile.is_zipfile(file):
-        return
-    with zipfile.ZipFile(file) as archive, suppress(KeyError):
-        if found := _BARE_FORMULA.search(archive.read(f"xl/worksheets/sheet{place + 1}.xml")):
-            raise InputError(
-                f"{name}, cell {found[1].decode()}: this formula has no stored value. Open the "
-                "workbook in a spreadsheet program and save it, which stores the values."
-            )
+    if b"<f" in xml and (found := _BARE_FORMULA.search(xml)):
+        raise InputError(
+            f"{name}, cell {found[1].decode()}: this formula has no stored value. Open the "
+            "workbook in a spreadsheet program and save it, which stores the values."
+        )
 
 
 def as_records(rows: SheetRows, decimal: str) -> list[NumberedRow]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from plakit.data.cells import Notation, category_key, is_missing, label_key
+from plakit.data.cells import Notation, are_plain_numbers, category_key, is_missing, label_key
 from plakit.data.options import ColumnSpec
 from plakit.support.doors import option
 from plakit.support.errors import InputError
@@ -61,12 +61,7 @@ class Column:
 
     @cached_property
     def is_plain(self) -> bool:
-        """Whether it is all numbers, which is the usual case and quick to see."""
-        try:
-            total = sum(map(float, self.cells))
-        except ValueError:
-            return False
-        return total == total and "_" not in "".join(self.cells)
+        return are_plain_numbers(self.cells)
 
     @property
     def is_empty(self) -> bool:
@@ -214,7 +209,7 @@ def find_columns(
 
     Positions start at `first`. A name wins over the position that it resembles.
     """
-    if spec is None:
+    if spec is None or (isinstance(spec, tuple) and not spec):
         return []
     items = [spec] if isinstance(spec, str) or not isinstance(spec, Iterable) else spec
     places = {label_key(name): place for place, name in reversed(list(enumerate(names)))}

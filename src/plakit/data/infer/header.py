@@ -100,7 +100,7 @@ class _Top:
     def numeric(self) -> list[bool]:
         """Which columns mostly hold numbers, in the last few rows, which are past any notes."""
         lower = self.rows[len(self.rows) // 2 :][-7:]
-        return [is_mostly_numbers(row[j] for row in lower) for j in range(self.width)]
+        return [is_mostly_numbers([row[j] for row in lower]) for j in range(self.width)]
 
     def recurs(self, cells: list[str], column: int) -> bool:
         cell = cells[column].strip().lower()

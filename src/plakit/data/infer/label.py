@@ -46,12 +46,10 @@ def _candidates(file: File, columns: list[Column], free: list[int]) -> list[int]
     first, last = free[0], free[-1]
     able = [j for j in free if columns[j].can_be_label]
     found = [j for j in able if not columns[j].is_constant]
-    # The top of a sorted file shows one class only. The blank edge of a picture is wider.
-    is_edge = columns[last].is_constant and columns[free[-2:][0]].classes == columns[last].classes
-    is_edge &= len(free) > 2
+    is_edge = _is_blank_edge(columns, free)
     if last in able and last not in found:
         is_tiny = len(columns[last].cells) < 4
-        if (not file.complete and not is_edge) or not found or is_tiny:
+        if (not file.complete and not is_edge) or not found or is_tiny:  # as in a sorted file
             return [*found, last]
     # In a handful of rows, classes have no room to recur.
     end = first if is_edge else last
@@ -64,10 +62,19 @@ def _candidates(file: File, columns: list[Column], free: list[int]) -> list[int]
     return [j for j in able if j in found or j == first] or able
 
 
+def _is_blank_edge(columns: list[Column], free: list[int]) -> bool:
+    """Whether the last two columns hold one and the same value, as the edge of a picture does."""
+    last = columns[free[-1]]
+    return len(free) > 2 and last.is_constant and columns[free[-2]].classes == last.classes
+
+
 def _by_position(file: File, columns: list[Column], free: list[int]) -> LabelChoice:
     """Without a header: the last column, or else the only one that can be."""
     first, last = free[0], free[-1]
-    is_settled = columns[last].can_be_label and not columns[last].is_constant  # spares the others
+    # If the last column will do, only the first can be its rival, which spares judging the rest.
+    is_settled = columns[last].can_be_label and (
+        not columns[last].is_constant or not (file.complete or _is_blank_edge(columns, free))
+    )
     found = _candidates(file, columns, sorted({first, last}) if is_settled else free)
     if last in found:
         most = max(2, len(columns[last].classes))

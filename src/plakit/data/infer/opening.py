@@ -86,8 +86,7 @@ def _open_alone(
         return open_numpy(source) if kind == "npz" else open_matlab(source)
 
     text = Text(source, given.charset)
-    head, whole = _head(text, given.skip or 0)
-    content = [line for _, line in head if not is_remark(line)]
+    head, content, whole = _head(text, given.skip or 0)
     if kind == "arff" or (
         not kind and content and content[0].lstrip().lower().startswith("@relation")
     ):
@@ -98,19 +97,24 @@ def _open_alone(
         raise InputError(f"{source.name} is JSON, which is not read as data. Save it as CSV.")
     if kind == "libsvm" or (not kind and not given.delimiter and looks_like_libsvm(content)):
         return open_libsvm(text, head, whole)
-    return _open_delimited(text, head, whole, given, known)
+    return _open_delimited(text, head, content, whole, given, known)
 
 
 def _open_delimited(
-    text: Text, head: list[tuple[int, str]], whole: bool, given: Overrides, known: Recogniser | None
+    text: Text,
+    head: list[tuple[int, str]],
+    plain: list[str],
+    whole: bool,
+    given: Overrides,
+    known: Recogniser | None,
 ) -> File:
     name = text.source.name
-    content = [line for _, line in head if not is_remark(line)]
-    content = content or [line for _, line in head if line.strip()] or [","]
+    content = plain or [line for _, line in head if line.strip()] or [","]
     delimiter = named_delimiter(given.delimiter) if given.delimiter else infer_delimiter(content)
     if single_quotes := has_single_quotes(content, delimiter):
         head = [(number, with_double_quotes(line, delimiter)) for number, line in head]
-    dialect = _dialect(head, delimiter)
+        plain = [line for _, line in head if not is_remark(line)]
+    dialect = _dialect(head, plain, delimiter)
     wanted = sample_size(dialect.width)
     most = wanted + 1 + MOST_FOOTNOTES
     records = list(islice(dialect.records(head, name, at_top=True), most))
@@ -143,8 +147,7 @@ def _open_delimited(
     )
 
 
-def _dialect(head: list[tuple[int, str]], delimiter: str) -> Dialect:
-    plain = [line for _, line in head if not is_remark(line)]
+def _dialect(head: list[tuple[int, str]], plain: list[str], delimiter: str) -> Dialect:
     lines = plain or [line for _, line in head if line.strip()]
     width = usual_width(split_line(line, delimiter) for line in lines[-2 * MOST_FOOTNOTES :])
     if len(plain) == 1 and all(any_number(c) is None for c in split_line(plain[0], delimiter)):
@@ -216,18 +219,18 @@ def _binary_format(file: IO[bytes], name: str) -> str | None:
     raise InputError(f"{name} is a zip archive. Unpack it, and name the file or folder inside.")
 
 
-def _head(text: Text, skip: int) -> tuple[list[tuple[int, str]], bool]:
-    """Enough numbered lines to judge the file by, and whether they are all that it has."""
+def _head(text: Text, skip: int) -> tuple[list[tuple[int, str]], list[str], bool]:
+    """Numbered lines to judge the file by, those that are no remarks, and whether that is all."""
     head: list[tuple[int, str]] = []
-    rows = size = 0
+    plain, size = list[str](), 0
     for chunk in text.chunks(chunks.HEAD_BYTES):
         # Of a very wide table, `sample_size` takes only 40 rows.
-        is_enough = rows > SAMPLE_ROWS or (rows > 40 and size > 4 * chunks.HEAD_BYTES)
+        is_enough = len(plain) > SAMPLE_ROWS or (len(plain) > 40 and size > 4 * chunks.HEAD_BYTES)
         # Rows may start as comments do, so a long run of such lines is enough too.
         if is_enough or (len(head) > SAMPLE_ROWS and size > 16 * chunks.HEAD_BYTES):
-            return head, False
+            return head, plain, False
         lines = list(chunk.starting_at(skip + 1).numbered_lines())
         head += lines
-        rows += sum(not is_remark(line) for _, line in lines)
+        plain += [line for _, line in lines if not is_remark(line)]
         size += len(chunk.data) if lines else 0
-    return head, True
+    return head, plain, True

@@ -96,7 +96,7 @@ class Schema:
         """Whether a row is this schema's header."""
         if not self.names:
             return False
-        words = {label_key(name.strip("'")) for name in self.names if any_number(name) is None}
+        words = {label_key(name) for name in self.names if any_number(name) is None}
         return 2 * len(words & set(map(label_key, cells))) > max(1, min(len(words), len(cells)))
 
     def match(self, file: File, is_class: Callable[[str], bool]) -> Request:
@@ -209,7 +209,7 @@ class Schema:
 
 
 def _loosely(name: str) -> float | str:
-    return label_key(name.strip("'").replace("_", " "))
+    return label_key(name.replace("_", " "))
 
 
 def _named_label(file: File, places: Sequence[int], or_y: bool = True) -> int | None:
