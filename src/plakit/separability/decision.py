@@ -49,6 +49,11 @@ class Witness:
         total = sum(self.whole_weights)
         return tuple(Fraction(weight, total) for weight in self.whole_weights)
 
+    @property
+    def shares(self) -> tuple[Fraction, ...]:
+        """The weights as they are shown. With an intercept, each class's have a sum of 1."""
+        return tuple(weight * (2 if self._source.x0 else 1) for weight in self.weights)
+
     def _solve(self) -> list[int]:
         """The weights of a conflict that was proved without finding them."""
         z = whole_columns(self._z)[0].astype(object)

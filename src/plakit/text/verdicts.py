@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
-from fractions import Fraction
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -57,6 +57,18 @@ def updates_allowed(bound: float) -> str:
     if bound < 1e9:
         return counted(math.floor(bound), "update")
     return f"{at_most(bound, 4)} updates"
+
+
+def bound_figure(bound: float) -> str:
+    """With enough digits that its whole part is the number of `updates_allowed`.
+
+    >>> bound_figure(91.398121), bound_figure(8849.9996), bound_figure(12345678.9)
+    ('91.3981', '8,849.9996', '12,345,678.9')
+    """
+    if not bound < 1e9:
+        return at_most(bound, 4)
+    digits = next(n for n in range(6, 18) if int(float(f"{bound:.{n}g}")) == int(bound))
+    return f"{bound:,.{max(digits, len(str(int(bound))))}g}"
 
 
 class _Story:
@@ -113,8 +125,8 @@ class _Story:
         else:
             allowed = updates_allowed(bound)
             yield (
-                f"(R / rho)^2 = {bound:.6g}, so PLA stops within {allowed}, from zero weights and "
-                "in any order."
+                f"(R / rho)^2 = {bound_figure(bound)}, so PLA stops within {allowed}, from zero "
+                "weights and in any order."
             )
         features = self.dataset.encoding.features
         if features.poly > 1 and bound > 1e24:  # the margin is under 1e-12 of the rows' length
@@ -171,8 +183,8 @@ class _Story:
         rows = witness.rows[chosen]
         if len(witness.rows) > WEIGHTS_SHOWN or len(rows) == 1:
             return places(self.dataset, rows)
-        shares = _shares(witness, chosen)
-        short = max(share.denominator for share in shares) < 10_000 and not self.verdict.rounded
+        shares = list(compress(witness.shares, chosen))
+        short = max(s.denominator for s in witness.shares) < 10_000 and not self.verdict.rounded
         words = [str(share) if short else f"{float(share):.4g}" for share in shares]
         terms = (
             f"{word} of {self.dataset.where(row)}" for word, row in zip(words, rows, strict=True)
@@ -184,7 +196,7 @@ class _Story:
         if width > 7 or self.dataset.encoding.features.scale:
             return ""
         rows = self.verdict.source.fetch(witness.rows[chosen], np.arange(1, width))
-        shares = np.array(_shares(witness, chosen), float)
+        shares = np.array(witness.shares, float)[chosen]
         point = shares @ rows
         point[np.abs(point) < 1e-12 * (shares @ np.abs(rows))] = 0
         digits = 12 if np.abs(point).max(initial=0) >= 1e6 else 6
@@ -238,11 +250,6 @@ class _Story:
             return "about " * self.verdict.rounded + repr(value + 0.0).removesuffix(".0")
         difference = 0.0 if math.isclose(value, offset, rel_tol=1e-12) else value - offset
         return f"{difference / coef.sum():.12g}"
-
-
-def _shares(witness: "Witness", chosen: np.ndarray) -> list[Fraction]:
-    weights = [witness.whole_weights[i] for i in np.flatnonzero(chosen)]
-    return [Fraction(weight, sum(weights)) for weight in weights]
 
 
 def _capital(text: str) -> str:
