@@ -118,21 +118,21 @@ def data_options(command: Command) -> Command:
             if data.get("x0"):
                 raise click.UsageError("--no-intercept means --x0 0. Give one or the other.")
             data["x0"] = 0.0
-        return _settling_problems(lambda data: command(*arguments, data=data, **given), data)
+        return _past_obstacles(lambda data: command(*arguments, data=data, **given), data)
 
     return option_group("data", **_ROLES, **_FORMAT)(with_x0)
 
 
-def _settling_problems(run: Callable[[dict[str, Any]], Any], data: dict[str, Any]) -> Any:
+def _past_obstacles(run: Callable[[dict[str, Any]], Any], data: dict[str, Any]) -> Any:
     """In a terminal, ask what the file leaves open. Otherwise give the command that will work."""
-    from plakit.data.problems import TableError, with_fix
+    from plakit.data.obstacles import TableError, with_fix
 
     words = list(click.get_current_context().meta[terminal.TYPED_WORDS])
     while True:
         try:
             return run(dict(data))
         except TableError as error:
-            asked = next((problem for problem in error.problems if problem.answers), None)
+            asked = next((obstacle for obstacle in error.obstacles if obstacle.answers), None)
             if not (asked and error.can_be_reread and terminal.can_ask()):
                 if error.retry and error.fix:
                     error.retry = _command_line(words, error.fix)

@@ -26,8 +26,8 @@ from plakit.data.findings import Findings, LeftOutReason
 from plakit.data.infer.roles import names_rows
 from plakit.data.infer.schema import Schema
 from plakit.data.label_checks import check_labels
+from plakit.data.obstacles import Obstacle, TableError
 from plakit.data.options import Missing, Options
-from plakit.data.problems import Problem, TableError
 from plakit.data.survey import Gaps, Place, RowRules, Survey, usable_rows, with_columns
 from plakit.data.table import Result, Table, Tables
 from plakit.data.words import vocabulary
@@ -80,8 +80,8 @@ def fit_training_rows(
             f"Every row of {source} has a missing value. Use {option('missing', 'mean')}, or "
             f"name columns in {option('ignore')}."
         )
-    if options.missing == "error" and (problems := list(_gap_problems(survey, schema, rules))):
-        raise TableError(*problems)
+    if options.missing == "error" and (obstacles := list(_gap_obstacles(survey, schema, rules))):
+        raise TableError(*obstacles)
     check_labels(survey, schema, options, source, schema.label in findings.forced)
     labels = choose_labels(survey.labels, survey.every_label, options, match_case)
 
@@ -123,7 +123,7 @@ def _useless_columns(
                 f"are too many to one-hot encode. Leave the column out, or read its words with "
                 f"{option('text', j + 1)}."
             )
-            raise TableError(Problem(text, {"ignore": [j + 1]}))
+            raise TableError(Obstacle(text, {"ignore": [j + 1]}))
         if j in forced or k in schema.sentences:
             continue
         if reason := names_rows(
@@ -142,23 +142,23 @@ def _useless_columns(
     return found if schema.first_index is None else {}
 
 
-def _gap_problems(survey: Survey, schema: Schema, rules: RowRules) -> Iterator[Problem]:
+def _gap_obstacles(survey: Survey, schema: Schema, rules: RowRules) -> Iterator[Obstacle]:
     drop, mean = option("missing", "drop"), option("missing", "mean")
     if absent := [word for word in survey.odd_labels if is_absent(word, rules.values)]:
         rows = sum(survey.labels[word] for word in absent)
         column = "" if schema.label is None else f", {schema.title(schema.label)}"
         others = f", the first of {rows:,}" if rows > 1 else ""
         text = f"{survey.odd_labels[absent[0]]}{column}: the label is missing{others}."
-        yield Problem(f"{text} {drop} leaves such rows out.", {"missing": "drop"})
+        yield Obstacle(f"{text} {drop} leaves such rows out.", {"missing": "drop"})
     if survey.gaps.total:
         text = survey.gaps.message(f"Leave out such rows with {drop}, or fill them with {mean}.")
         # To drop the rows of a column that is mostly gaps would lose most of the file.
         thin = [j for j, gaps in sorted(survey.gaps.columns.items()) if 2 * gaps > survey.rows]
         if thin and len(thin) < len(schema.numeric) + len(schema.text) and schema.label is not None:
             text += f" Most values of {listed(map(schema.title, thin))} are missing."
-            yield Problem(text, {"missing": "drop", "ignore": [j + 1 for j in thin]})
+            yield Obstacle(text, {"missing": "drop", "ignore": [j + 1 for j in thin]})
         else:
-            yield Problem(text, {"missing": "drop"})
+            yield Obstacle(text, {"missing": "drop"})
 
 
 def survey_of(tables: Tables, schema: Schema) -> Survey:

@@ -7,8 +7,8 @@ from plakit.data.cells import any_number, label_key
 from plakit.data.encode.classes import stray_word
 from plakit.data.infer.columns import most_classes
 from plakit.data.infer.schema import Schema
+from plakit.data.obstacles import Obstacle, TableError
 from plakit.data.options import Options
-from plakit.data.problems import Problem, TableError
 from plakit.data.survey import Survey
 from plakit.support.doors import option
 from plakit.support.errors import InputError
@@ -30,7 +30,7 @@ def check_labels(
         others = [word.strip() for word in labels if word not in strays]
         fix = {"classes": others} if 1 < len(others) <= _MOST_LISTED else None
         raise TableError(
-            *(Problem(f"{place}{column}: {text}", fix) for place, text in strays.values())
+            *(Obstacle(f"{place}{column}: {text}", fix) for place, text in strays.values())
         )
     if count > (limits.CLASSES if forced else min(most, limits.CLASSES)):
         raise InputError(

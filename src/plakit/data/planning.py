@@ -23,8 +23,8 @@ from plakit.data.formats.dialect import WHOLE_LINES
 from plakit.data.infer.delimiter import is_table
 from plakit.data.infer.header import Recogniser
 from plakit.data.infer.opening import open_file
+from plakit.data.obstacles import TableError
 from plakit.data.options import Missing, Options, Overrides, refuse_unknown
-from plakit.data.problems import TableError
 from plakit.data.rounding import loses_digits
 from plakit.data.sources import Readable, Source, find_sources, name_of
 from plakit.data.survey import Survey
@@ -65,7 +65,7 @@ class Reading(ABC):
             raise self.explained(error) from None
 
     def explained(self, error: TableError) -> TableError:
-        """With any further problems, and the call that gets past them."""
+        """With any further obstacles, and the call that gets past them."""
         return error
 
     def handed_over(self, dataset: AnyDataset) -> AnyDataset:

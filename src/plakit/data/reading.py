@@ -15,9 +15,9 @@ from plakit.data.infer.columns import Column
 from plakit.data.infer.header import Recogniser
 from plakit.data.infer.roles import choose_schema, indexed_schema
 from plakit.data.infer.schema import Schema
+from plakit.data.obstacles import NotANumberError, Obstacle, TableError, with_fix
 from plakit.data.options import ColumnSpec, Missing, Options, Overrides, Scale, refuse_unknown
 from plakit.data.planning import Fitted, Reading, indices_in_use, open_files
-from plakit.data.problems import NotANumberError, Problem, TableError, with_fix
 from plakit.data.sources import Readable, Source, find_sources, name_of
 from plakit.data.table import Table, Tables
 from plakit.support import progress
@@ -27,8 +27,8 @@ from plakit.support.file_formats import Format
 from plakit.support.files import PathLike
 
 _SAMPLED_FILES = 20  # each is opened twice, so a folder of thousands is not sampled whole
-_REREAD_BYTES = 20 << 20  # a larger file is refused quickly, with only the problems at its top
-_MOST_PROBLEMS = 30  # each takes a reading
+_REREAD_BYTES = 20 << 20  # a larger file is refused quickly, with only the obstacles at its top
+_MOST_OBSTACLES = 30  # each takes a reading
 
 
 def read_dataset(
@@ -86,24 +86,8 @@ def read_dataset(
     >>> data.X.shape, data.classes
     ((23, 5), ['no', 'yes'])
     """
-    refuse_unknown(unknown, Options, Overrides)
-    options = Options(
-        label,
-        ignore,
-        features,
-        categorical,
-        positive,
-        classes,
-        missing,
-        scale,
-        poly,
-        x0,
-        text,
-        not_missing,
-        match_case,
-    )
-    given = Overrides(format, delimiter, decimal, header, skip, charset, sheet, labels)
-    return TrainingPlan.of(name_of(source), find_sources(source), options, given).read()
+    arguments = {name: value for name, value in locals().items() if name != "unknown"}
+    return plan_reading(**arguments, **unknown).read()
 
 
 def plan_reading(source: Readable, **arguments: Any) -> "TrainingPlan":
@@ -129,7 +113,7 @@ class TrainingPlan(Reading):
         try:
             return cls._of(name, sources, options, given)
         except TableError as error:
-            raise _with_all_problems(error, name, sources, options, given) from None
+            raise _with_all_obstacles(error, name, sources, options, given) from None
 
     @classmethod
     def _of(
@@ -159,7 +143,7 @@ class TrainingPlan(Reading):
         return arguments
 
     def explained(self, error: TableError) -> TableError:
-        return _with_all_problems(error, self.name, self.sources, self.options, self.given)
+        return _with_all_obstacles(error, self.name, self.sources, self.options, self.given)
 
     def _dataset(self) -> Dataset:
         """Choose the roles again if the rest of the file shows that its top was misleading."""
@@ -222,12 +206,12 @@ class TrainingPlan(Reading):
         return self.schema.recognises if self.schema else None
 
 
-def _with_all_problems(
+def _with_all_obstacles(
     error: TableError, name: str, sources: list[Source], options: Options, given: Overrides
 ) -> TableError:
     """Apply each fix and read on, so that one message can name all that stands in the way."""
     arguments, is_small = _arguments(options, given), sum(s.size for s in sources) < _REREAD_BYTES
-    while (fix := error.fix) is not None and len(error.problems) < _MOST_PROBLEMS:
+    while (fix := error.fix) is not None and len(error.obstacles) < _MOST_OBSTACLES:
         fixed = with_fix(arguments, fix)
         try:
             with progress.shown(False):
@@ -237,9 +221,10 @@ def _with_all_problems(
                 else:
                     next(plan.first.jobs(plan._request(plan.first))).parse()
         except InputError as later:
-            more = later.problems if isinstance(later, TableError) else [Problem(str(later))]
+            more = later.obstacles if isinstance(later, TableError) else [Obstacle(str(later))]
             error = TableError(
-                *error.problems, *(p._replace(fix=None) if p in error.problems else p for p in more)
+                *error.obstacles,
+                *(p._replace(fix=None) if p in error.obstacles else p for p in more),
             )
         else:
             source = "frame" if sources[0].frame is not None else repr(name)

@@ -10,6 +10,7 @@ shards           labelled rows in partitions
 collections      shards from Dask arrays and data frames
 readers          shards from files, which the workers read
 cluster_backend  the `Examples` and the `Backend` of `learn`
+stratify         each class in every partition, for the averaged perceptron
 mixing           PLA and its mean, by iterative parameter mixing
 mixed_pocket     Pocket on top of that
 cluster_source   the `RowSource` of the separability check

@@ -11,11 +11,11 @@ from plakit.core.problem import Problem
 from plakit.data import BaseDataset
 from plakit.distributed.cluster_search import DistributedSearchRows
 from plakit.distributed.cluster_source import DistributedSource
-from plakit.distributed.dealing import evenly_dealt
 from plakit.distributed.mixed_pocket import run_mixed_pocket
 from plakit.distributed.mixing import MixedRun
 from plakit.distributed.readers import DistributedDataset
 from plakit.distributed.shards import Shard, Shards
+from plakit.distributed.stratify import stratified
 from plakit.learn.backends import Answer, Backend, Examples, LocalExamples, class_weights
 from plakit.learn.fit import Fit, PocketFit
 from plakit.learn.settings import Settings
@@ -44,7 +44,7 @@ class DistributedExamples(Examples):
             alone = replace(self, shards=shards.among([0]))
             return alone.ask(partial(_train_alone, settings, start))[0]
         if settings.averages:
-            shards = evenly_dealt(shards)
+            shards = stratified(shards)
         weighted, totals = settings, shards.totals
         if (by_class := class_weights(self, settings)) is not None:
             weighted = replace(settings, class_weight=by_class.tolist())

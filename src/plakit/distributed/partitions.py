@@ -16,7 +16,7 @@ from distributed import Client, Future, KilledWorker, as_completed, get_client, 
 from distributed.client import ClosedClientError
 from distributed.comm import CommClosedError
 
-from plakit.data.problems import TableError
+from plakit.data.obstacles import TableError
 from plakit.learn.backends import Answer
 from plakit.support import doors, progress
 from plakit.support.errors import InputError
@@ -158,7 +158,7 @@ class _WorkerCall:
         except InputError as error:
             # Returned, not raised, or timing would decide which partition's error the user sees.
             return (
-                TableError(*error.problems)
+                TableError(*error.obstacles)
                 if isinstance(error, TableError)
                 else InputError(str(error))
             )

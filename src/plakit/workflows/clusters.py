@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from plakit.data.problems import TableError
+from plakit.data.obstacles import TableError
 from plakit.support.doors import option
 from plakit.support.errors import InputError
 

@@ -9,7 +9,7 @@ import numpy as np
 from plakit.core.matrix import Matrix
 from plakit.data.cells import Notation, any_number, is_grouped, is_missing
 from plakit.data.findings import Aside, Findings
-from plakit.data.problems import Fix, NotANumberError, Problem
+from plakit.data.obstacles import Fix, NotANumberError, Obstacle
 from plakit.data.sources import Source
 from plakit.support.doors import option
 from plakit.support.errors import InputError
@@ -185,6 +185,6 @@ class File:
                 f"and {option('categorical', column + 1)} reads it as text."
             )
         text = str(self.fault(line, f"{quoted(cell)} is not a number. {way_out}", column))
-        error = NotANumberError(Problem(text, fix))
+        error = NotANumberError(Obstacle(text, fix))
         error.column, error.cell = column, cell
         return error

@@ -9,7 +9,7 @@ from plakit.data.findings import LabelReason
 from plakit.data.formats.base import File
 from plakit.data.infer.columns import Column
 from plakit.data.infer.names import label_points
-from plakit.data.problems import Problem, TableError
+from plakit.data.obstacles import Obstacle, TableError
 from plakit.support.doors import option
 from plakit.text.phrases import listed, quoted
 
@@ -186,4 +186,4 @@ def _undecided(
     if answers:
         more = [f"and {len(candidates) - len(answers):,} more"] * (len(candidates) > len(answers))
         text = "\n    ".join([f"{text} The candidates are:", *answers, *more])
-    return TableError(Problem(text, next(iter(answers.values()), None), answers))
+    return TableError(Obstacle(text, next(iter(answers.values()), None), answers))

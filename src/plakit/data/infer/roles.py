@@ -13,8 +13,8 @@ from plakit.data.infer.columns import Column, display_names, find_columns
 from plakit.data.infer.label import LabelChoice, choose_label
 from plakit.data.infer.names import id_evidence, is_stepped, label_points
 from plakit.data.infer.schema import Schema, as_ranges
+from plakit.data.obstacles import Obstacle, TableError
 from plakit.data.options import Options
-from plakit.data.problems import Problem, TableError
 from plakit.data.words import are_sentences
 from plakit.support.doors import option
 from plakit.support.errors import InputError
@@ -207,16 +207,16 @@ def _is_counter(file: File, columns: list[Column], used: list[int]) -> bool:
         f"up. If it only numbers the rows, leave it out with {option('ignore', pointer)}. "
         f"If it is a measurement, keep it with {option('features', keep['features'])}."
     )
-    raise TableError(Problem(text, leave, {"It numbers the rows": leave, "It is a feature": keep}))
+    raise TableError(Obstacle(text, leave, {"It numbers the rows": leave, "It is a feature": keep}))
 
 
-def _dates_asked_for(file: File, place: int, column: Column) -> Problem:
+def _dates_asked_for(file: File, place: int, column: Column) -> Obstacle:
     text = (
         f"{file.source.name}, {file.title(place)}: dates or times such as "
         f"{quoted(column.present[0])} are not features. Leave the column out, turn them into "
         f"numbers, or one-hot encode them with {option('categorical', file.pointer(place))}."
     )
-    return Problem(text, {"ignore": [file.pointer(place)]})
+    return Obstacle(text, {"ignore": [file.pointer(place)]})
 
 
 def _suspects(columns: list[Column], label: int, numeric: Sequence[int]) -> dict[int, str]:

@@ -11,7 +11,7 @@ from samples import weights_of
 from scipy import sparse
 
 from plakit import AveragedPerceptron, InputError, load_model, train
-from plakit.distributed import dealing
+from plakit.distributed import stratify
 from plakit.distributed.collections import distributed_rows
 
 pytestmark = pytest.mark.usefixtures("client")
@@ -55,23 +55,23 @@ def test_the_result_does_not_depend_on_the_workers(client):
 
 
 @pytest.mark.parametrize("matrix", [np.asarray, sparse.csr_array])
-def test_every_row_is_dealt_once_and_meets_every_group(monkeypatch, matrix):
-    monkeypatch.setattr(dealing, "_GROUP", 3)
+def test_every_row_is_moved_once_and_meets_every_group(monkeypatch, matrix):
+    monkeypatch.setattr(stratify, "_GROUP", 3)
     lengths, numbers = [1, *[90] * 7], np.arange(631.0)
     y = (numbers // 211).astype(int)
     X, y_parts = spread(lengths, numbers[:, None], y)
     shards, _ = distributed_rows(
         X.map_blocks(matrix), y_parts, numbers + 1000, to_weights=lambda w, n: w.reshape(n)
     )
-    dealt = dealing.evenly_dealt(shards)
-    parts = dealt.ask(
+    shared_out = stratify.stratified(shards)
+    parts = shared_out.ask(
         lambda shard: np.column_stack([shard.X @ np.ones(1), shard.codes, shard.weights])
     )
     assert (
         sorted(np.vstack(parts).tolist()) == np.column_stack([numbers, y, numbers + 1000]).tolist()
     )
-    assert dealt.totals.shape == (8, 3) and dealt.totals.all()
-    assert dealing.evenly_dealt(dealt) is dealt
+    assert shared_out.totals.shape == (8, 3) and shared_out.totals.all()
+    assert stratify.stratified(shared_out) is shared_out
 
 
 def test_a_bad_row_keeps_its_number():

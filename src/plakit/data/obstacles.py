@@ -9,32 +9,32 @@ Fix = dict[str, Any]  # arguments of `read_dataset`
 _ADDITIVE = ("ignore", "categorical")
 
 
-class Problem(NamedTuple):
+class Obstacle(NamedTuple):
     text: str
     fix: Fix | None = None  # None if only a change to the file can help
     answers: Mapping[str, Fix] = {}  # if the user must decide: each answer, the likeliest first
 
 
 class TableError(InputError):
-    """All of a file's problems. `retry` is the command or the call that has every fix."""
+    """All of a file's obstacles. `retry` is the command or the call that has every fix."""
 
     can_be_reread = False  # a pipe cannot
 
-    def __init__(self, *problems: Problem) -> None:
-        super().__init__(*problems)
-        self.problems, self.retry = problems, ""
+    def __init__(self, *obstacles: Obstacle) -> None:
+        super().__init__(*obstacles)
+        self.obstacles, self.retry = obstacles, ""
 
     @property
     def fix(self) -> Fix | None:
         fix: Fix = {}
-        for problem in self.problems:
-            if problem.fix is None:
+        for obstacle in self.obstacles:
+            if obstacle.fix is None:
                 return None
-            fix = with_fix(fix, problem.fix)
+            fix = with_fix(fix, obstacle.fix)
         return fix
 
     def __str__(self) -> str:
-        lines = [problem.text for problem in self.problems]
+        lines = [obstacle.text for obstacle in self.obstacles]
         if len(lines) > 1:
             lines = [f"There are {len(lines)} things to settle.", *(f"- {line}" for line in lines)]
         return "\n".join(lines + ["To go on:", f"  {self.retry}"] * bool(self.retry))

@@ -1,4 +1,4 @@
-"""Spreads each class evenly over the partitions.
+"""Gives every partition its share of each class.
 
 A pass over rows of one class learns only to predict that class, and a mean of such passes is poor.
 """
@@ -17,8 +17,8 @@ _GROUP = 16  # partitions that exchange rows; the number of tasks grows with its
 _UNEVEN = 0.1  # the share of a class's rows that may be out of place at no cost in accuracy
 
 
-def evenly_dealt(shards: Shards) -> Shards:
-    """The same rows, in as many partitions. If they were dealt anew, they lose their numbers."""
+def stratified(shards: Shards) -> Shards:
+    """The same rows, in as many partitions. If they had to be moved, they lose their numbers."""
     if not _is_uneven(shards.totals, shards.shape[0]):
         return shards
     shards.ask(_check)
@@ -32,14 +32,14 @@ def evenly_dealt(shards: Shards) -> Shards:
             for k in range(size):
                 # Partition k takes the first row of its own, so that none is left empty.
                 starts = [(k - place) % size for place in range(size)]
-                hands = Partitions(client, group).map(_every, size, each=[starts])
-                futures += Partitions(client, [hands.futures]).map(_joined).futures
-    dealt = replace(shards, partitions=Partitions(client, futures))
-    return replace(dealt, totals=np.array(dealt.ask(class_totals, shards.totals.shape[1])))
+                shares = Partitions(client, group).map(_every, size, each=[starts])
+                futures += Partitions(client, [shares.futures]).map(_joined).futures
+    moved = replace(shards, partitions=Partitions(client, futures))
+    return replace(moved, totals=np.array(moved.ask(class_totals, shards.totals.shape[1])))
 
 
 def _is_uneven(totals: np.ndarray, n_rows: int) -> bool:
-    """Whether some class is spread much less evenly than chance would leave it."""
+    """Whether some class is divided much less evenly than chance would leave it."""
     totals = totals[:, totals.any(axis=0)]
     by_class, by_partition = totals.sum(axis=0), totals.sum(axis=1, keepdims=True)
     misplaced = np.abs(totals / by_class - by_partition / totals.sum()).sum(axis=0) / 2
@@ -57,9 +57,12 @@ def _every(shard: Shard, start: int, step: int) -> Shard:
     return Shard(shard.X[start::step], shard.codes[start::step], 0, weights)
 
 
-def _joined(hands: list[Shard]) -> Shard:
-    X, codes = stacked([hand.X for hand in hands]), np.concatenate([hand.codes for hand in hands])
-    if all(hand.weights is None for hand in hands):
+def _joined(shares: list[Shard]) -> Shard:
+    X, codes = (
+        stacked([share.X for share in shares]),
+        np.concatenate([share.codes for share in shares]),
+    )
+    if all(share.weights is None for share in shares):
         return Shard(as_matrix(X), codes, 0)
-    weights = [np.ones(len(h.codes)) if h.weights is None else h.weights for h in hands]
+    weights = [np.ones(len(s.codes)) if s.weights is None else s.weights for s in shares]
     return Shard(as_matrix(X), codes, 0, np.concatenate(weights))
