@@ -11,6 +11,7 @@ import numba
 import numpy as np
 from numba.core import event, types
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import overload, register_jitable
 
 from plakit.loops import simd
@@ -20,7 +21,8 @@ from plakit.support.threads import aside
 
 # Division by zero gives inf as in NumPy, which saves a check. fastmath is stated because a helper
 # would otherwise inherit its caller's, and an exact sum must stay exact whoever calls it.
-_COMMON: Options = {"error_model": "numpy", "fastmath": False}
+# Nothing calls a loop from C, and that wrapper would add an eighth to the time of compiling.
+_COMMON: Options = {"error_model": "numpy", "fastmath": False, "no_cfunc_wrapper": True}
 
 DISABLED = bool(numba.config.DISABLE_JIT)  # type: ignore[attr-defined]
 
@@ -69,8 +71,11 @@ class _OptionalCache(FunctionCache):
     """Numba's disk cache, except that a damaged or unwritable file only costs a compilation."""
 
     def load_overload(self, argument_types: tuple[types.Type, ...], context: object) -> object:
+        # Numba would first import all that it can compile, which takes a quarter of a second.
+        # Loading needs only its memory manager.
+        rtsys.initialize(context)
         try:
-            loaded = super().load_overload(argument_types, context)
+            loaded = self._load_overload(argument_types, context)  # type: ignore[attr-defined]
         except Exception:  # unpickling a damaged file can raise almost anything
             with suppress(OSError):
                 self.flush()  # empties the index, so that the next save succeeds
