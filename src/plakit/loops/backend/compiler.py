@@ -75,7 +75,7 @@ class _OptionalCache(FunctionCache):
         # Loading needs only its memory manager.
         rtsys.initialize(context)
         try:
-            loaded = self._load_overload(argument_types, context)  # type: ignore[attr-defined]
+            loaded = self._load_overload(argument_types, context)
         except Exception:  # unpickling a damaged file can raise almost anything
             with suppress(OSError):
                 self.flush()  # empties the index, so that the next save succeeds
