@@ -21,6 +21,7 @@ _ROOMS = {
     "workflows.experiments": "Experiment run_experiment",
     "workflows.folds": "CrossValidation cross_validate",
     "workflows.predicting": "Predictions predict",
+    "workflows.step_tables": "StepTable steps",
     "workflows.suspects": "Suspects find_suspects",
     "workflows.training": "train",
     "workflows.verdict": "Verdict",
@@ -47,6 +48,8 @@ if TYPE_CHECKING:
     from plakit.workflows.folds import cross_validate as cross_validate
     from plakit.workflows.predicting import Predictions as Predictions
     from plakit.workflows.predicting import predict as predict
+    from plakit.workflows.step_tables import StepTable as StepTable
+    from plakit.workflows.step_tables import steps as steps
     from plakit.workflows.suspects import Suspects as Suspects
     from plakit.workflows.suspects import find_suspects as find_suspects
     from plakit.workflows.training import train as train

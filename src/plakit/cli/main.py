@@ -19,6 +19,7 @@ from plakit.support.errors import InputError
 # Each is a module of this package with a `command`, and imports its libraries when it runs.
 COMMANDS = [
     "demo",
+    "steps",
     "train",
     "predict",
     "export",

@@ -78,6 +78,7 @@ def command(
     from plakit.text import outcomes
     from plakit.text.evaluations import on_new_rows, shortcoming
     from plakit.workflows.folds import held_out
+    from plakit.workflows.rounding import rounding_note
     from plakit.workflows.training import training_job
 
     sources = [*input_files(source), *input_files(test_file)]
@@ -117,6 +118,8 @@ def command(
             terminal.say("\n".join(summary(model, job, review) + on_new_rows(tested, validation)))
         if advice := shortcoming(model, dataset, *results):
             (terminal.warn if as_json else terminal.say)(advice)
+        if note := rounding_note(job, model.fit):
+            (terminal.warn if as_json else terminal.say)(note)
     if interrupted:
         raise click.exceptions.Exit(terminal.INTERRUPTED)
     if suspects_file:
@@ -159,7 +162,18 @@ def summary(model: "Model", job: "TrainingJob", review: "Review") -> list[str]:
         *outcomes.bound(convergence_bound(model, job)),
         *outcomes.mixing(job.dataset.partitions),
         *outcomes.boundaries(model, job.dataset, review.digits),
+        *_weight_of_x0(model),
     ]
+
+
+def _weight_of_x0(model: "Model") -> list[str]:
+    """An exercise with x0 = -1 asks for w0, while the equation shows w0 * x0."""
+    x0 = model.settings.x0
+    if x0 in (0, 1) or not model.is_linear or len(model.classes) > 2:
+        return []
+    if model.encoding.features.scale:
+        return []  # the equation is in other units than the weights
+    return [f"The weight of x0 = {x0:g} is w0 = {model.plane.intercept[0] / x0 + 0.0:.8g}."]
 
 
 def fields(

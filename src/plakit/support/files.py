@@ -17,7 +17,7 @@ from plakit.support.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
-OutputFormat = Literal["csv", "html", "json", "sql"]
+OutputFormat = Literal["csv", "html", "json", "md", "sql", "tex"]
 STILL, ANIMATED = (".png", ".svg", ".pdf"), (".gif",)  # kinds of picture
 
 # Name endings that promise a format. Any other, such as .txt or .v2, may hold anything.

@@ -1,0 +1,147 @@
+"""The columns of a table of steps, and how their numbers are written."""
+
+from collections.abc import Sequence
+from decimal import ROUND_DOWN, Context, Decimal
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from plakit.support.display import Table
+
+if TYPE_CHECKING:
+    from plakit.learn.stepping import Step
+    from plakit.workflows.step_tables import StepTable
+
+_LONGEST = 12  # digits: a longer number is no longer hand arithmetic, and is cut for the reader
+_CUT_TO = 6
+
+
+class Column(NamedTuple):
+    title: str
+    cells: list[Any]  # None where it does not apply
+    parts: Sequence[str] = ()  # for a column of vectors, the name of each entry
+
+
+def columns(table: "StepTable") -> list[Column]:
+    runs, settings = table.runs, table.exercise.settings
+    classes = table.exercise.dataset.encoding.labels.names
+    rows = [(run, step) for run in runs for step in run.steps]
+    visits = [None if step.update == 0 else (run, step) for run, step in rows]
+    first = int(len(table.point(0)) == table.exercise.dataset.n_features)  # 1 if there is no x0
+    numbers = range(first, first + len(table.point(0)))
+    points = {row: table.point(row) for row in {step.row for _, step in rows}}
+    is_joint = runs[0].problem.n_vectors > 1
+
+    found = [
+        Column("update", [step.update for _, step in rows]),
+        Column("pass", [v and v[1].pass_number for v in visits]),
+        Column("point", [v and v[1].row + 1 for v in visits]),
+        Column("x", [v and points[v[1].row] for v in visits], [f"x{j}" for j in numbers]),
+    ]
+    if len(runs) > 1:
+        names = [name for name, run in zip(classes, runs, strict=True) for _ in run.steps]
+        found.insert(0, Column("class", names))
+    labels = [v and int(v[0].problem.labels[v[1].row]) for v in visits]
+    if is_joint:
+        found += [
+            Column("y", [None if label is None else classes[label] for label in labels]),
+            Column("scores", [v and v[1].scores for v in visits], [f"score {c}" for c in classes]),
+            Column("prediction", [v and _winner(v[1], settings.ties, classes) for v in visits]),
+        ]
+    else:
+        found += [
+            Column("y", labels),
+            Column("score", [v and v[1].scores[0] for v in visits]),
+            Column("prediction", [v and _sign(v[1].scores[0], settings.ties) for v in visits]),
+        ]
+
+    def vectors(title: str, prefix: str, steps: list["Step"]) -> list[Column]:
+        return [
+            Column(
+                title + name,
+                [table.shown(step.weights[c]) for step in steps],
+                [f"{prefix}w{j}{name}" for j in numbers],
+            )
+            for c, name in enumerate([f" {c}" for c in classes] if is_joint else [""])
+        ]
+
+    if table.is_dual:
+        parts = [f"alpha{i + 1}" for i in range(len(table.exercise.X))]
+        found += [Column("new alpha", [a for run in runs for a in table.alphas(run)], parts)]
+        if settings.x0:
+            title = "b" if settings.x0 == 1 else "w0"
+            found += [Column(title, [step.weights[0, -1] for _, step in rows])]
+    else:
+        found += vectors("new w", "", [step for _, step in rows])
+    if settings.traits.result == "pocket":
+        pockets = [run.steps[step.pocket] for run, step in rows]
+        found += [Column("errors", [step.errors for _, step in rows])]
+        found += vectors("pocket w", "pocket ", pockets)
+        found += [Column("pocket errors", [step.errors for step in pockets])]
+    return found
+
+
+def _sign(score: float, ties: str) -> int:
+    """0 for a score of 0 that is wrong for either label."""
+    return (1 if score > 0 else -1) if score else {"negative": -1, "positive": 1}.get(ties, 0)
+
+
+def _winner(step: "Step", ties: str, classes: list[str]) -> str:
+    best = [c for c, score in zip(classes, step.scores, strict=True) if score == max(step.scores)]
+    return "tie" if len(best) > 1 and ties == "mistake" else best[-(ties == "positive")]
+
+
+def flattened(columns: list[Column]) -> dict[str, list[Any]]:
+    """With one number in each cell."""
+    flat: dict[str, list[Any]] = {}
+    for title, cells, parts in columns:
+        each = {name: [cell and cell[j] for cell in cells] for j, name in enumerate(parts)}
+        flat |= each or {title: cells}
+    return flat
+
+
+def for_reading(table: "StepTable") -> Table:
+    """With a vector in one cell, as a textbook prints it."""
+
+    def text(title: str, cell: Any) -> str:
+        if title == "x" and cell is None:
+            return "start"
+        if title in ("y", "prediction") and cell == 1:
+            return "+1"
+        return briefly(cell, table.shows_rounding)
+
+    cells = ([text(title, cell) for cell in cells] for title, cells, _ in table.columns)
+    return Table([column.title for column in table.columns], [*zip(*cells, strict=True)])
+
+
+def in_full(cell: Any) -> str:
+    """
+    >>> in_full(Decimal("-0.250")), in_full(Decimal("-0.0")), in_full(0.1 + 0.2), in_full(3.0)
+    ('-0.25', '0', '0.30000000000000004', '3')
+    """
+    if isinstance(cell, Decimal | float):
+        text = f"{cell:f}" if isinstance(cell, Decimal) else repr(float(cell))
+        return (
+            (text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text)
+            if cell
+            else "0"
+        )
+    return "" if cell is None else str(cell)
+
+
+def briefly(cell: Any, every_digit: bool = False) -> str:
+    """A long decimal is cut and ends in dots. A float is rounded.
+
+    >>> briefly([Decimal(2) / 3, 0.1 + 0.2, Decimal(10**15 + 1)])
+    '(0.666666..., 0.3, 1000000000000001)'
+    """
+    if isinstance(cell, list):
+        return f"({', '.join(briefly(entry, every_digit) for entry in cell)})"
+    text = in_full(cell)
+    if every_digit or not isinstance(cell, Decimal | float):
+        return text
+    whole, _, fraction = text.lstrip("-").partition(".")
+    digits = max(_CUT_TO, len(whole) + 1)
+    if isinstance(cell, float):
+        return f"{cell + 0.0:.{digits}g}"
+    if len((whole + fraction).lstrip("0")) <= _LONGEST or len(fraction) < 2:
+        return text
+    return f"{Context(digits, ROUND_DOWN).plus(cell):f}..."
