@@ -52,11 +52,17 @@ def long_runs(data: bytes, marks: str = "") -> np.ndarray:
 
 def lines_with_long_numbers(data: bytes, decimal: str) -> Iterator[str]:
     """The first few. Every line of `data` ends in LF."""
-    runs, end, size = long_runs(data, decimal), 0, 0
-    while size < _JUDGED_BYTES and end < len(runs) and runs[at := end + int(runs[end:].argmax())]:
-        start, end = data.rfind(b"\n", 0, at) + 1, data.index(b"\n", at)
-        size += end - start
-        yield data[start:end].decode()
+    at = size = 0
+    while size < _JUDGED_BYTES and at < len(data):
+        # Pieces of whole lines, which stay in the processor's cache.
+        stop = data.find(b"\n", at + (1 << 17)) + 1 or len(data)
+        runs = long_runs(data[at:stop], decimal)
+        if runs.any():
+            found = at + int(runs.argmax())
+            start, stop = data.rfind(b"\n", 0, found) + 1, data.index(b"\n", found)
+            size += stop - start
+            yield data[start:stop].decode()
+        at = stop
 
 
 def loses_digits(cells: Sequence[str], notation: Notation) -> bool:

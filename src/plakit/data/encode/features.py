@@ -162,7 +162,8 @@ class Features:
             return _beside(numbers, assemble_csr(*ones, width=self.base_width - self.numeric))
         block = np.zeros((len(columns), self.base_width))
         block[:, : self.numeric] = numbers
-        block[np.nonzero(seen)[0], columns[seen]] = 1
+        starts = np.arange(0, block.size, self.base_width)[:, None]
+        block.reshape(-1)[(starts + columns)[seen]] = 1
         return block
 
     def _expanded(self, block: Matrix) -> Matrix:

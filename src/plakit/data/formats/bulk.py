@@ -112,7 +112,7 @@ class BulkParser:
             data,
             sep=r"\s+" if file.delimiter == SPACES else file.delimiter,
             decimal=file.notation.decimal,
-            dtype=dict.fromkeys(self._as_text, str) or None,
+            dtype=dict.fromkeys(self._as_text, object) or None,  # `str` would copy them for Arrow
             skipinitialspace=b'"' in data,
             na_filter=gaps,
             keep_default_na=False,
@@ -159,9 +159,10 @@ class BulkParser:
         return frame.take(columns, axis=1).to_numpy(np.float64)
 
     def _words(self, series: pd.Series, column: int, data: bytes) -> Words:
-        codes, values = pd.factorize(series, use_na_sentinel=False)
         if column not in self._spellings:
-            return Words(codes, ["" if pd.isna(value) else value for value in values.tolist()])
+            codes, values = pd.factorize(series.to_numpy())
+            return Words(codes, values.tolist() + [""] * bool(codes.min() < 0))  # -1 is a gap
+        codes, values = pd.factorize(series, use_na_sentinel=False)
         spellings = [self._spellings[column].get(value, "") for value in values.tolist()]
         if "" in spellings:
             ends = np.flatnonzero(np.frombuffer(data, np.uint8) == 10)
