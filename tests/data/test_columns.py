@@ -212,3 +212,15 @@ def test_limits_on_categories_and_classes(read, monkeypatch):
 
 def test_repeated_and_blank_names(read):
     assert read("a,a,,b,label\n1,2,3,4,x\n5,6,7,8,y\n").feature_names == ["a", "a.2", "x3", "b"]
+
+
+@pytest.mark.parametrize("minus", ["-", "−"])
+def test_plus_is_the_positive_class(read, minus):
+    data = read(f"1,+\n2,{minus}\n")
+    assert (data.classes, data.codes.tolist()) == ([minus, "+"], [1, 0])
+
+
+@pytest.mark.parametrize("names", ["ABC", "123"])
+def test_the_names_of_a_few_points_are_no_feature(read, names):
+    rows = "".join(map("{},{}\n".format, names, ["3,3,1", "4,3,1", "1,1,-1"]))
+    assert read("point,x1,x2,d\n" + rows).feature_names == ["x1", "x2"]

@@ -39,7 +39,7 @@ _IDS = _vocabulary("""
 _SERIALS = _vocabulary("""
     # n no nr num number index serial sl sn sno row rownum record obs observation case
     sample instance example item key code subject patient student customer client user
-    person participant passenger employee account specimen trial run plot tray""")
+    person participant passenger employee account specimen trial run plot tray point pattern""")
 
 
 def words_in(name: str) -> list[str]:

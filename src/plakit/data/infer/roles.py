@@ -183,7 +183,7 @@ def names_rows(name: str, values: Collection[str], rows: int) -> LeftOutReason |
         any(
             distinct >= least and distinct > share * rows for least, share in least_values_and_share
         )
-        or distinct == rows > (2 if is_named or is_prose else 5)
+        or distinct == rows > (2 if id_evidence(name) or is_prose else 5)
         or distinct > limits.CATEGORIES
     ):
         return "sentences" if is_prose and not is_named else "id"
