@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.path import Path
 
 A = [[1], [2], [3], [4]], [-1, -1, 1, 1]
+LI_HANG = np.array([[3, 3], [4, 3], [1, 1]]), np.array([1, 1, -1])
 SQUARE = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 
 
@@ -14,6 +15,10 @@ def blobs(rows, columns, classes=2, spread=1.0, seed=0):
     rng = np.random.default_rng(seed)
     y = np.arange(rows) % classes
     return rng.normal(0, 2, (classes, columns))[y] + rng.normal(0, spread, (rows, columns)), y
+
+
+def panels(figure):
+    return [ax for ax in figure.axes if ax.axison]
 
 
 def artist(ax, gid):

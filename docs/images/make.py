@@ -2,14 +2,17 @@
 
 from pathlib import Path
 
-from plakit import train
+import plakit
 from plakit.data.example import load_example
-from plakit.visual.figures.pictures import save_animation, save_picture
 
 HERE = Path(__file__).parent
 
 points = load_example()
-model = train(points, "pla", trace=True)
-save_picture(HERE / "boundary.png", "boundary", model, points)
-save_picture(HERE / "proof.png", "proof", model, points)
-save_animation(model, points, path=HERE / "run.gif")
+model = plakit.train(points, "pla", trace=True)
+plakit.plot_boundary(model, points, lines="widest", path=HERE / "boundary.png", dpi=110)
+plakit.plot_update(model, points, path=HERE / "update.png", dpi=110)
+plakit.plot_proof(model, points, path=HERE / "proof.png", dpi=110)
+plakit.animate(model, points, path=HERE / "run.gif")
+
+X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]  # from Li Hang's Statistical Learning Methods
+plakit.plot_steps(plakit.Perceptron(trace=True).fit(X, y), X, y, path=HERE / "steps.png", dpi=90)

@@ -27,8 +27,8 @@ from plakit import (
     read_dataset,
     train,
 )
-from plakit.visual import plot_boundary
-from plakit.visual.figures import canvas, lettering
+from plakit.visual import plot_boundary, plot_data
+from plakit.visual.figures import lettering
 from plakit.visual.regions import straight
 
 AND = [-1, -1, -1, 1]
@@ -63,7 +63,7 @@ def test_integer_data_gets_a_straight_line(ax):
 
 @pytest.mark.parametrize(("scale", "offset"), [(0.001, 0), (1e-100, 0), (1e100, 0), (1, 1.7e9)])
 def test_the_view_fits_the_data(ax, scale, offset):
-    drawn(Perceptron(max_iter=5), SQUARE * scale + offset, AND, ax, witness=False)
+    plot_data(SQUARE * scale + offset, AND, ax=ax)
     ax.figure.draw_without_rendering()
     shares = ax.transLimits.transform(points_by_row(ax, np.array([0, 0, 0, 1])))
     assert shares == pytest.approx(0.07 + 0.86 * SQUARE, abs=0.01)
@@ -176,9 +176,10 @@ def test_thinning_is_told_and_keeps_rare_classes_and_wrong_rows(ax):
 @pytest.mark.parametrize("columns", [1, 2])
 def test_users_text_stays_text(ax, tmp_path, suffix, columns):
     frame = pd.DataFrame(SQUARE[:, :columns], columns=[r"$\nope{$", "a<b\x01"][:columns])
-    drawn(Perceptron(max_iter=9), frame, ["_x", "_x", "_x", r"$\oops$"], ax)
+    y = ["_x", "_x", "_x", r"$\oops$"]
+    model = Perceptron(max_iter=9).fit(frame, y)
     with warnings.catch_warnings(action="error"):
-        canvas.save(ax.figure, tmp_path / f"out.{suffix}")
+        plot_boundary(model, frame, y, ax=ax, path=tmp_path / f"out.{suffix}")
     assert all(text in words(ax.figure) for text in [r"$\nope{$", "_x", r"$\oops$"])
 
 
@@ -190,7 +191,7 @@ def test_chinese_is_drawn_with_an_installed_font(ax, tmp_path, columns):
     with warnings.catch_warnings():
         warnings.filterwarnings("error", ".*(Glyph|font)")
         drawn(Perceptron(max_iter=9), frame, ["坏瓜", "坏瓜", "坏瓜", "好瓜"], ax)
-        canvas.save(ax.figure, tmp_path / "out.png")
+        ax.figure.savefig(tmp_path / "out.png")
     assert ax.get_xlabel() == "密度"
 
 

@@ -1,8 +1,18 @@
 import numpy as np
 import pytest
-from matplotlib import pyplot
+from matplotlib.colors import to_rgb
 from PIL import Image
-from visual_reference import A, artist, blobs, marked, points_by_row, segments, words
+from visual_reference import (
+    LI_HANG,
+    A,
+    artist,
+    blobs,
+    marked,
+    panels,
+    points_by_row,
+    segments,
+    words,
+)
 
 from plakit import (
     AveragedPerceptron,
@@ -14,21 +24,18 @@ from plakit import (
     run_experiment,
 )
 from plakit.data.example import load_example
-from plakit.visual import plot_errors, plot_experiment, plot_proof, plot_steps, save_animation
+from plakit.visual import (
+    plot_errors,
+    plot_experiment,
+    plot_passes,
+    plot_proof,
+    plot_steps,
+    save_animation,
+)
 from plakit.visual.history import History
 from plakit.visual.subject import Subject
 
 EXAMPLE = load_example().X, load_example().y
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    pyplot.close("all")
-
-
-def panels(figure):
-    return [ax for ax in figure.axes if ax.axison]
 
 
 def side_of(line, points):
@@ -61,7 +68,7 @@ def test_both_lines_are_true_in_a_projection():
 def test_a_long_run_is_thinned_and_says_so(most):
     figure = plot_steps(Perceptron(trace=True).fit(*A), *A, steps=most)
     assert len(panels(figure)) == most
-    assert panels(figure)[-1].get_title("left") == "Update 25 of 25\n0 of 4 rows wrong"
+    assert panels(figure)[-1].get_title("left") == "Update 25 of 25: 0 of 4 rows wrong"
     assert f"Thinned to {most - 1} of 25 updates" in words(figure)
 
 
@@ -83,7 +90,7 @@ def test_steps_fill_the_axes_given(ax):
 def test_a_result_that_is_not_the_end_of_the_run_is_named(model, data, origin):
     model.set_params(trace=True).fit(*data)
     title = panels(plot_steps(model, *data, steps=3))[-1].get_title("left")
-    assert title.startswith(f"Result: {origin}\n{model.n_errors_} of")
+    assert title.replace(":", "").split()[:-4] == f"Result {origin} {model.n_errors_}".split()
 
 
 @pytest.mark.parametrize(("classes", "multiclass"), [(2, "ovr"), (3, "ovr"), (3, "joint")])
@@ -206,3 +213,74 @@ def test_every_change_of_the_pocket_is_chosen_if_there_is_room(most):
     chosen, changes = history.chosen(most).tolist(), history.trace.pocket_updates[1:].tolist()
     assert len(set(chosen)) == most and (chosen[0], chosen[-1]) == (0, 5000)
     assert set(changes[::-1][: most - 2]) <= set(chosen)
+
+
+def test_li_hangs_lines_are_all_in_view_with_their_weights_and_equations():
+    shown = panels(plot_steps(Perceptron(trace=True).fit(*LI_HANG), *LI_HANG))
+    assert [len(segments(ax)) for ax in shown] == [0, 1, 1, 1, 0, 1, 1, 1]
+    assert all("No line" in words(shown[t]) for t in (0, 4))  # w is (0, 0, 0), and (-2, 0, 0)
+    assert "w = (−3, 1, 1)" in words(shown[7]) and "−3 + x1 + x2 = 0" in words(shown[7])
+    assert {ax.get_aspect() for ax in shown} == {1}
+
+
+@pytest.mark.parametrize("stretch", [1, 100])
+@pytest.mark.parametrize("limits", [{}, {"xlim": (5, -4)}])
+def test_w_leaves_the_line_at_a_right_angle_towards_the_positive_side(stretch, limits):
+    X, y = EXAMPLE[0] * [1, stretch], EXAMPLE[1]
+    model = Perceptron(trace=True, max_updates=4).fit(X, y)
+    figure = plot_steps(model, X, y, steps=2, **limits)
+    figure.draw_without_rendering()
+    ax = figure.axes[1]
+    arrow, (start, end) = artist(ax, "w"), ax.transData.transform(segments(ax)[0])
+    assert np.dot(arrow.xyann, end - start) == pytest.approx(0, abs=1e-6)
+    tip = ax.transData.inverted().transform(ax.transData.transform(arrow.xy) + arrow.xyann)
+    assert model.decision_function([arrow.xy, tip]).round(6).clip(0, 1e-6).tolist() == [0, 1e-6]
+
+
+def test_a_row_that_is_still_wrong_keeps_its_ring_over_the_disc():
+    ax = panels(plot_steps(Perceptron(trace=True).fit(*EXAMPLE), *EXAMPLE))[2]
+    ring, disc = artist(ax, "wrong"), artist(ax, "corrected")
+    assert (
+        len(ring.get_xydata()) == 4 and disc.get_xydata()[0].tolist() in ring.get_xydata().tolist()
+    )
+    assert ring.zorder > disc.zorder and ring.get_markersize() < disc.get_markersize()
+
+
+def test_the_pocket_has_its_own_line_and_its_changes_are_marked(ax):
+    X, y = blobs(60, 2, spread=3)
+    model = PocketPerceptron(max_updates=11, trace=True).fit(X, y)
+    entered = model.trace_.pocket_updates
+    for t, panel in list(enumerate(panels(plot_steps(model, X, y, steps=13))))[entered[1] : 12]:
+        w = model.trace_.weights(entered[entered <= t][-1])
+        assert w[0] + segments(panel, "pocket")[0] @ w[1:] == pytest.approx([0, 0], abs=1e-9)
+        assert ("new in the pocket" in words(panel)) == (t in entered)
+    plot_errors(model, X, y, ax=ax)
+    assert marked(ax, "the pocket changes")[:, 0].tolist() == entered[1:].tolist()
+
+
+def test_a_class_keeps_its_mark_against_the_rest(ax):
+    X, y = blobs(30, 2, 3)
+    plot_steps(Perceptron(trace=True, max_iter=2).fit(X, y), X, y, label=2, ax=ax)
+    assert points_by_row(ax, y) == pytest.approx(X)
+    assert artist(ax, "region-1").get_facecolor()[:3] == to_rgb(artist(ax, "class-2").get_color())
+
+
+def test_mistakes_in_each_pass_are_raschkas(ax, public_data):
+    rows = np.loadtxt(public_data / "uci/iris.data", delimiter=",", usecols=(0, 2))[:100]
+    y = np.repeat([-1, 1], 50)
+    plot_passes(Perceptron(eta0=0.2, ties="positive", trace=True).fit(rows, y), rows, y, ax=ax)
+    assert marked(ax, "mistakes during the pass").T.tolist() == [[*range(1, 7)], [2, 2, 3, 2, 1, 0]]
+
+
+def test_the_passes_of_a_long_run_are_thinned_and_stay_true(ax):
+    X, y = [[30], [31]], [-1, 1]
+    model = Perceptron(trace=True, max_iter=9999).fit(X, y)
+    plot_passes(model, X, y, ax=ax)
+    passes, made = marked(ax, "mistakes during the pass").T.astype(int)
+    assert made.tolist() == [np.sum(model.trace_.passes == each) for each in passes]
+    assert (passes[-1], made[-1]) == (model.n_iter_, 0) and "Thinned" in words(ax)
+
+
+def test_the_length_of_w_has_a_linear_axis_even_in_a_long_run():
+    experiment = run_experiment([[30], [31]], [-1, 1], runs=2, max_iter=9999)
+    assert plot_experiment(experiment).axes[1].get_xscale() == "linear"

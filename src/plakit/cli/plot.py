@@ -1,12 +1,20 @@
 """pla plot"""
 
 import warnings
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
+from click import Option
 
 from plakit.cli import terminal
-from plakit.cli.data_options import data_options, format_part, input_files, test_labels_option
+from plakit.cli.data_options import (
+    data_options,
+    format_part,
+    input_files,
+    option_group,
+    test_labels_option,
+)
 from plakit.cli.outputs import OUTPUT, check_outputs
 from plakit.cli.train import read_test
 from plakit.cli.training_options import training_options
@@ -18,6 +26,77 @@ if TYPE_CHECKING:
     from plakit.model import Model
 
 
+# Each option that suits only some pictures, by its keyword in Python, and those pictures.
+_SUITS = {
+    "steps": ["steps"],
+    "update": ["update"],
+    "test": ["errors"],
+    "lines": ["boundary", "data"],
+    "model": ["boundary"],
+    "weights": ["boundary"],
+}
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return [float(word) for word in text.strip("()[] ").split(",")]
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not numbers with commas between them.") from None
+
+
+def _lines(_context: object, _option: object, texts: tuple[str, ...]) -> list[object] | None:
+    """Each is a known name or weights, and may follow NAME=."""
+    lines: list[object] = []
+    for name, _, line in (text.rpartition("=") for text in texts):
+        found = line if line[:1].isalpha() else _numbers(line)
+        lines.append({name: found} if name else found)
+    return lines or None
+
+
+_look_options = option_group(
+    "look",
+    xlim=Option(["--xlim"], type=_numbers, metavar="LOW,HIGH", help="The horizontal limits."),
+    ylim=Option(["--ylim"], type=_numbers, metavar="LOW,HIGH", help="The vertical limits."),
+    title=Option(["--title"], help="Your own title."),
+    size=Option(["--size"], type=_numbers, metavar="WIDTH,HEIGHT", help="The size, in inches."),
+    dpi=Option(
+        ["--dpi"], type=float, metavar="N", help="Pixels an inch.  [default: 150; .gif 100]"
+    ),
+    speed=Option(["--speed"], type=float, metavar="N", help="For a .gif: frames a second."),
+    style=Option(["--style"], metavar="NAME", help="A Matplotlib style, such as dark_background."),
+    font_size=Option(
+        ["--font-size"], type=click.FloatRange(4, 40), metavar="POINTS", help="[default: 10]"
+    ),
+)
+_picture_options = option_group(
+    "options",
+    steps=Option(
+        ["--steps"],
+        type=click.IntRange(2, 200),
+        metavar="N",
+        help="steps: the most panels or frames.  [default: 12; 50 for a .gif]",
+    ),
+    update=Option(
+        ["--update"],
+        type=click.IntRange(1),
+        metavar="N",
+        help="update: which one.  [default: one for each kind of mistake]",
+    ),
+    test=Option(["--test"], metavar="FILE", help="errors: add this file's curves."),
+    lines=Option(
+        ["--line"],
+        multiple=True,
+        callback=_lines,
+        metavar="LINE",
+        help="boundary, data: add a line. It is least-squares, widest, W0,W1,W2 or NAME=W0,W1,W2.",
+    ),
+    model=Option(["--model"], metavar="FILE", help="boundary: draw this saved model."),
+    weights=Option(
+        ["--weights"], type=_numbers, metavar="W0,W1,...", help="boundary: draw these weights."
+    ),
+)
+
+
 @click.command("plot")
 @click.argument("source", metavar="DATA")
 @click.option(
@@ -25,72 +104,104 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--picture",
-    type=click.Choice(["boundary", "steps", "errors", "proof"]),
+    type=click.Choice(["boundary", "data", "update", "steps", "passes", "errors", "proof"]),
     help="What to draw.  [default: boundary; steps for a .gif]",
 )
-@click.option(
-    "--steps",
-    type=click.IntRange(2, 200),
-    metavar="N",
-    help="The most panels or frames.  [default: 12; 50 for a .gif]",
-)
-@click.option("--test", "test_file", metavar="FILE", help="errors: add this file's curves.")
+@_picture_options
 @test_labels_option
-@click.option("--model", "model_file", metavar="FILE", help="Draw this saved model's boundary.")
+@_look_options
 @training_options
 @data_options
 def command(
     source: str,
     out: str,
     picture: str | None,
-    steps: int | None,
-    test_file: str | None,
+    options: dict[str, Any],
     test_labels: str | None,
-    model_file: str | None,
+    look: dict[str, Any],
     training: dict[str, Any],
     data: dict[str, Any],
 ) -> None:
-    """Draw the boundary, the run, its errors or the proof.
+    """Draw the data, the boundary, an update or the whole run.
 
-    It trains as `pla train` does, unless --model names a saved model.
+    It trains as `pla train` does, unless you give --model or --weights.
+
+    \b
+    boundary  the rows, the line and each class's region
+    data      the rows alone
+    update    one update as arrows: w, x and w + y x
+    steps     a panel for each update, or with a .gif a frame
+    passes    the mistakes in each pass (epoch)
+    errors    the error rate after each update
+    proof     why PLA must stop on separable data
 
     \b
     Examples:
       pla plot data.csv --out boundary.png
-      pla plot data.csv --algorithm pla --out run.gif
+      pla plot data.csv --algorithm pla --out run.gif --speed 2
+      pla plot data.csv --algorithm pla --picture update --out rule.svg
+      pla plot data.csv --weights -3,1,1 --line widest --out lines.pdf
       pla plot train.dat --algorithm pocket --test test.dat --picture errors --out errors.pdf
-      pla plot new.csv --model model.json --out boundary.svg
     """
     animated = picture_suffix(out, STILL + ANIMATED) in ANIMATED
-    picture = picture or ("steps" if animated else "boundary")
-    if animated and picture != "steps":
-        raise InputError(f"A .gif shows the steps. Write the {picture} to a .png, .svg or .pdf.")
-    if steps and picture != "steps":
-        raise InputError("--steps needs --picture steps, or a .gif.")
-    if test_file and picture != "errors":
-        raise InputError("--test needs --picture errors.")
-    if model_file and picture != "boundary":
-        raise InputError("A saved model keeps no steps. Leave out --model to train afresh.")
-    check_outputs([out], [*input_files(source), *input_files(test_file), model_file])
+    picture = picture or ("steps" if animated else "update" if "update" in options else "boundary")
+    _check_options(picture, animated, options, look, training)
+    inputs = [*input_files(source), *input_files(options.get("test")), options.get("model")]
+    check_outputs([out], inputs)
 
-    if model_file:
-        model, dataset = _saved(source, model_file, training, data)
-    else:
-        model, dataset = _trained(source, training | {"trace": picture != "boundary"}, data)
-    options: dict[str, Any] = {"steps": steps} if steps else {}
-    if test_file:
-        options["test"] = read_test(dataset.encoding, test_file, test_labels, data)
+    from plakit.data import read_dataset
+    from plakit.visual import figures
+    from plakit.visual.figures.canvas import Canvas
+    from plakit.visual.figures.style import styled
 
-    from plakit.visual.figures.pictures import save_animation, save_picture
-
-    with warnings.catch_warnings(record=True) as caught:
-        if animated:
-            save_animation(model, dataset, path=out, **options)
+    with styled(look.pop("style", None), look.pop("font_size", None)):
+        Canvas(
+            **{name: value for name, value in look.items() if name != "speed"}
+        )  # before training
+        drawn: tuple[object, ...]
+        if "model" in options:
+            drawn = _saved(source, options.pop("model"), training, data)
+        elif picture == "data" or "weights" in options:
+            dataset = read_dataset(source, **data)
+            terminal.tell_reading(dataset, as_json=False)
+            drawn = (dataset,) if picture == "data" else (options.pop("weights"), dataset)
         else:
-            save_picture(out, picture, model, dataset, **options)
+            drawn = _, dataset = _trained(source, training | {"trace": picture != "boundary"}, data)
+        if "test" in options:
+            options["test"] = read_test(dataset.encoding, options["test"], test_labels, data)
+        draw: Callable[..., object] = (
+            figures.animate if animated else getattr(figures, f"plot_{picture}")
+        )
+        with warnings.catch_warnings(record=True) as caught:
+            draw(*drawn, path=out, **options, **look)
     for message in dict.fromkeys(str(warning.message) for warning in caught):
         terminal.warn(message)
     terminal.warn(f"Wrote {out}.")
+
+
+def _check_options(
+    picture: str,
+    animated: bool,
+    options: dict[str, Any],
+    look: dict[str, Any],
+    training: dict[str, Any],
+) -> None:
+    if animated and picture != "steps":
+        raise InputError(f"A .gif shows the steps. Write the {picture} to a .png, .svg or .pdf.")
+    if "speed" in look and not animated:
+        raise InputError("--speed needs a .gif.")
+    if "model" in options and picture not in ("boundary", "data"):
+        raise InputError("A saved model keeps no steps. Leave out --model to train afresh.")
+    for name in options:
+        if picture not in _SUITS[name]:
+            advice = " To train from these weights, give them as --start." * (name == "weights")
+            flag = "--line" if name == "lines" else f"--{name}"
+            raise InputError(f"{flag} needs --picture {' or '.join(_SUITS[name])}.{advice}")
+    if {"model", "weights"} <= options.keys():
+        raise InputError("Give --model or --weights. To draw both, give the weights as --line.")
+    if training and (picture == "data" or "weights" in options):
+        reason = "--picture data" if picture == "data" else "--weights"
+        raise InputError(f"Nothing is trained with {reason}, so leave out the training options.")
 
 
 def _trained(

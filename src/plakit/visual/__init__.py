@@ -1,28 +1,38 @@
 """Pictures and the HTML report.
 
-`subject`, `history`, `scenes`, `regions` and `charts` work out what to show, in NumPy.
-`figures` draws it with Matplotlib, and `report` hands it to a browser.
+The modules here work out what to show, in NumPy. `figures` draws it with Matplotlib, and `report`
+hands it to a browser.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 __all__ = [
+    "Animation",
+    "animate",
     "plot_boundary",
+    "plot_data",
     "plot_errors",
     "plot_experiment",
+    "plot_passes",
     "plot_proof",
     "plot_steps",
+    "plot_update",
     "save_animation",
 ]
 
 if TYPE_CHECKING:
-    from plakit.visual.figures.many_runs import plot_experiment
-    from plakit.visual.figures.pictures import (
+    from plakit.visual.figures import (
+        Animation,
+        animate,
         plot_boundary,
+        plot_data,
         plot_errors,
+        plot_experiment,
+        plot_passes,
         plot_proof,
         plot_steps,
+        plot_update,
         save_animation,
     )
 else:
@@ -31,5 +41,4 @@ else:
         # Imported when first used, so that a report does not load Matplotlib.
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = "many_runs" if name == "plot_experiment" else "pictures"
-        return getattr(import_module(f"plakit.visual.figures.{module}"), name)
+        return getattr(import_module("plakit.visual.figures"), name)

@@ -7,6 +7,7 @@ import numpy as np
 
 from plakit.support.errors import InputError
 from plakit.text.phrases import counted
+from plakit.text.verdicts import at_least
 from plakit.visual.history import Errors, History, count_errors
 from plakit.visual.subject import Subject
 
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
 
 MOST_POINTS = 300  # on a curve: one for every few pixels
 LONGEST_LINEAR_AXIS = 1000  # updates; a longer run does most of its learning early
+_PASS = "pass (epoch)"
+# Places in the palette, for the training and the test rows. Beside a pocket, the live weights
+# take the pale colours.
+_MAIN, _LIVE, _RESULT = (1, 0), (6, 4), (2, 3)
 
 
 class Series(NamedTuple):
@@ -22,7 +27,7 @@ class Series(NamedTuple):
     x: np.ndarray
     y: np.ndarray
     colour: int  # a place in the palette
-    # "thin" or "bold" curves, "stairs" that hold their value, a "limit", or one "point".
+    # "thin" or "bold" curves, "stairs" that hold their value, a "limit", or "point"s.
     kind: str = "bold"
     dashed: bool = False
 
@@ -34,12 +39,16 @@ class Chart(NamedTuple):
     x_scale: str  # "linear", "log", or "log1p", which has room for 0
     y_scale: str
     notes: list[str]
+    x_title: str = "updates, t"
+    counts: bool = False  # whether the heights are whole numbers
 
 
-def errors_chart(history: History, test: Subject | None = None) -> Chart:
+def errors_chart(
+    history: History, test: Subject | None = None, updates: np.ndarray | None = None
+) -> Chart:
     """Error rates of the live weights, of the pocket, and of a result that is neither."""
     subject, trace = history.subject, history.trace
-    updates = history.chosen(MOST_POINTS)
+    updates = history.chosen(MOST_POINTS) if updates is None else updates
     live, series, notes = history.stack(updates), [], history.thinning(updates)
     in_pocket = trace.pocket_updates is not None
     if trace.pocket_updates is not None and trace.pocket_record is not None:
@@ -56,7 +65,10 @@ def errors_chart(history: History, test: Subject | None = None) -> Chart:
         errors = count_errors(live, data, on_test)
         kind = "thin" if in_pocket or len(updates) > 100 else "bold"
         name = f"live weights, {rows}"
-        series.append(Series(name, updates, errors.percent, 4 + on_test, kind, on_test))
+        colour = (_LIVE if in_pocket else _MAIN)[on_test]
+        series.append(
+            Series(name, updates, errors.percent, colour, kind, on_test and kind == "bold")
+        )
         if not errors.exact:
             notes.append(f"Estimated on {errors.rows:,} of the {data.n_rows:,} {rows} rows.")
         if in_pocket:
@@ -64,17 +76,41 @@ def errors_chart(history: History, test: Subject | None = None) -> Chart:
                 count_errors(pocket, data, True) if on_test else Errors(record, data.n_rows, True)
             )
             rates = np.append(kept.percent, kept.percent[-1])
-            series.append(Series(f"pocket, {rows}", held, rates, int(on_test), "stairs", on_test))
+            series.append(Series(f"pocket, {rows}", held, rates, _MAIN[on_test], "stairs", on_test))
+            if not on_test and len(entered) > 1:
+                series.append(Series("the pocket changes", entered[1:], rates[1:-1], 1, "point"))
         if own_result:
             rate = count_errors(subject.fit.classifier, data, on_test).percent
             name = f"{subject.origin[0].lower()}{subject.origin[1:]}, {rows}"
             ends = np.array([0, history.total])
-            series.append(Series(name, ends, rate.repeat(2), 2 + on_test, "limit", on_test))
-    if not in_pocket:  # the live weights are the main curve, so they take the strong colours
-        series = [s._replace(colour=s.colour % 4) for s in series]
-    scale = "linear" if history.total <= LONGEST_LINEAR_AXIS else "log1p"
+            series.append(Series(name, ends, rate.repeat(2), _RESULT[on_test], "limit", on_test))
+    scale = update_scale(history.total)
     title = f"{history.name}: errors over {counted(history.total, 'update')}"
     return Chart(title, "rows wrong (%)", series, scale, "linear", notes)
+
+
+def passes_chart(history: History) -> Chart:
+    """The updates of each pass, and the rows that are wrong at its end."""
+    subject, trace = history.subject, history.trace
+    passes, ends, notes = history.chosen_passes(MOST_POINTS)
+    made = ends - np.searchsorted(trace.passes, passes)
+    errors = count_errors(history.stack(np.unique(ends)), subject)
+    wrong = errors.counts[np.unique(ends, return_inverse=True)[1]] * subject.n_rows / errors.rows
+    if not errors.exact:
+        notes.append(f"Wrong rows are estimated on {errors.rows:,} of the {subject.n_rows:,}.")
+    name = "mistakes" if history.corrects_mistakes and not subject.settings.repeat else "updates"
+    series = [
+        Series(f"{name} during the pass", passes, made.astype(float), 1),
+        Series("rows wrong at its end", passes, wrong, 0, dashed=True),
+    ]
+    title = f"{history.name}: {name} in each pass"
+    return Chart(
+        title, "rows", series, update_scale(passes[-1], "log"), "linear", notes, _PASS, counts=True
+    )
+
+
+def update_scale(last: int, long: str = "log1p") -> str:
+    return "linear" if last <= LONGEST_LINEAR_AXIS else long
 
 
 def proof_chart(history: History, verdict: "Decision") -> Chart:
@@ -96,7 +132,13 @@ def proof_chart(history: History, verdict: "Decision") -> Chart:
         Series("length |w|", updates, np.linalg.norm(weights / radius, axis=1) * radius, 0),
         Series("progress w* · w", updates, along, 1),
         Series("floor: t · ρ", ends, ends * margin, 1, "limit", True),
-        Series(f"they meet at (R/ρ)² = {bound:,.6g}", meeting, meeting * margin, 2, "point"),
+        Series(
+            f"they meet at (R/ρ)²\xa0=\xa0{at_least(bound, 6)}",
+            meeting,
+            meeting * margin,
+            2,
+            "point",
+        ),
     ]
     notes = [
         f"R = {radius:.6g} and ρ = {margin:.6g}. Since w* · w ≤ |w|, "

@@ -1,7 +1,7 @@
 """One traced run: its live classifier at chosen updates, its errors, and its steps as scenes."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from plakit.learn.hyperplanes import Linear
 from plakit.support.errors import InputError
 from plakit.support.threads import checkpoint
 from plakit.text.phrases import counted, listed
-from plakit.visual.scenes import Scene, SceneLayout
+from plakit.visual.formulas import textbook_weights
+from plakit.visual.scenes import BOUNDARY, OLD, POCKET, Scene, SceneLayout
 from plakit.visual.subject import Subject, evenly_drawn, support_count
 
 _MOST_WEIGHTS = 20_000_000  # held at once, over all the chosen updates
@@ -42,6 +43,8 @@ class Step(NamedTuple):
     wrong: str
     scene: Scene
     corrected: int | None = None  # a place among the scene's points
+    pocket: str = ""  # under Pocket, what the pocket holds
+    enters_pocket: bool = False
 
 
 class History:
@@ -62,7 +65,7 @@ class History:
         """Where each class has its own run against the rest: that of `label`, or the first."""
         if len(subject.fit.traces) == 1 and label is not None:
             raise InputError("label picks one of several runs, and this model made only one.")
-        names = [subject.classes, subject.encoding.label_values.tolist()]
+        names = [subject.classes, subject.encoding.classes, subject.encoding.label_values.tolist()]
         codes: dict[object, int] = {None: 0}
         codes |= {name: code for each in names for code, name in enumerate(each)}
         if label not in codes:
@@ -84,7 +87,7 @@ class History:
         subject = self.subject
         name = "PLA" if subject.is_linear else "The kernel perceptron"
         name = name if self.trace.pocket_updates is None else "Pocket"
-        if subject.classes == subject.encoding.classes:
+        if subject.singled_out is None:
             return name
         return f"{name}, {subject.classes[1]} against the rest"
 
@@ -97,21 +100,30 @@ class History:
 
         They include every change of the pocket, or the latest changes if there is no room for all.
         """
-        subject = self.subject
-        width = max(subject.X.shape[1], support_count(subject.fit.classifier)) * subject.n_vectors
-        most = max(2, min(most, _MOST_WEIGHTS // (2 * width)))
-        if self.total < most:
-            return np.arange(self.total + 1)
-        changes = self.trace.pocket_updates
+        most, changes = self._affordable(most), self.trace.pocket_updates
         kept = [] if changes is None else [t for t in changes.tolist() if 0 < t < self.total]
         kept = kept[max(0, len(kept) - (most - 2)) :]
         # The strides are taken among the other updates, so that none is chosen twice.
-        count, last = most - len(kept), self.total - len(kept)
-        first = max(1, count // 3)
-        later = np.geomspace(last, first, count - first)[::-1].round().astype(np.int64)
-        others = np.append(np.arange(first), np.maximum(later, np.arange(first, count)))
+        others = _strides(self.total - len(kept), most - len(kept))
         others += np.searchsorted(kept - np.arange(len(kept)), others, "right")
         return np.union1d(others, kept).astype(np.int64)
+
+    def chosen_passes(self, most: int) -> tuple[np.ndarray, np.ndarray, list[str]]:
+        """Passes from the first to the last, the updates made by their ends, and any note."""
+        last = max(1, self.subject.fit.n_passes, self.trace.passes.max(initial=0))
+        passes = _strides(last - 1, self._affordable(most)) + 1
+        notes = [f"Thinned to {len(passes):,} of {last:,} passes."] * (len(passes) < last)
+        return passes, np.searchsorted(self.trace.passes, passes, "right"), notes
+
+    def _affordable(self, most: int) -> int:
+        subject = self.subject
+        width = max(subject.X.shape[1], support_count(subject.fit.classifier)) * subject.n_vectors
+        return max(2, min(most, _MOST_WEIGHTS // (2 * width)))
+
+    @property
+    def corrects_mistakes(self) -> bool:
+        """Whether it updates on the wrong rows, and on no others."""
+        return self.trace.is_additive and not self.subject.settings.margin
 
     def thinning(self, updates: np.ndarray) -> list[str]:
         shown = int(np.count_nonzero(updates))
@@ -126,6 +138,10 @@ class History:
         from plakit.learn.kernel import live_machines
 
         return live_machines(classifier, self.trace, self.subject.X, updates)
+
+    def weights(self, updates: np.ndarray) -> np.ndarray:
+        """(w0, w1, ...) after each of the rising `updates` of a linear run."""
+        return textbook_weights(cast(Linear, self.stack(updates)), self.trace.x0)
 
     @cached_property
     def ends_in_result(self) -> bool:
@@ -148,29 +164,58 @@ class History:
         """A scene for each update, and one more if the model is not where the run ended."""
         corrected_rows = self.trace.rows[updates[updates > 0] - 1]
         layout = SceneLayout(self.subject, self.subject.sample(most_rows, corrected_rows), grid)
-        needed = np.union1d(updates, updates[updates > 0] - 1)
-        stack, places = self.stack(needed), np.searchsorted(needed, updates).tolist()
-        scenes = layout.scenes(stack, [(k, k - 1 if k else None) for k in places])
-        errors = count_errors(stack, self.subject)
-        steps = []
-        for t, k, scene in zip(updates.tolist(), places, scenes, strict=True):
+        shown = {BOUNDARY: updates, OLD: np.maximum(updates - 1, 0)}
+        if self.trace.pocket_updates is not None:
+            shown[POCKET] = self.trace.pocket_updates[self.pocketed(updates)]
+        needed = np.unique(list(shown.values()))
+        stack = self.stack(needed)
+        placed = dict(zip(needed.tolist(), layout.placed(stack), strict=True))
+        frames = [
+            {key: placed[each[k]] for key, each in shown.items() if t or key != OLD}
+            for k, t in enumerate(updates)
+        ]
+        if not self.ends_in_result:
+            frames.append({BOUNDARY: layout.placed(self.subject.fit.classifier)[0]})
+        scenes, errors, steps = layout.scenes(frames), count_errors(stack, self.subject), []
+        for t, scene in zip(updates.tolist(), scenes, strict=False):
             corrected = int(layout.place(self.trace.rows[t - 1])) if t else None
             title = f"Update {t:,} of {self.total:,}" if t else "Start"
-            whose = "live weights: " * (self.trace.pocket_updates is not None)
-            steps.append(Step(t, title, whose + errors.words(k), scene, corrected))
+            wrong = "live weights: " * (POCKET in shown) + errors.words(needed.searchsorted(t))
+            steps.append(Step(t, title, wrong, scene, corrected, *self._pocket_after(t)))
         if not self.ends_in_result:
-            steps.append(result_step(layout, f"Result: {self.subject.origin}"))
+            title = f"Result: {self.subject.origin}"
+            steps.append(Step(None, title, rows_wrong(self.subject), scenes[-1]))
         return layout, steps
 
+    def _pocket_after(self, update: int) -> tuple[str, bool]:
+        """What the pocket holds, and whether this update put it there."""
+        entered, record = self.trace.pocket_updates, self.trace.pocket_record
+        if entered is None or record is None:
+            return "", False
+        held = self.pocketed(np.array(update))
+        if update and entered[held] == update:
+            return f"new in the pocket: {record[held]:,} wrong", True
+        source = f"update {entered[held]:,}" if entered[held] else "the start"
+        return f"pocket: {record[held]:,} wrong, from {source}", False
 
-def result_step(layout: SceneLayout, title: str) -> Step:
-    subject = layout.subject
+
+def _strides(last: int, most: int) -> np.ndarray:
+    """At most `most` numbers from 0 to `last`: a third in turn, and the rest ever further apart."""
+    if last < most:
+        return np.arange(last + 1)
+    first = max(1, most // 3)
+    later = np.geomspace(last, first, most - first)[::-1].round().astype(np.int64)
+    return np.append(np.arange(first), np.maximum(later, np.arange(first, most)))
+
+
+def rows_wrong(subject: Subject) -> str:
+    """How many the model itself gets wrong, in words."""
     if subject.wrong is None:
         errors = count_errors(subject.fit.classifier, subject)
     else:
         labelled = int(np.count_nonzero(subject.codes >= 0))
         errors = Errors(np.array([np.count_nonzero(subject.wrong)]), labelled, True)
-    return Step(None, title, errors.words(0) if errors.rows else "no labels", layout.scene())
+    return errors.words(0) if errors.rows else "no labels"
 
 
 def count_errors(stack: Classifier, subject: Subject, as_test: bool = False) -> Errors:

@@ -53,6 +53,8 @@ def wrapped(text: str, most: int) -> str:
             line = _start(rest, most) or rest[0]
             if (space := rest.rfind(" ", 0, len(line) + 1)) > len(line) // 3:
                 line = line[:space]
+            elif len(rest) - len(line) < 3 < len(line):  # leave no bracket alone on a line
+                line = line[:-3]
             lines.append(line)
             rest = rest[len(line) :].lstrip(" ")
         lines.append(rest)

@@ -4,7 +4,6 @@ import numpy as np
 
 # From Okabe and Ito's colour-blind-safe set. report/page.css has them in the same order.
 COLOURS = ["#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7A7A7A"]
-INK, MUTED = "#1B2130", "#5C6577"
 NO_LABEL = "no known label"
 _GREY = "#8A909C"  # of a row with no label, and of "the rest"; it shows on white and on black
 

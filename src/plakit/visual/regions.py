@@ -11,9 +11,16 @@ class Regions(NamedTuple):
     rings: dict[int, list[np.ndarray]]  # by class; a hole runs the other way round
     borders: list[np.ndarray]  # paths
     line: np.ndarray | None = None  # if one straight line is all: c + a*x + b*y > 0 for class 1
+    varies: bool = True  # whether the scores differ from place to place
+
+    def remark(self, name: str) -> str:
+        """Why no boundary shows, if none does. `name` is its name at the start of a sentence."""
+        if not self.varies:
+            return "No line: all points score alike."
+        return "" if self.borders else f"{name} is outside the view."
 
 
-NOWHERE = Regions({}, [])
+NOWHERE = Regions({}, [], varies=False)
 
 
 def straight(planes: np.ndarray, ties: str = "mistake") -> Regions:
@@ -39,7 +46,7 @@ def straight(planes: np.ndarray, ties: str = "mistake") -> Regions:
         if len(ring) > 2:
             rings[code] = [ring]
             borders += _inner_edges(ring)
-    return Regions(rings, borders, line)
+    return Regions(rings, borders, line, bool(planes[:, 1:].any()))
 
 
 def curved(scores: np.ndarray) -> Regions:
@@ -61,7 +68,7 @@ def curved(scores: np.ndarray) -> Regions:
             rings[code] = [ring for part in parts for ring in part]
             if not (binary and borders):  # two classes share their one border
                 borders += tracer.lines(0)
-    return Regions(rings, borders)
+    return Regions(rings, borders, varies=bool(np.ptp(scores, axis=(0, 1)).any()))
 
 
 def _clipped(ring: np.ndarray, lead: np.ndarray) -> np.ndarray:

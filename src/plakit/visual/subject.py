@@ -1,8 +1,9 @@
 """What a picture is of: a trained model and labelled rows, however the caller holds them."""
 
+import os
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +23,7 @@ from plakit.learn.fit import Classifier, Fit
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
 from plakit.model import Model
+from plakit.model.classifier import Data
 from plakit.support.errors import InputError
 from plakit.text.outcomes import origin
 from plakit.workflows.arrays import rounded_columns
@@ -37,7 +39,16 @@ class HasModel(Protocol):
 
 
 Trained = Model | HasModel
-Drawn = MatrixLike | Dataset
+Drawn = MatrixLike | Data
+
+
+def is_trained(model: object) -> TypeGuard[Trained]:
+    return isinstance(model, Model) or hasattr(model, "to_model")
+
+
+def holds_labels(X: object, y: ArrayLike | None) -> TypeGuard[Data]:
+    """Whether X is a whole table: a `Dataset`, a path, or a data frame with no y beside it."""
+    return isinstance(X, Dataset | str | os.PathLike) or (y is None and hasattr(X, "columns"))
 
 
 @dataclass(frozen=True)
@@ -49,18 +60,18 @@ class Subject:
     fit: Fit
     settings: Settings
     raw: Drawn  # the rows as the caller gave them
+    raw_labels: ArrayLike | None = None
     # If one class is set against the rest: its code, and each row's code among all the classes.
     singled_out: tuple[int, np.ndarray] | None = None
 
     @classmethod
     def of(cls, model: Trained, X: Drawn, y: ArrayLike | None = None) -> "Subject":
-        """`model` is a fitted estimator or a `Model`; X is a `Dataset`, or raw rows labelled y."""
-        if not isinstance(model, Model):
-            if not hasattr(model, "to_model"):
-                raise InputError("Pass a fitted plakit estimator or a Model, and then the data.")
-            model = model.to_model()
-        if isinstance(X, Dataset):
-            X = X if _is_fitted_on(model, X) else model.read(X)
+        """`model` is a fitted estimator or a `Model`; X is a whole table, or rows labelled y."""
+        if not is_trained(model):
+            raise InputError("Pass a fitted plakit estimator or a Model, and then the data.")
+        model = model if isinstance(model, Model) else model.to_model()
+        if holds_labels(X, y):
+            X = X if isinstance(X, Dataset) and _is_fitted_on(model, X) else model.read(X)
             encoding, matrix = X.encoding, X.X
             codes = np.full(X.n_rows, -1, np.int8) if X.codes is None else X.codes
         elif y is None:
@@ -70,7 +81,7 @@ class Subject:
             if not matrix.shape[0]:
                 raise InputError("X has no rows to draw.")
             codes = codes_among(model.classes, y, matrix.shape[0])
-        return cls(matrix, codes, encoding.classes, encoding, model.fit, model.settings, X)
+        return cls(matrix, codes, encoding.labels.names, encoding, model.fit, model.settings, X, y)
 
     @property
     def n_rows(self) -> int:

@@ -18,10 +18,9 @@ class MissingFontWarning(UserWarning):
     """No installed font has some of the characters in a picture."""
 
 
-def literal(text: str, most: int = 200) -> dict[str, Any]:
-    """Properties for a Matplotlib `Text`: never mathematics, and `most` characters a line."""
-    lines = (line if len(line) <= most else line[: most - 1] + "…" for line in text.split("\n"))
-    text = "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+def literal(text: str) -> dict[str, Any]:
+    """Properties for a Matplotlib `Text` that is never read as mathematics."""
+    text = "".join(c if c.isprintable() or c == "\n" else " " for c in text)
     families, usual = list(rcParams["font.family"]), font_manager.findfont(FontProperties())
     for character in dict.fromkeys(text):
         if character.isascii() or ord(character) in _characters(usual):
@@ -34,8 +33,8 @@ def literal(text: str, most: int = 200) -> dict[str, Any]:
     return {"text": text, "parse_math": False, "usetex": False, "fontfamily": families}
 
 
-def write(artist: Text, text: str, most: int = 200) -> None:
-    artist.set(**literal(text, most))
+def write(artist: Text, text: str) -> None:
+    artist.set(**literal(text))
 
 
 @cache  # so that it is said once

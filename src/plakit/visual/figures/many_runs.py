@@ -1,12 +1,13 @@
 """An experiment in one figure: a histogram of its runs, and the first few runs overlaid."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from plakit.data import Encoding
 from plakit.learn.fit import Classifier
@@ -14,14 +15,13 @@ from plakit.learn.hyperplanes import Linear
 from plakit.model import Model
 from plakit.support import progress
 from plakit.support.errors import InputError
-from plakit.support.files import PathLike
 from plakit.text.phrases import counted, listed
-from plakit.visual.charts import LONGEST_LINEAR_AXIS
-from plakit.visual.figures import canvas
-from plakit.visual.figures.canvas import Keys
-from plakit.visual.figures.drawing import grid, update_axis
+from plakit.visual.charts import update_scale
+from plakit.visual.figures import captions, style
+from plakit.visual.figures.canvas import Canvas, Look, grown
+from plakit.visual.figures.captions import Keys
+from plakit.visual.figures.curves import count_axis, grid
 from plakit.visual.history import History, count_errors
-from plakit.visual.palette import COLOURS, INK
 from plakit.visual.subject import Subject
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ def plot_experiment(
     ax: Axes | Sequence[Axes] | np.ndarray | None = None,
     measure: str | None = None,
     curves: int | None = None,
+    **look: Unpack[Look],
 ) -> Figure:
     """A histogram of one measure, and |w| and the errors of the first runs. Returns the figure.
 
@@ -45,12 +46,15 @@ def plot_experiment(
         ax: three axes, or one for the histogram alone.
         measure: by default the updates, or an error rate if most runs spent the same budget.
         curves: how many runs to repeat and overlay: by default 20, or 3 under "auto" or "fewest".
+        look: `title`, `size`, `dpi` and `path`, as for `plot_boundary`; `xlim` and `ylim` are those
+            of the histogram.
     """
+    canvas = Canvas(**look)
     measure = measure or _default_measure(experiment)
     known = [name for name, values in experiment.columns.items() if np.isfinite(values).any()]
     if measure not in known:
         raise InputError(f"measure must be one of {listed(known[1:], 12)}, not {measure!r}.")
-    axes = np.array(canvas.shown_figure(_SIZE).subplots(1, 3) if ax is None else ax, object).ravel()
+    axes = canvas.panels(grown(_SIZE, 0.8), 1, 3) if ax is None else canvas.given(ax)
     if len(axes) not in (1, 3):
         raise InputError("ax must be three axes, or one for the histogram alone.")
     _histogram(axes[0], experiment, measure)
@@ -59,12 +63,13 @@ def plot_experiment(
         _overlays(
             axes[1], axes[2], experiment, (3 if searches else 20) if curves is None else curves
         )
-    return axes[0].figure
+    canvas.limit(axes[0])
+    captions.frame_figure(axes[0], canvas.titled(""), [])
+    return canvas.finish(axes[0])
 
 
-def save_experiment(path: PathLike, experiment: "Experiment") -> None:
-    axes = canvas.file_figure(_SIZE).subplots(1, 3)
-    canvas.save(plot_experiment(experiment, ax=axes), path)
+def save_experiment(path: str, experiment: "Experiment") -> None:
+    plot_experiment(experiment, path=path)
 
 
 def _default_measure(experiment: "Experiment") -> str:
@@ -84,17 +89,28 @@ def _histogram(ax: Axes, experiment: "Experiment", measure: str) -> None:
     else:
         edges = _even_edges(values)
     ax.hist(
-        values, edges.tolist(), color=COLOURS[5], edgecolor="white", linewidth=0.5, gid="histogram"
+        values,
+        edges.tolist(),
+        color=style.colour(5),
+        edgecolor=style.paper(),
+        linewidth=0.5,
+        gid="histogram",
     )
     keys: Keys = {
-        name: (ax.axvline(value, color=INK, linestyle=style, linewidth=1.3), f"{name} {value:.4g}")
-        for name, value, style in [("mean", mean, "-"), ("median", median, ":")]
+        name: (
+            ax.axvline(value, ymax=0.84, color=style.ink(), linestyle=dashes, linewidth=1.3),
+            f"{name} {value:.4g}",
+        )
+        for name, value, dashes in [("mean", mean, "-"), ("median", median, ":")]
     }
     title = f"{experiment.settings.traits.title}: {counted(experiment.runs, 'run')}"
     if experiment.cut_off and measure in ("updates", "passes"):
         title += f", {experiment.cut_off:,} cut off before converging"
-    canvas.set_titles(ax, title, measure.replace("_", " "), "runs")
-    canvas.legend(ax, keys, loc="upper right")
+    captions.set_title(ax, title)
+    captions.set_axis_titles(ax, measure.replace("_", " "), "runs")
+    ax.set_ylim(top=1.2 * ax.get_ylim()[1])  # room for the legend
+    ax.yaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5], integer=True))
+    captions.legend(ax, keys, loc="upper right")
     grid(ax)
 
 
@@ -109,6 +125,7 @@ def _even_edges(values: np.ndarray) -> np.ndarray:
 
 def _overlays(lengths: Axes, errors: Axes, experiment: "Experiment", count: int) -> None:
     count, longest, pocket = min(count, experiment.runs), 0, False
+    main, live = style.colour(1), style.colour(6)
     faint: dict[str, Any] = {
         "linewidth": 0.9,
         "alpha": float(np.clip(2 / max(count, 1) ** 0.5, 0.15, 1)),
@@ -122,26 +139,29 @@ def _overlays(lengths: Axes, errors: Axes, experiment: "Experiment", count: int)
             updates, longest = history.chosen(_POINTS_IN_A_CURVE), max(longest, history.total)
             stack, record = history.stack(updates), history.trace.pocket_record
             wrong = count_errors(stack, history.subject)
-            lengths.plot(updates, _lengths(history, stack, updates), color=COLOURS[1], **faint)
-            errors.plot(updates, wrong.percent, color=COLOURS[4], **faint)
+            lengths.plot(updates, _lengths(history, stack, updates), color=main, **faint)
+            errors.plot(updates, wrong.percent, color=main if record is None else live, **faint)
             if record is not None:
                 pocket, rates = True, 100 * record[history.pocketed(updates)] / len(data.codes)
-                errors.step(updates, rates, where="post", color=COLOURS[1], zorder=3, **faint)
+                errors.step(updates, rates, where="post", color=main, zorder=3, linewidth=1.6)
             advance(1)
     runs = f"first {counted(count, 'run')}"
     if count and len(fit.traces) > 1:
         runs += ", first class"
-    canvas.set_titles(lengths, f"Length of w: {runs}", "updates, t", "|w|")
-    canvas.set_titles(errors, f"Training errors: {runs}", "updates, t", "rows wrong (%)")
-    for ax in (lengths, errors):
-        update_axis(ax, "linear" if longest <= LONGEST_LINEAR_AXIS else "log1p")
+    # |w| grows no faster than the root of t, which a log axis would bend the other way.
+    for ax, title, y_title, scale in [
+        (lengths, "Length of w", "|w|", "linear"),
+        (errors, "Training errors", "rows wrong (%)", update_scale(longest)),
+    ]:
+        captions.set_title(ax, f"{title}: {runs}")
+        captions.set_axis_titles(ax, count_axis(ax, "updates, t", scale), y_title)
         ax.set_ylim(bottom=0)
         grid(ax)
     if pocket:
-        names = {"live weights": COLOURS[4], "pocket": COLOURS[1]}
+        names = {"live weights": live, "pocket": main}
         keys: Keys = {name: (Line2D([], [], color=colour), name) for name, colour in names.items()}
         errors.set_ylim(top=errors.get_ylim()[1] * 1.12)
-        canvas.legend(errors, keys, loc="upper right", ncols=2)
+        captions.legend(errors, keys, loc="upper right", ncols=2)
 
 
 def _lengths(history: History, stack: Classifier, updates: np.ndarray) -> np.ndarray:

@@ -1,0 +1,257 @@
+"""The picture that explains the rule: w, x, and w + y x turning towards x or away from it."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import FancyArrowPatch
+from matplotlib.path import Path
+from numpy.typing import ArrayLike
+
+from plakit.core.ties import mistakes
+from plakit.visual.figures import captions, style
+from plakit.visual.figures.boundaries import draw_lines
+from plakit.visual.figures.canvas import Canvas, Look, grown
+from plakit.visual.figures.drawing import marker
+from plakit.visual.formulas import figure as number
+from plakit.visual.formulas import vector
+from plakit.visual.history import History
+from plakit.visual.moves import Move, Plane, chosen_moves
+from plakit.visual.names import cut
+from plakit.visual.palette import marker_radius
+from plakit.visual.scenes import BOUNDARY, OLD, Axis, Scene, shading_of
+from plakit.visual.subject import Drawn, Subject, Trained, evenly_drawn
+
+_PANEL = (5.4, 6.9)  # inches
+_MOST_ROWS = 200  # they are only the background
+_LEAST_TURN = 0.25  # radians
+
+
+def plot_update(
+    model: Trained,
+    X: Drawn,
+    y: ArrayLike | None = None,
+    *,
+    update: int | None = None,
+    ax: Axes | Sequence[Axes] | np.ndarray | None = None,
+    label: object = None,
+    **look: Unpack[Look],
+) -> Figure:
+    """One update as arrows on equal axes: w, the row x, and w + y x. Returns the figure.
+
+    Args:
+        model: a fitted estimator or a `Model`, trained with `trace=True`.
+        X, y: its training rows and labels; or alone, a `Dataset`, a data frame or a path.
+        update: its number, from 1. By default there is a panel for each kind of mistake.
+        ax: the axes for each panel.
+        label: where each class has its own run against the rest, the class to show.
+        look: `xlim`, `ylim`, `title`, `size` (in inches), `dpi`, and the `path` of a file to write.
+
+    >>> from plakit import Perceptron
+    >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+    >>> figure = plot_update(Perceptron(trace=True).fit(X, y), X, y, update=5)
+    >>> figure.axes[0].get_title("left")
+    'y = +1: w turns towards x'
+    """
+    canvas, history = Canvas(**look), History.of(Subject.of(model, X, y), label)
+    moves = chosen_moves(history, update)
+    if ax is None:
+        axes = canvas.panels(grown((_PANEL[0] * len(moves), _PANEL[1]), 0.7), 1, len(moves), 0.92)
+    else:
+        axes = canvas.given(ax)
+        moves = moves[: len(axes)]
+    of_features = all(move.suits_features for move in moves)
+    for each, move in zip(axes, moves, strict=False):
+        _draw(each, history.subject, move, move.plane(of_features))
+        canvas.limit(each)
+    notes = _notes(history.subject, moves[0], moves[0].plane(of_features))
+    if ax is None:
+        if update is None and len(moves) == 1:
+            notes.append(f"This run updated only on rows with y\xa0=\xa0{_signed(moves[0].y)}.")
+        is_plain = all(np.isclose(move.step, move.y) for move in moves)
+        rule = "w becomes w + y x" if is_plain else "w moves by a multiple of x"
+        captions.frame_figure(axes[0], canvas.titled(f"{history.name}, one update: {rule}"), notes)
+    else:
+        captions.frame_figure(axes[0], canvas.titled(""), [])
+        captions.footnote(axes[0], notes)
+    return canvas.finish(axes[0])
+
+
+def _notes(subject: Subject, move: Move, plane: Plane) -> list[str]:
+    notes = ["The score is w\xa0·\xa0x. The boundary is dashed before the update, and solid after."]
+    if move.has_x0:
+        notes.append(f"Vectors begin with the entry for x0\xa0=\xa0{number(move.x[0])}.")
+    if plane.left_out_x0:
+        notes.append("The arrows leave it out, since w0 only shifts the line off the origin.")
+    if not plane.has_coordinates:
+        notes.append("The picture is the plane that holds w and x, so its angles are true.")
+    return notes + ["Features are in scaled units."] * bool(subject.encoding.features.scale)
+
+
+def _draw(ax: Axes, subject: Subject, move: Move, plane: Plane) -> None:
+    x, old, new = (each @ plane.basis for each in (move.x, move.old, move.new))
+    factor = _magnification(x, old, new)
+    old, new, origin = factor * old, factor * new, np.zeros(2)
+    tips = np.array([origin, x, old, new])
+    for c, *normal in (plane.line(move.old), plane.line(move.new)):
+        if abs(c) < np.hypot(*normal) * np.ptp(tips[:4], axis=0).max():  # near enough to show
+            tips = np.vstack([tips, -c * np.array(normal) / np.dot(normal, normal)])
+    centre = (tips.min(axis=0) + tips.max(axis=0)) / 2
+    half = 0.72 * np.ptp(tips, axis=0).max() or 1.0  # it leaves room for the names at the tips
+    across, up = (Axis("", middle - half, middle + half) for middle in centre)
+    ax.set(xlim=(across.low, across.high), ylim=(up.low, up.high), aspect="equal", anchor="N")
+    lines = {BOUNDARY: shading_of(plane.line(move.new)), OLD: shading_of(plane.line(move.old))}
+    draw_lines(ax, subject, Scene(across, up, tips, tips, lines), {}, arrow=False)
+    for line in ax.collections:
+        line.set(linewidth=style.zoom() ** 0.5, zorder=1)
+    _draw_background(ax, subject, move, plane)
+
+    colour, name = style.colour(int(subject.marks[move.row])), f"w {_change(move.step)}"
+    _arrow(ax, "new-w", origin, new, style.ink(), 3.4)
+    _arrow(ax, "old-w", origin, old, style.muted(), 2.4)
+    _arrow(ax, "x", origin, x, colour, 2.4, gap=5)
+    _arrow(ax, "move", old, new, colour, 1.3)
+    _draw_turn(ax, old, new)
+    names = [
+        (new, name, style.ink()),
+        (x, "x", colour),
+        (old, "w" if old.any() else "w = 0", style.muted()),
+    ]
+    names += [((old + new) / 2, _change(move.step).replace(" ", "", 1), colour)] * bool(old.any())
+    borders = [tuple(ends) for line in ax.findobj(LineCollection) for ends in line.get_segments()]
+    _write_names(ax, names, [(origin, x), (origin, old), (origin, new), (old, new), *borders], half)
+
+    way = "towards" if move.step > 0 else "away from"
+    title = f"w turns {way} x" if move.old.any() else f"the first w points {way} x"
+    before, after = (_verdict(move, w, subject) for w in (move.old, move.new))
+    after = after.replace("wrong", "still wrong") if "wrong" in before else after
+    working = {
+        f"x = {vector(move.x)}, at update {move.update:,}": colour,
+        f"w = {vector(move.old)}, score {before}": style.muted(),
+        f"{name} = {vector(move.new)}, score {after}": style.ink(),
+    }
+    label = subject.encoding.labels.names[subject.marks[move.row]]
+    named = "" if label.lstrip("+") == str(move.y) else f" ({cut(label, 16)})"
+    captions.set_title(
+        ax, f"y = {_signed(move.y)}{named}: {title}", list(working), [*working.values()]
+    )
+    if factor != 1:
+        note = f"Weights are drawn {number(factor)} times as long."
+        ax.text(0.97, 0.03, note, transform=ax.transAxes, ha="right", fontsize="small")
+
+
+def _draw_background(ax: Axes, subject: Subject, move: Move, plane: Plane) -> None:
+    """The other rows, and coordinates if the plane has them."""
+    rows = np.union1d(evenly_drawn(subject.n_rows, _MOST_ROWS), [move.row])
+    points = subject.X[rows] @ plane.basis[int(move.has_x0) :]
+    points = points + move.x[0] * plane.basis[0] * move.has_x0
+    radius = marker_radius(len(rows)) * style.zoom() ** 0.5
+    for code in np.unique(subject.marks[rows]).tolist():
+        own = points[subject.marks[rows] == code]
+        ax.plot(*own.T, ls="", alpha=0.45, zorder=0.8, gid=f"class-{code}", **marker(code, radius))
+    own = marker(int(subject.marks[move.row]), 6 * style.zoom() ** 0.5)
+    ax.plot(*move.x @ plane.basis, zorder=1.5, gid="corrected", **own)
+    ax.plot(0, 0, "o", color=style.ink(), markersize=5, zorder=4)
+    if not plane.has_coordinates:
+        ax.set(xticks=[], yticks=[])
+        return
+    ax.axhline(0, color=style.ink(0.25), linewidth=0.8, zorder=0.6)
+    ax.axvline(0, color=style.ink(0.25), linewidth=0.8, zorder=0.6)
+    names = ["x0"] * move.has_x0 + [*subject.encoding.feature_names]
+    across, up = (names[column.argmax()] if column.any() else "" for column in plane.basis.T)
+    captions.set_axis_titles(ax, across, up, most_lines=2)
+
+
+def _arrow(
+    ax: Axes,
+    gid: str,
+    start: np.ndarray,
+    end: np.ndarray,
+    colour: str,
+    width: float,
+    gap: float = 0,
+) -> None:
+    if (start != end).any():
+        thick = style.zoom() ** 0.5
+        arrow = FancyArrowPatch(
+            tuple(start), tuple(end), shrinkA=0, shrinkB=gap * thick, arrowstyle="-|>"
+        )
+        arrow.set(
+            color=colour, linewidth=width * thick, mutation_scale=18 * thick, joinstyle="miter"
+        )
+        ax.add_artist(arrow).set(gid=gid, zorder=3, in_layout=False)
+
+
+def _draw_turn(ax: Axes, old: np.ndarray, new: np.ndarray) -> None:
+    """A curved arrow from the old w to the new, if the angle has room for one."""
+    start, end = complex(*old), complex(*new)
+    angle = np.angle(end / start) if start and end else 0.0
+    if abs(angle) > _LEAST_TURN:
+        turns = np.angle(start) + angle * np.linspace(0.06, 0.94, 40)
+        inside = 0.85 * abs(start * end) * abs(np.sin(angle)) / abs(end - start)  # their triangle
+        radius = np.clip(inside / min(abs(start), abs(end)), 0.3, 0.6) * min(abs(start), abs(end))
+        arc = radius * np.column_stack([np.cos(turns), np.sin(turns)])
+        arrow = FancyArrowPatch(path=Path(arc), arrowstyle="->", color=style.ink(), gid="turn")
+        arrow.set(mutation_scale=12 * style.zoom() ** 0.5, zorder=2, in_layout=False)
+        ax.add_artist(arrow)
+
+
+def _write_names(
+    ax: Axes,
+    names: list[tuple[np.ndarray, str, str]],
+    arrows: list[tuple[np.ndarray, np.ndarray]],
+    half: float,
+) -> None:
+    """Each name goes on the side of its point that is furthest from the arrows and other names."""
+    size = style.points("x-large")
+    em = size / 72 * 2 * half / (0.85 * min(captions.room(ax)))  # in the axes' units
+    taken = np.concatenate([np.linspace(start, end, 60) for start, end in arrows])
+    sides = np.exp(2j * np.pi * np.arange(16) / 16).view(float).reshape(-1, 2)
+    for point, name, colour in names:
+        reach = em * np.array([0.27 * len(name), 0.5])  # half its width and height
+        centres = point + sides * (reach + 0.55 * em)
+        gaps = np.maximum(abs(centres[:, None] - taken) - reach, 0)
+        inside = (abs(centres - ax.viewLim.get_points().mean(axis=0)) + reach < half).all(axis=1)
+        clear = np.linalg.norm(gaps, axis=2)
+        centre = centres[(clear.min(axis=1) + 0.05 * clear.mean(axis=1) + half * inside).argmax()]
+        text = ax.annotate(
+            name, tuple(point), tuple((centre - point) / em * size), "data", "offset points"
+        )
+        text.set(
+            color=colour,
+            fontsize=size,
+            ha="center",
+            va="center",
+            in_layout=False,
+            zorder=5,
+            gid="name",
+        )
+        taken = np.vstack([taken, centre + reach * sides])
+
+
+def _magnification(x: np.ndarray, old: np.ndarray, new: np.ndarray) -> float:
+    """A small step leaves w too short to see. Only its direction matters to the line."""
+    ratio = np.hypot(*x) / (max(np.hypot(*old), np.hypot(*new)) or np.inf)
+    if ratio < 3:
+        return 1.0
+    power = 10.0 ** np.floor(np.log10(ratio * 1.001))
+    return max(k * power for k in (1, 2, 5) if k * power <= ratio * 1.001)
+
+
+def _verdict(move: Move, w: np.ndarray, subject: Subject) -> str:
+    terms = w * move.x
+    score = 0.0 if abs(terms.sum()) < 1e-13 * abs(terms).max() else terms.sum()
+    wrong = mistakes(np.array([[terms.sum()]]), np.array([move.y > 0]), subject.settings.ties)[0]
+    return f"{number(score)}: {'wrong' if wrong else 'right'}"
+
+
+def _change(step: float) -> str:
+    size = number(abs(step))
+    return f"{'−' if step < 0 else '+'} {'' if size == '1' else size + ' '}x"
+
+
+def _signed(y: int) -> str:
+    return "+1" if y > 0 else "−1"
