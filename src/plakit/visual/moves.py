@@ -59,6 +59,10 @@ class Move(NamedTuple):
         return bool(abs(miss).max() <= 1e-9 * max(abs(self.old).max(), abs(self.new).max()))
 
     @property
+    def turns(self) -> bool:
+        return _sine(self.old, self.new) > 1e-9
+
+    @property
     def suits_features(self) -> bool:
         """Whether the plane of its two features tells the same story as all its coordinates.
 

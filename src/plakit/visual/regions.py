@@ -17,7 +17,9 @@ class Regions(NamedTuple):
         """Why no boundary shows, if none does. `name` is its name at the start of a sentence."""
         if not self.varies:
             return "No line: all points score alike."
-        return "" if self.borders else f"{name} is outside the view."
+        if self.borders:
+            return ""
+        return "No boundary is in view." if self.line is None else f"{name} is outside the view."
 
 
 NOWHERE = Regions({}, [], varies=False)

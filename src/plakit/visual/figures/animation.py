@@ -80,6 +80,7 @@ def animate(
     if figure.bbox.width * figure.bbox.height * len(run.steps) > 5 * MOST_PIXELS:
         names = ", ".join(option(name) for name in ("steps", "size"))
         raise InputError(f"The animation would be too large. Lower {names} or {option('dpi')}.")
+    figure.subplotpars.update(right=0.99)  # a title may reach over the legend
     screen, ax, keys, frames = FigureCanvasAgg(figure), figure.add_subplot(), Keys(), []
     for step in run.steps:  # one legend serves every frame
         keys |= draw_scene(ax, run.layout, step.scene, corrected=step.corrected)
@@ -122,6 +123,9 @@ save_animation = animate  # with `path`, this name reads better
 def _in_few_colours(pixels: np.ndarray) -> Image.Image:
     """A GIF has 256. Taking the commonest keeps each shaded region the same in every frame."""
     frame, palette = Image.fromarray(pixels).convert("RGB"), Image.new("P", (1, 1))
-    counts = sorted(frame.getcolors(pixels.size) or [], reverse=True)[:256]
-    palette.putpalette(np.array([colour for _, colour in counts], np.uint8).tobytes())
+    # Pillow looks colours up roughly, so of those that are nearly alike just one is kept.
+    counts = sorted(frame.getcolors(pixels.size) or [], reverse=True)
+    colours = np.array([colour for _, colour in counts], np.uint8)
+    distinct = np.sort(np.unique(colours // 8, axis=0, return_index=True)[1])
+    palette.putpalette(colours[distinct[:256]].tobytes())
     return frame.quantize(palette=palette, dither=Image.Dither.NONE)

@@ -54,7 +54,9 @@ class _Lines:
         self._ax, self._subject, self._scene, self._names = ax, subject, scene, names
         self._patches: dict[int, PathPatch] = {}
         self._borders: dict[str, LineCollection] = {}
-        self._arrow = ax.add_artist(_Normal()) if arrow else None
+        self._arrow = _Normal() if arrow else None
+        if self._arrow:
+            ax.add_artist(self._arrow).set_clip_on(False)
         box = {"facecolor": style.paper(), "edgecolor": "none", "alpha": 0.8, "pad": 2}
         self._remark = ax.text(0, 0, "", transform=ax.transAxes, bbox=box, gid="remark")
         self._remark.set(fontsize="small", zorder=6, in_layout=False)
@@ -72,9 +74,9 @@ class _Lines:
             self._draw_borders(key, [in_units(x, y, border) for border in regions.borders])
             if key == BOUNDARY:
                 self._shade(regions, x, y)
-                if isinstance(self._arrow, _Normal):
+                if self._arrow:
                     self._arrow.stand_on(regions, x, y, points)
-            if regions.varies or key == BOUNDARY:
+            if key == BOUNDARY or regions.line is not None:
                 remarks.append(regions.remark(_OUTSIDE.get(key) or cut(self._names[key], 24)))
         write(self._remark, "\n".join(wrapped(each, 20) for each in remarks if each))
         across, up = _SPOTS[_clearest(0.15 + 0.35 * _SPOTS, points)]
@@ -122,7 +124,15 @@ class _Normal(Annotation):
         arrow = {"arrowstyle": "<|-", "color": style.ink(), "shrinkA": 0, "shrinkB": 0}
         arrow |= {"linewidth": 1.6 * style.zoom() ** 0.5, "mutation_scale": style.points("large")}
         super().__init__("w", (0, 0), (0, 0), textcoords="offset points", arrowprops=arrow)
-        self.set(ha="center", va="center", style="italic", zorder=3.5, in_layout=False, gid="w")
+        self.set(
+            ha="center",
+            va="center",
+            family="serif",
+            style="italic",
+            zorder=3.5,
+            in_layout=False,
+            gid="w",
+        )
         self.set_bbox({"boxstyle": "circle,pad=0.05", "fc": style.paper(), "lw": 0, "alpha": 0.7})
         self._towards = np.zeros(2)
 
@@ -138,8 +148,12 @@ class _Normal(Annotation):
     def update_positions(self, renderer: RendererBase) -> None:
         ax: Any = self.axes
         normal = self._towards / ax.bbox.size * np.sign(ax.viewLim.size)
-        length = _ARROW * min(ax.bbox.size) * 72 / ax.figure.dpi
-        self.xyann = tuple(normal * length / (np.hypot(*normal) or 1.0))
+        normal /= np.hypot(*normal) or 1.0
+        # In pixels. Near the frame it is shorter, so that it stays inside if it can.
+        foot, length = ax.transData.transform(self.xy), _ARROW * min(ax.bbox.size)
+        ahead = abs(np.where(normal > 0, ax.bbox.max, ax.bbox.min) - foot) / (abs(normal) + 1e-9)
+        length *= np.clip(ahead.min() / length - 0.2, 0.6, 1)
+        self.xyann = tuple(normal * length * 72 / ax.figure.dpi)
         super().update_positions(renderer)
 
 

@@ -68,7 +68,7 @@ def draw_scene(
             ax.add_artist(Polygon(corners, fill=False, ec=style.colour(code), lw=1.6, gid="hull"))
     if corrected is not None:
         # The disc lies under the ring and is larger, so a row that is still wrong shows both.
-        disc = {"marker": "o", "mfc": "#8F8500" if style.is_dark() else "#F0E442", "mew": 0}
+        disc = {"marker": "o", "mfc": style.highlight(), "mew": 0}
         size = 3.5 * size + 10 * scale
         mark("corrected", "row of this update", [corrected], size, zorder=2.2, **disc)
         own = marker(int(layout.marks[corrected]), max(radius, 3.5 * scale))

@@ -36,6 +36,11 @@ def colour(place: int) -> str:
     return _mixed(colour_of(place), "white", 0.25 * is_dark())
 
 
+def highlight() -> str:
+    """A yellow on which the ink can be read."""
+    return "#8F8500" if is_dark() else "#F0E442"
+
+
 def points(size: str | float) -> float:
     """A font size such as "small", in points."""
     return FontProperties(size=size).get_size_in_points()

@@ -125,7 +125,11 @@ def _draw(ax: Axes, subject: Subject, move: Move, plane: Plane) -> None:
     _write_names(ax, names, [(origin, x), (origin, old), (origin, new), (old, new), *borders], half)
 
     way = "towards" if move.step > 0 else "away from"
-    title = f"w turns {way} x" if move.old.any() else f"the first w points {way} x"
+    title = (
+        f"w {'turns' if move.turns else 'moves'} {way} x"
+        if move.old.any()
+        else f"the first w points {way} x"
+    )
     before, after = (_verdict(move, w, subject) for w in (move.old, move.new))
     after = after.replace("wrong", "still wrong") if "wrong" in before else after
     working = {
@@ -152,8 +156,10 @@ def _draw_background(ax: Axes, subject: Subject, move: Move, plane: Plane) -> No
     for code in np.unique(subject.marks[rows]).tolist():
         own = points[subject.marks[rows] == code]
         ax.plot(*own.T, ls="", alpha=0.45, zorder=0.8, gid=f"class-{code}", **marker(code, radius))
+    disc = {"color": style.highlight(), "markersize": 24 * style.zoom() ** 0.5, "mew": 0}
+    ax.plot(*move.x @ plane.basis, "o", zorder=0.9, gid="corrected", **disc)
     own = marker(int(subject.marks[move.row]), 6 * style.zoom() ** 0.5)
-    ax.plot(*move.x @ plane.basis, zorder=1.5, gid="corrected", **own)
+    ax.plot(*move.x @ plane.basis, zorder=1.5, **own)
     ax.plot(0, 0, "o", color=style.ink(), markersize=5, zorder=4)
     if not plane.has_coordinates:
         ax.set(xticks=[], yticks=[])
@@ -212,7 +218,7 @@ def _write_names(
     sides = np.exp(2j * np.pi * np.arange(16) / 16).view(float).reshape(-1, 2)
     for point, name, colour in names:
         reach = em * np.array([0.27 * len(name), 0.5])  # half its width and height
-        centres = point + sides * (reach + 0.55 * em)
+        centres = point + sides * (reach + (0.9 if name == "x" else 0.5) * em)
         gaps = np.maximum(abs(centres[:, None] - taken) - reach, 0)
         inside = (abs(centres - ax.viewLim.get_points().mean(axis=0)) + reach < half).all(axis=1)
         clear = np.linalg.norm(gaps, axis=2)
@@ -223,6 +229,8 @@ def _write_names(
         text.set(
             color=colour,
             fontsize=size,
+            family="serif",
+            style="italic",
             ha="center",
             va="center",
             in_layout=False,
