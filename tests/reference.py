@@ -150,3 +150,129 @@ def pocket(history, X, labels, **rule):
     """The update whose weights end in the pocket, and the errors after each update."""
     curve = [errors(weights, X, labels, **rule) for weights in history.weights]
     return curve.index(min(curve)), curve
+
+
+def _sign(value):
+    return int(value > 0) - int(value < 0)
+
+
+def descent(
+    X,
+    labels,
+    *,
+    adaline=False,
+    vectors=1,
+    max_iter,
+    order="cyclic",
+    ties="mistake",
+    eta0=1.0,
+    x0=1.0,
+    margin=0.0,
+    fixed_intercept=False,
+    batch=False,
+    decay=0.0,
+    penalty=None,
+    alpha=0.0001,
+    l1_ratio=0.15,
+    row_weights=None,
+):
+    """Adaline or PLA, with every weight penalised at every visit.
+
+    Returns the weights after each update, whether its rows were wrong, and each pass's cost.
+    """
+    n, width = len(X), len(X[0]) + 1
+    share = {"l2": 0, "l1": 1}.get(penalty, l1_ratio)
+    l2, l1 = ((1 - share) * alpha, share * alpha) if penalty else (0, 0)
+    W, sums = ([[0.0] * width for _ in range(vectors)] for _ in range(2))
+    path, mistakes, costs, owed, taken = [], [], [], 0.0, [0.0] * width
+
+    for done, rows in zip(range(max_iter), passes(order, n, 0), strict=False):
+        costs.append(0.0)
+        moved = wrong = 0
+        for k, i in enumerate(rows):
+            eta = eta0 / (1 + (done if batch else done * n + k)) ** decay
+            weight = 1.0 if row_weights is None else row_weights[i]
+            scores = [score(w, X[i], x0) for w in W]
+            other = rival(scores, labels[i], ties, margin) if weight else None
+            pull = (1 - labels[i] * scores[0]) * (weight > 0) if adaline else other is not None
+            costs[-1] += weight * pull * pull / 2
+            if not (pull or penalty):
+                continue
+            moved, wrong = moved + 1, wrong + (other is not None)
+            if not batch:
+                W[0][1:] = [w * max(0, 1 - eta * l2) for w in W[0][1:]]
+            for c, sign in ({0: labels[i]} if vectors == 1 else {labels[i]: 1, other: -1}).items():
+                for j, x in enumerate([x0 * (not fixed_intercept), *X[i]]):
+                    (sums if batch else W)[c][j] += eta * pull * weight * sign * x
+            if not batch:
+                owed += eta * l1
+                for j, w in enumerate(W[0][1:] if l1 else [], 1):
+                    W[0][j] = _sign(w) * max(0, abs(w) - (owed + _sign(w) * taken[j]))
+                    taken[j] += W[0][j] - w
+                path.append([list(w) for w in W])
+                mistakes.append(int(other is not None))
+        if not moved:
+            break
+        if batch:
+            for w, change in zip(W, sums, strict=True):
+                new = [v * max(0, 1 - n * eta * l2) + s for v, s in zip(w, change, strict=True)]
+                w[:] = [
+                    w[0] + change[0],
+                    *(_sign(v) * max(0, abs(v) - n * eta * l1) for v in new[1:]),
+                ]
+                change[:] = [0.0] * width
+            path.append([list(w) for w in W])
+            mistakes.append(wrong)
+    return path, mistakes, costs
+
+
+def passive_aggressive(
+    X, labels, *, max_iter, order="cyclic", variant="I", C=1.0, row_weights=None
+):
+    """The weights after each update."""
+    path = [[0.0] * (len(X[0]) + 1)]
+    row_weights = [1.0] * len(X) if row_weights is None else row_weights
+    for _, rows in zip(range(max_iter), passes(order, len(X), 0), strict=False):
+        for i in rows:
+            loss = 1 - labels[i] * score(path[-1], X[i], 1.0)
+            if loss > 0 and row_weights[i]:
+                square, weight = score([0, *X[i]], X[i], 0), row_weights[i]
+                if variant == "plain":
+                    step = loss / (square + 1) * (weight / max(1, *row_weights))
+                elif variant == "I":
+                    step = min(C, loss / square) * weight if square else 0
+                else:
+                    step = loss / (square + 0.5 / C) * weight
+                path.append(
+                    [w + step * labels[i] * x for w, x in zip(path[-1], [1, *X[i]], strict=True)]
+                )
+    return path[1:]
+
+
+def winnow(
+    X,
+    labels,
+    *,
+    max_iter,
+    order="cyclic",
+    promotion=2,
+    demotion=None,
+    threshold=None,
+    row_weights=None,
+):
+    """The weights after each update."""
+    path = [[-(threshold or len(X[0]))] + [1.0] * len(X[0])]
+    for _, rows in zip(range(max_iter), passes(order, len(X), 0), strict=False):
+        for i in rows:
+            w, weight = (
+                path[-1],
+                1.0 if row_weights is None else row_weights[i] / max(1, *row_weights),
+            )
+            if weight and (score(w, X[i], 1.0) >= 0) != (labels[i] > 0):
+                factor = (
+                    promotion if labels[i] > 0 else 1 / promotion if demotion is None else demotion
+                )
+                path.append(
+                    [w[0], *(v * factor ** (weight * x) for v, x in zip(w[1:], X[i], strict=True))]
+                )
+    return path[1:]

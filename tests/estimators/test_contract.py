@@ -21,6 +21,7 @@ from plakit import (
     PocketPerceptron,
     load_model,
 )
+from plakit.estimators import Adaline, PassiveAggressive, Winnow
 from plakit.learn.settings import Settings
 
 ALL = [
@@ -30,6 +31,8 @@ ALL = [
     KernelPerceptron,
     AutoPerceptron,
     FewestErrorsPerceptron,
+    Adaline,
+    PassiveAggressive,
 ]
 ORDER_MATTERS = "a weight of 2 is one double step, which is not two visits"
 
@@ -47,17 +50,26 @@ ORDER_MATTERS = "a weight of 2 is one double step, which is not two visits"
         KernelPerceptron(multiclass="ovr", voting="vote"),
         AutoPerceptron(),
         FewestErrorsPerceptron(effort=0.02),
+        Perceptron(penalty="elasticnet", decay=0.5),
+        Adaline(),
+        Adaline(batch=True),
+        PassiveAggressive(),
+        Winnow(),
     ],
-    expected_failed_checks=lambda estimator: {
-        "check_sample_weight_equivalence_on_dense_data": ORDER_MATTERS,
-        "check_sample_weight_equivalence_on_sparse_data": ORDER_MATTERS,
-    },
+    expected_failed_checks=lambda estimator: (
+        {}
+        if getattr(estimator, "batch", False)
+        else {
+            "check_sample_weight_equivalence_on_dense_data": ORDER_MATTERS,
+            "check_sample_weight_equivalence_on_sparse_data": ORDER_MATTERS,
+        }
+    ),
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
-@pytest.mark.parametrize("kind", ALL)
+@pytest.mark.parametrize("kind", [*ALL, Winnow])
 def test_signatures_repeat_the_settings_defaults(kind):
     parameters = kind().get_params()
     parameters.pop("warm_start", None), parameters.pop("verbose")
@@ -68,7 +80,7 @@ def test_signatures_repeat_the_settings_defaults(kind):
 def test_grid_search_over_a_pipeline_and_pickle(kind):
     X = np.random.default_rng(0).standard_normal((90, 2))
     frame, y = pd.DataFrame(X * 1000, columns=["a", "b"]), np.where(X[:, 0] > 0, "yes", "no")
-    grid = {f"{kind.__name__.lower()}__eta0": np.array([0.5, 1.0])}
+    grid = {f"{kind.__name__.lower()}__intercept_scaling": np.array([0.5, 1.0])}
     search = GridSearchCV(make_pipeline(StandardScaler(), kind()), grid, cv=3).fit(frame, y)
     assert search.best_score_ > 0.9
     assert np.array_equal(pickle.loads(pickle.dumps(search)).predict(frame), search.predict(frame))

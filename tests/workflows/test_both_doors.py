@@ -14,7 +14,7 @@ from plakit.cli.training_options import OPTIONS
 from plakit.learn.algorithms import ALGORITHMS
 from plakit.support.doors import flag
 
-pytestmark = pytest.mark.filterwarnings("ignore:PLA did not converge")
+pytestmark = pytest.mark.filterwarnings("ignore:.* did not converge")
 
 CASES = [
     {},
@@ -29,6 +29,10 @@ CASES = [
     {"algorithm": "kernel", "kernel": "poly", "degree": 2, "gamma": 0.5, "coef0": 1.0},
     {"algorithm": "kernel", "voting": "vote", "cache_size": 1},
     {"effort": 0.5},
+    {"algorithm": "pla", "penalty": "elasticnet", "alpha": 0.01, "l1_ratio": 0.5},
+    {"algorithm": "adaline", "batch": True, "decay": 0.5, "label": "kind"},
+    {"algorithm": "passive-aggressive", "variant": "II", "C": 0.1},
+    {"algorithm": "winnow", "promotion": 1.5, "demotion": 0.5, "threshold": 3.0},
     {"algorithm": "pocket", "init": "random", "random_state": 2, "fixed_intercept": True},
     {"algorithm": "pla", "start": [-1.5, 2.0, 0.0], "features": "a,b", "scale": "unit"},
     {"algorithm": "pla", "scale": 10},
@@ -131,7 +135,7 @@ def test_scikit_learns_parameters_name_their_counterparts(table, name, counterpa
 
 
 def test_every_algorithm_and_public_name_is_there():
-    assert all(callable(each.driver) and len(each.rules) == 2 for each in ALGORITHMS.values())
+    assert all(callable(each.driver) and each.rules for each in ALGORITHMS.values())
     assert all(getattr(plakit, name).__doc__ for name in plakit.__all__)
 
 

@@ -10,6 +10,7 @@ from plakit.learn.parameters import AUTO_PASSES, CHOICES
 from plakit.support.doors import flag
 
 _ABOVE_ZERO, _FROM_ONE, _FROM_ZERO = FloatRange(min=0, min_open=True), IntRange(1), IntRange(0)
+_NUMBER_FROM_ZERO = FloatRange(min=0)
 _OTHER_SPELLINGS = {"max_iter": ["--epochs"], "eta0": ["--learning-rate"]}
 
 
@@ -38,7 +39,8 @@ def _start(_context: object, _option: object, texts: tuple[str, ...]) -> object:
 
 def _defaults(name: str) -> str:
     """The first algorithm's default, and those that differ from it."""
-    words = {None: "none", "auto": f"{AUTO_PASSES}, or none with {flag('max_updates')}"}
+    auto = f"{AUTO_PASSES}, or none with {flag('max_updates')}"
+    words = {None: "none", "auto": auto if name == "max_iter" else "0.01, or less if it needs that"}
     each = {a.name: a.defaults[name] for a in ALGORITHMS.values() if name in a.defaults}
     shown = {key: words.get(value, str(value)) for key, value in each.items()}
     first = next(iter(shown.values()))
@@ -83,8 +85,22 @@ OPTIONS = dict(  # noqa: C408
     ),
     fixed_intercept=_switch("fixed_intercept", "Hold the weight of x0: a fixed threshold."),
     class_weight=_option("class_weight", "Let every class weigh the same.", Choice(["balanced"])),
-    margin=_option("margin", "Update while y * score <= M.", FloatRange(min=0), "M"),
+    margin=_option("margin", "Update while y * score <= M.", _NUMBER_FROM_ZERO, "M"),
     multiclass=_option("multiclass", "Each class against the rest, or all at once."),
+    batch=_switch("batch", "pla, adaline: add up the updates of a pass, and make them at once."),
+    decay=_option(
+        "decay", "Let the step fall: at visit t it is STEP / t^P.", _NUMBER_FROM_ZERO, "P"
+    ),
+    penalty=_option("penalty", "pla, adaline: shrink the weights at every visit."),
+    alpha=_option("alpha", "The strength of the penalty.", _NUMBER_FROM_ZERO, "A"),
+    l1_ratio=_option("l1_ratio", "The share of l1 in elasticnet.", FloatRange(0, 1), "R"),
+    variant=_option("variant", "passive-aggressive: which one."),
+    C=_option("C", "passive-aggressive I and II: how large a step may be.", _ABOVE_ZERO, "C"),
+    promotion=_option("promotion", "winnow: the factor that raises a weight.", float, "F"),
+    demotion=_option("demotion", "winnow: the factor that lowers one.  [default: 1/F]", float, "G"),
+    threshold=_option(
+        "threshold", "winnow: its threshold.  [default: the number of features]", _ABOVE_ZERO, "T"
+    ),
     effort=_option("effort", "fewest, auto: search K times as long.", _ABOVE_ZERO, "K"),
     kernel=_option("kernel", "kernel: which one."),
     degree=_option("degree", "kernel: the degree of poly.", _FROM_ONE, "N"),

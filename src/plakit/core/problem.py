@@ -17,6 +17,7 @@ from plakit.core.matrix import (
     overflow_error,
     row_blocks,
 )
+from plakit.loops import descent, online  # noqa: F401 (their rules must be known before compiling)
 from plakit.loops.rows import as_rows, read_only
 from plakit.loops.rules import LARGEST_COST, Binary, Joint, Rule, padded_width, run_count_mistakes
 from plakit.loops.storage import Gram, Storage

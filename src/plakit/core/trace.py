@@ -1,64 +1,54 @@
 """The history of a run. It stores which rows were corrected, and replays the weights on demand."""
 
 import zlib
-from collections.abc import Iterator
-from typing import Self
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from plakit.core.labels import encode_labels
 from plakit.core.matrix import BLOCK_ENTRIES, Matrix, MatrixLike, as_matrix, scores
-from plakit.core.problem import Problem, copy_weights
-from plakit.loops.rules import Rule, replay
-from plakit.loops.sweep import LOG_PASS, LOG_RIVAL, LOG_ROW, LOG_STEP, LOG_TIME
+from plakit.core.problem import NO_LAG, Problem, copy_weights
+from plakit.core.trace_tables import trace_blocks, trace_frame
+from plakit.core.update_log import UpdateLog
+from plakit.loops.rules import WRONG, Rule, replay
+from plakit.loops.sweep import LOG_PASS, LOG_RIVAL, LOG_ROW
 from plakit.support import progress
+from plakit.support.display import Block, Displayed
 from plakit.support.errors import InputError
 from plakit.support.threads import checkpoint
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-class UpdateLog:
-    """The logs of a run's slices, gathered in the smallest integers that hold them."""
+    from plakit.learn.settings import Settings
+    from plakit.learn.start import State
 
-    def __init__(self, problem: Problem) -> None:
-        columns = [LOG_ROW, LOG_PASS]
-        columns += [LOG_RIVAL] * (problem.n_vectors > 1) + [LOG_TIME] * problem.has_kernel
-        self._parts = {column: [np.empty(0, np.uint8)] for column in columns}
-        self._steps = [np.empty(0)]
-
-    def extend(self, log: np.ndarray) -> None:
-        if len(log):
-            for column, parts in self._parts.items():
-                parts.append(log[:, column].astype(np.min_scalar_type(log[:, column].max())))
-            steps = log[:, LOG_STEP].view(np.float64)
-            equal = steps.min() == steps.max()  # as in most runs, and then they need no memory
-            self._steps.append(np.broadcast_to(steps[0], len(steps)) if equal else steps.copy())
-
-    def steps(self) -> np.ndarray:
-        """Just one, if they are all equal."""
-        parts = self._steps[1:]
-        if parts and all(part.strides == (0,) and part[0] == parts[0][0] for part in parts):
-            return parts[0][:1].copy()
-        return np.concatenate(self._steps)
-
-    def column(self, column: int, dtype: type = np.int32) -> np.ndarray:
-        """Empty for a column that this kind of run does not need."""
-        return np.concatenate(self._parts.get(column, [[]]), dtype=dtype, casting="unsafe")
+_ALL = slice(None)
 
 
-class Trace:
+class Trace(Displayed):
     """Every update of one run. Update t corrected row `rows[t - 1]`; update 0 is the start.
 
     Attributes:
-        rows: the row of each update, from 0.
+        rows: the row of each update, from 0. For a batch it is the first of `rows_of(t)`.
         passes: the pass of each update, from 1.
         rivals: for a joint run, the class that each update moved down; else empty.
+        is_batch: whether each update is the sum over a pass.
+        costs: for Adaline, half the squared errors of each pass; else empty.
         fixed_intercept: whether the weight of x0 was held.
         pocket_updates: for Pocket, the updates whose weights entered the pocket; else None.
         pocket_record: the training errors of those weights.
 
     To replay the weights it keeps a copy of the corrected rows. A pickle leaves those out, so
     that sharing a model does not share its data; `attach` brings them back.
+
+    >>> from plakit import Perceptron
+    >>> Perceptron(trace=True).fit([[3, 3], [4, 3], [1, 1]], [1, 1, -1]).trace_.to_frame().tail(2)
+       update  pass  row  label  step  intercept   w1   w2
+    5       6     4    2     -1   1.0       -2.0  2.0  2.0
+    6       7     5    2     -1   1.0       -3.0  1.0  1.0
     """
 
     def __init__(
@@ -66,23 +56,29 @@ class Trace:
         problem: Problem,
         rule: Rule,
         log: UpdateLog,
-        start: np.ndarray,
-        ties: str,
+        start: "State",
+        settings: "Settings",
         pocket: tuple[np.ndarray, np.ndarray] | None = None,
     ) -> None:
-        self.rows, self.passes = log.column(LOG_ROW), log.column(LOG_PASS, np.int64)
-        self._steps, self.rivals = log.steps(), log.column(LOG_RIVAL)
+        # The log has an entry for each row that took part in an update.
+        self._rows, self._passes = log.column(LOG_ROW), log.column(LOG_PASS, np.int64)
+        self._steps, self._judgements = log.steps(), log.column(LOG_RIVAL)
+        self.is_batch = bool(settings.batch)
+        self._firsts = np.flatnonzero(np.diff(self._passes, prepend=0)) if self.is_batch else _ALL
+        self.has_weights, self.is_joint = not problem.has_kernel, problem.n_vectors > 1
+        self.rows, self.passes = self._rows[self._firsts], self._passes[self._firsts]
+        self.rivals = self._judgements[self._firsts if self.is_joint else slice(0)]
+        self.costs = rule.costs(int(self._passes.max(initial=0)))
         self.pocket_updates = pocket[0] if pocket else None
         self.pocket_record = pocket[1] if pocket else None
-        self.x0, self.eta, self.ties = rule.x0, rule.eta, ties
-        self.has_weights, self.is_joint = not problem.has_kernel, problem.n_vectors > 1
-        self.is_additive, self.fixed_intercept = rule.additive, rule.x0_added != rule.x0
+        self.x0, self.eta, self.ties = rule.x0, rule.eta, settings.ties
+        self.is_additive, self.fixed_intercept = rule.additive, bool(settings.fixed_intercept)
         # Whether the weights are eta * sum(y * x) over mistakes, as the convergence proof needs.
-        plain = rule.additive and not (start.any() or rule.margin or self.fixed_intercept)
+        plain = rule.additive and not (start.weights.any() or rule.margin or self.fixed_intercept)
         self.is_textbook = plain and bool((self._steps == rule.eta).all())
-        self._kind, self._start, self._shape = type(rule), start, problem.X.shape
+        self._settings, self._start, self._shape = settings, start, problem.X.shape
         used = np.zeros(self._shape[0], bool)
-        used[self.rows] = used[0] = True
+        used[self._rows] = used[0] = True
         self._used = np.flatnonzero(used)
         self._labels = problem.labels[self._used]
         # A copy, so that later changes to the data do no harm.
@@ -116,8 +112,44 @@ class Trace:
 
     @property
     def steps(self) -> np.ndarray:
-        """The size of each update: eta, times the weight of its row."""
-        return np.broadcast_to(self._steps, len(self))
+        """The multiple of y * x that each update added: for PLA, eta times the row's weight."""
+        return self._entry_steps[self._firsts]
+
+    @property
+    def _entry_steps(self) -> np.ndarray:
+        return np.broadcast_to(self._steps, len(self._rows))
+
+    @property
+    def mistakes(self) -> np.ndarray:
+        """How many of each update's rows were wrong. Some rules update on right rows too."""
+        wrong = np.ones(len(self._rows), np.int64)
+        if len(self._judgements) and not self.is_joint:
+            wrong *= self._judgements == WRONG
+        return np.add.reduceat(wrong, np.r_[self._firsts]) if self.is_batch else wrong
+
+    @property
+    def weights_shape(self) -> tuple[int, int]:
+        """The number of weight vectors, and the length of each with its intercept."""
+        return len(self._start.weights), self._shape[1] + 1
+
+    def rows_of(self, update: int) -> np.ndarray:
+        """The rows that moved the weights in an update: those of a batch, or else at most one."""
+        self._numbers(update)
+        span = slice(max(0, update - 1), update)
+        if self.is_batch and update:
+            span = slice(*np.searchsorted(self._passes, self.passes[update - 1] + np.arange(2)))
+        return self._rows[span][self._entry_steps[span] != 0]
+
+    def to_frame(self, feature_names: Sequence[str] | None = None) -> "pd.DataFrame":
+        """A pandas data frame with a row for each update, and the weights after it.
+
+        Their columns are w1, w2 and so on, unless `feature_names` are given. In a joint run each
+        update has a row for each class.
+        """
+        return trace_frame(self, feature_names)
+
+    def _blocks(self) -> list[Block]:
+        return trace_blocks(self, with_weights=self._X is not None)
 
     @property
     def labels(self) -> np.ndarray:
@@ -145,7 +177,7 @@ class Trace:
 
         `y` holds the labels of training. For a run against the rest, pass `y == label`.
         """
-        y, n_classes = np.asarray(y), max(2, len(self._start))
+        y, n_classes = np.asarray(y), max(2, len(self._start.weights))
         classes, codes = encode_labels(y, y.size)
         if len(classes) < n_classes and y.dtype.kind in "bif" and set(classes) <= {-1, 0, 1}:
             codes = (y == 1).astype(np.int32)  # one class alone can still say which it is
@@ -186,31 +218,37 @@ class Trace:
                 "A pickled trace leaves out the training rows, which its weights are made of. "
                 "Call its attach(X) with those rows first."
             )
-        problem = Problem.of(self._X, np.zeros(len(self._used), np.int32), max(2, len(self._start)))
-        problem = problem._replace(labels=self._labels)
-        weights, kinds = copy_weights(self._start), (self._kind, self._kind)
-        rule = problem.rule(weights, self.x0, self.ties, self.eta, kinds=kinds)
-        rule = rule._replace(x0_added=0.0) if self.fixed_intercept else rule
-        step = max(1, BLOCK_ENTRIES // 8 // self._start.size)
-        done = 0
+        start, settings, n_rows = self._start, self._settings, self._shape[0]
+        codes = np.zeros(len(self._used), np.int32)
+        problem = Problem.of(self._X, codes, max(2, len(start.weights)))
+        # Padded, since a batch's rule counts the labels to learn the size of a batch.
+        problem = problem._replace(labels=np.resize(self._labels, n_rows))
+        given = self.x0, self.ties, self.eta, 0.0, NO_LAG, settings.rules, self.fixed_intercept
+        rule = problem.rule(copy_weights(start.weights), *given).prepared(settings, start)
+        entries = np.r_[self._firsts, len(self._rows)][wanted] if self.is_batch else wanted
+        step, done = max(1, BLOCK_ENTRIES // 8 // start.weights.size), 0
         for first in range(0, max(1, len(wanted)), step):
             checkpoint()
-            stops = wanted[first : first + step] - done
+            stops = entries[first : first + step] - done
             span = slice(done, done + int(stops.max(initial=0)))
-            updated = np.searchsorted(self._used, self.rows[span]).astype(np.int32)
-            block = np.empty((len(stops), *self._start.shape))
-            loop = replay.sized(len(updated) * problem.visit_work + len(stops))
-            loop(
-                problem.rows,
-                rule,
-                updated,
-                self.rivals[span],
-                self.steps[span].copy(),
-                stops,
-                block,
-            )
+            block = np.empty((len(stops), *start.weights.shape))
+            loop = replay.sized((span.stop - done) * problem.visit_work + len(stops))
+            loop(problem.rows, rule, *self._entries(span), stops, block)
             done = span.stop
             yield block
+
+    def _entries(
+        self, span: slice
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Part of the log, as `replay` wants it."""
+        passes, times, ends_pass = self._passes[span], np.empty(0, np.int64), np.empty(0, bool)
+        if self.is_batch:
+            times = self._start.visits + (passes - 1) * self._shape[0]
+            ends_pass = np.diff(passes, append=0) != 0
+        elif self._settings.is_penalised:  # and so every visit is an entry
+            times = self._start.visits + np.arange(span.start, span.stop)
+        updated = np.searchsorted(self._used, self._rows[span]).astype(np.int32)
+        return updated, self._judgements[span], self._entry_steps[span].copy(), times, ends_pass
 
     def _unpacked(self, block: np.ndarray) -> np.ndarray:
         weights = np.concatenate([block[..., -1:] * self.x0, block[..., : self._shape[1]]], axis=-1)

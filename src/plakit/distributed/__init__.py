@@ -30,7 +30,8 @@ def is_distributed(X: object) -> bool:
 def require_distributable(settings: Settings) -> None:
     """Refuse what needs one sequence of visits, or all rows at hand. Call it before loading."""
     obstacles = {
-        settings.traits.title: not settings.traits.linear,
+        settings.traits.title: not (settings.traits.linear and settings.traits.rules[0].additive),
+        "A batch, a falling step or a penalty": not settings.rules[0].additive,
         "A trace of the updates": settings.trace,
         "Stopping by patience": settings.patience is not None,
         "The order 'first-mistake'": settings.order == "first-mistake",

@@ -8,12 +8,16 @@ from plakit.estimators.perceptrons import (
     Perceptron,
     PocketPerceptron,
 )
+from plakit.estimators.relatives import Adaline, PassiveAggressive, Winnow
 
 __all__ = [
+    "Adaline",
     "AutoPerceptron",
     "AveragedPerceptron",
     "FewestErrorsPerceptron",
     "KernelPerceptron",
+    "PassiveAggressive",
     "Perceptron",
     "PocketPerceptron",
+    "Winnow",
 ]

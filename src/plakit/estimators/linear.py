@@ -1,12 +1,14 @@
 """What the linear estimators share: `coef_`, starting weights, and learning batch by batch."""
 
+import warnings
 from collections.abc import Collection
 from dataclasses import replace
-from operator import attrgetter
+from operator import attrgetter, is_
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
 
 from plakit.core.labels import codes_among
 from plakit.core.matrix import MatrixLike, as_matrix
@@ -21,6 +23,7 @@ from plakit.learn.settings import Settings
 from plakit.learn.start import Start
 from plakit.model.classifier import Model, learn_batch, one_pass
 from plakit.support.errors import InputError
+from plakit.text.outcomes import warning_about
 
 _PARAMETERS = {name: attrgetter(*algorithm.defaults) for name, algorithm in ALGORITHMS.items()}
 
@@ -135,13 +138,16 @@ class OnlineEstimator(LinearEstimator):
         fit = learn_batch(LocalExamples(rows, codes, len(known), weights), batch_settings, earlier)
         encoding = earlier.encoding if earlier else self._encoding(known)
         self._keep(Model(fit, settings, encoding, known))
+        if fit.stop_reason == "diverged":
+            warnings.warn(str(warning_about(fit, settings)), ConvergenceWarning, stacklevel=2)
         return self
 
     def _stream_settings(self, classes: np.ndarray) -> tuple[Settings, Settings]:
         """Checking the parameters takes longer than a row does, so do it when they change."""
         current = _PARAMETERS[self.algorithm](self)
         checked, settings = vars(self).get("_stream", (None, None))
-        if checked != current or settings[0].class_weight is not None:
+        is_same = checked and all(map(is_, checked, current))
+        if not is_same or settings[0].class_weight is not None:
             whole = self._settings(classes)
             self._stream = current, (settings := (whole, one_pass(whole)))
         return settings

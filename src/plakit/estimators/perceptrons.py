@@ -82,6 +82,10 @@ class Perceptron(parameters.PlaParameters, OnlineEstimator):
         start: the weights to start from, that of x0 first. For many classes, a list for each.
         fixed_intercept: hold the weight of x0, as a fixed threshold.
         margin: also update while y * score <= margin.
+        batch: add up the corrections of a pass, and make them as one update.
+        decay: let the step fall. At visit t, or at batch t, it is eta0 / t ** decay.
+        penalty: None, "l2", "l1" or "elasticnet". Every visit then shrinks the weights.
+        alpha, l1_ratio: the penalty's strength, and the share of "l1" in "elasticnet".
         multiclass: "ovr" (each class against the rest) or "joint" (one vector a class, argmax).
         class_weight: a dict from label to weight, or "balanced".
         warm_start: make `fit` go on from the last fit.
@@ -112,7 +116,7 @@ class AveragedPerceptron(parameters.AveragedParameters, OnlineEstimator):
     """The mean of PLA's weights after each visit: the choice for accuracy on noisy data or text.
 
     The mean is over all `max_iter` passes, even if PLA converges sooner.
-    Parameters are `Perceptron`'s.
+    Parameters are `Perceptron`'s, but for `batch` and the penalty.
 
     >>> X, y = [[1], [2], [3], [4]], [0, 0, 1, 1]
     >>> mean = AveragedPerceptron(order="cyclic", max_iter=1).fit(X, y)

@@ -26,7 +26,8 @@ def write_trace(path: PathLike, model: "Model", dataset: Dataset) -> None:
     traces, classes = model.fit.traces, [spreadsheet_text(label) for label in dataset.classes]
     if not traces:
         raise InputError("This model kept no steps. Train it with trace=True.")
-    header = ["update", "pass", "line", "label"]
+    is_batch = model.settings.batch
+    header = ["update", "pass", *(["mistakes"] if is_batch else ["line", "label"])]
     with_class = len(classes) > 2 and (model.is_linear or len(traces) > 1)
     header += ["class"] * with_class
     cells = sum(map(len, traces)) * (dataset.X.shape[1] if model.is_linear else 1)
@@ -49,19 +50,24 @@ def write_trace(path: PathLike, model: "Model", dataset: Dataset) -> None:
         for c, trace in enumerate(traces):
             positive = c if len(traces) > 1 else 1
             curves = _error_curves(trace, dataset, positive) if with_errors else []
+            mistakes = trace.mistakes
             for numbers, weights in _blocks(trace):
                 rows = trace.rows[numbers - 1]
-                columns = [numbers, trace.passes[numbers - 1], dataset.lines[rows]]
+                which = mistakes[numbers - 1] if is_batch else dataset.lines[rows]
+                columns = [numbers, trace.passes[numbers - 1], which]
                 leads = zip(*(column.tolist() for column in columns), strict=True)
                 for k, (lead, code) in enumerate(zip(leads, dataset.codes[rows], strict=True)):
                     errors = [curve[lead[0]] for curve in curves]
-                    if trace.is_joint and trace.has_weights:  # the two vectors that moved
+                    label = [classes[code]] * (not is_batch)
+                    if trace.is_joint and is_batch:
+                        vectors = dict(enumerate(weights[k]))
+                    elif trace.is_joint and trace.has_weights:  # the two vectors that moved
                         vectors = {v: weights[k, v] for v in (code, trace.rivals[lead[0] - 1])}
                     else:
                         vectors = {c: weights[k]}
                     for vector, values in vectors.items():
                         name = [classes[vector]] * with_class
-                        writer.writerow([*lead, classes[code], *name, *errors, *values.tolist()])
+                        writer.writerow([*lead, *label, *name, *errors, *values.tolist()])
                 advance(len(numbers))
 
 

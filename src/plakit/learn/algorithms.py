@@ -15,7 +15,17 @@ if TYPE_CHECKING:
     from plakit.learn.start import Start
     from plakit.loops.rules import Rule
 
-AlgorithmName = Literal["auto", "fewest", "pla", "pocket", "averaged", "kernel"]
+AlgorithmName = Literal[
+    "auto",
+    "fewest",
+    "pla",
+    "pocket",
+    "averaged",
+    "kernel",
+    "adaline",
+    "passive-aggressive",
+    "winnow",
+]
 
 
 @dataclass(frozen=True)
@@ -28,11 +38,16 @@ class Algorithm:
     driver_name: str  # in `plakit.learn`
     # Where the model's weights come from: the run's last, their mean, the pocket, or a search.
     result: Literal["last", "mean", "pocket", "search"]
-    rule_names: tuple[str, str] = ("Binary", "Joint")  # in `plakit.loops.rules`
+    # In `plakit.loops`: for one weight vector, and for many jointly if it can do that.
+    rule_names: tuple[str, ...] = ("rules:Binary", "rules:Joint")
     linear: bool = True
     online: bool = False  # it can learn batch by batch
     must_converge: bool = False  # it has failed if a row is still wrong
     fixed: dict[str, Any] = field(default_factory=dict)  # settings that users cannot change
+    # In words: the rows that it corrects, and its update for each `variant` or for any.
+    corrects: str = ""
+    formulas: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    cure: str = ""  # for a run that diverges or fails, where PLA's would not do
 
     @cached_property
     def defaults(self) -> dict[str, Any]:
@@ -46,8 +61,17 @@ class Algorithm:
 
     @cached_property
     def rules(self) -> tuple[type["Rule"], ...]:
-        """For one weight vector, and for many jointly."""
-        return tuple(resolve_name(f"plakit.loops.rules:{name}") for name in self.rule_names)
+        return _rules(self.rule_names)
+
+    @cached_property
+    def scheduled_rules(self) -> tuple[type["Rule"], ...]:
+        """Those for a falling step, a penalty or batches, which the additive rules do without."""
+        additive = self.rules[0].additive
+        return _rules(("descent:Scheduled", "descent:JointScheduled")) if additive else self.rules
+
+
+def _rules(names: tuple[str, ...]) -> tuple[type["Rule"], ...]:
+    return tuple(resolve_name(f"plakit.loops.{name}") for name in names)
 
 
 _TABLE = [
@@ -91,6 +115,50 @@ _TABLE = [
         "kernel:fit_kernel",
         "mean",
         linear=False,
+    ),
+    Algorithm(
+        "adaline",
+        "Adaline",
+        parameters.AdalineParameters,
+        "pla:fit_pla",
+        "last",
+        ("descent:Delta",),
+        online=True,
+        corrects="Every row makes an update, whether it is right or wrong.",
+        formulas={"": ("w ← w + η·(y − score)·x",)},
+    ),
+    Algorithm(
+        "passive-aggressive",
+        "The passive-aggressive rule",
+        parameters.PassiveAggressiveParameters,
+        "pla:fit_pla",
+        "last",
+        ("online:Aggressive",),
+        online=True,
+        fixed={"margin": 1.0},
+        cure="Its steps overshoot on short rows, and on rows that weigh more than 1. Use the "
+        "variant I, or a smaller C.",
+        corrects="A row is corrected when y·score < 1.",
+        formulas={
+            "": ("w ← w + τ·y·x",),
+            "plain": ("τ = (1 − y·score) / |x|², where |x| counts x0",),
+            "I": ("τ = min({C:g}, (1 − y·score) / |x|²), where |x| leaves out x0",),
+            "II": ("τ = (1 − y·score) / (|x|² + 1 / (2·{C:g})), where |x| leaves out x0",),
+        },
+    ),
+    Algorithm(
+        "winnow",
+        "Winnow",
+        parameters.WinnowParameters,
+        "pla:fit_pla",
+        "last",
+        ("online:Multiplicative",),
+        online=True,
+        must_converge=True,
+        fixed={"init": "ones", "fixed_intercept": True},
+        formulas={"": ("w ← w·{promotion:g}^x if y = +1", "w ← w·{demotion:g}^x if y = −1")},
+        cure="Winnow's weights are never negative, and its threshold is fixed. Give it features of "
+        "0 and 1, where 1 speaks for the second class, or use another algorithm.",
     ),
 ]
 ALGORITHMS: dict[str, Algorithm] = {algorithm.name: algorithm for algorithm in _TABLE}

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+
+import numpy as np
 
 from plakit.core.trace import Trace
 from plakit.learn.calibration import Calibration
@@ -20,6 +23,7 @@ StopReason = Literal[
     "patience",
     "stuck",
     "order",
+    "diverged",
     "separator",
     "search",
     "margin",
@@ -53,6 +57,12 @@ class Fit:
         """The result of each run that this one is made of."""
         return [self]
 
+    @property
+    def costs(self) -> np.ndarray:
+        """For Adaline, half the squared errors of each pass, summed over the runs. Else empty."""
+        curves = [run.curve for run in self.runs if isinstance(run, ResumableFit)]
+        return np.array([*map(sum, zip_longest(*curves, fillvalue=0.0))], float)
+
     def repeats_itself(self) -> bool:
         """Whether its weights were seen to go round a cycle, so that it can never converge."""
         unfinished = [run for run in self.runs if not run.converged] or [self]
@@ -65,10 +75,13 @@ class Fit:
 
 @dataclass(slots=True)
 class ResumableFit(Fit):
-    """Of the plain or the averaged perceptron, which can go on exactly from `states`."""
+    """Of an algorithm that learns batch by batch, and can go on exactly from `states`."""
 
     states: Sequence[State] = ()  # one for each run
     cycles: bool = False
+    curve: Sequence[float] = ()  # see `costs`
+    step: float = 1.0  # eta, which the run may have chosen
+    safe_step: float = 0.0  # after it has diverged
 
 
 @dataclass(slots=True, kw_only=True)
@@ -121,7 +134,7 @@ class OneVsRestFit(Fit):
         unfinished = [reason for reason in reasons if reason != "converged"] or reasons
         return cls(
             classifier,
-            "interrupted" if "interrupted" in reasons else unfinished[0],
+            next((r for r in reasons if r in ("interrupted", "diverged")), unfinished[0]),
             sum(part.n_updates for part in parts),
             max(part.n_passes for part in parts),
             n_errors,

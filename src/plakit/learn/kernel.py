@@ -26,7 +26,7 @@ _BATCH_WORK = 1 << 31  # multiply-adds, so that Ctrl-C is answered
 def fit_kernel(backend: Backend, settings: Settings, start: Start) -> Fit:
     problem = backend.portion()
     X, n = problem.X, problem.X.shape[0]
-    kernel = Kernel(settings.kernel, settings.degree, _gamma(X, settings), float(settings.coef0))
+    kernel = Kernel(settings.kernel, settings.degree, gamma_for(X, settings), float(settings.coef0))
     cache = _Cache(kernel, X, settings.cache_size)
     # A visit is a look-up, but an update moves every score.
     whole = problem._replace(rows=cache.gram, extent=1.0, row_work=n // 8 + 8)
@@ -61,7 +61,7 @@ def fit_kernel(backend: Backend, settings: Settings, start: Start) -> Fit:
     return OneVsRestFit.of(fits, machine, whole.count_errors(scores, 0.0, settings.ties))
 
 
-def _gamma(X: Matrix, settings: Settings) -> float:
+def gamma_for(X: Matrix, settings: Settings) -> float:
     if not isinstance(settings.gamma, str):
         return float(settings.gamma)
     if settings.gamma == "auto":

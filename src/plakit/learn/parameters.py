@@ -18,6 +18,8 @@ Init = Literal["zeros", "random", "least-squares"]
 Multiclass = Literal["ovr", "joint"]
 KernelName = Literal["linear", "poly", "rbf"]
 Voting = Literal["average", "vote", "last"]
+Penalty = Literal["l2", "l1", "elasticnet"]
+Variant = Literal["plain", "I", "II"]
 Passes = int | Literal["auto"] | None
 Weights = Sequence[float] | Sequence[Sequence[float]]
 ClassWeight = Mapping[Any, float] | Sequence[float] | Literal["balanced"] | None
@@ -32,12 +34,9 @@ class RunParameters:
     max_iter: Passes = "auto"
     max_updates: int | None = None
     order: Order | Sequence[int] = "cyclic"
-    patience: float | None = None
     ties: Ties = "mistake"
-    eta0: float = 1.0
     fit_intercept: bool = True
     intercept_scaling: float = 1.0
-    repeat: bool = False
     class_weight: ClassWeight = None
     trace: bool = False
     random_state: "int | Generator | RandomState | None" = 0
@@ -46,27 +45,53 @@ class RunParameters:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class LinearParameters(RunParameters):
-    init: Init = "zeros"
+class UpdateParameters(RunParameters):
+    """Those of the algorithms that make PLA's update."""
+
+    eta0: float = 1.0
+    patience: float | None = None
+    repeat: bool = False
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class StartParameters(RunParameters):
     start: Weights | None = None
     warm_start: bool = False
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class PlaParameters(LinearParameters):
+class LinearParameters(StartParameters):
+    init: Init = "zeros"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class DescentParameters(LinearParameters):
     fixed_intercept: bool = False
+    batch: bool = False
+    decay: float = 0.0
+    penalty: Penalty | None = None
+    alpha: float = 0.0001
+    l1_ratio: float = 0.15
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class PlaParameters(DescentParameters, UpdateParameters):
     margin: float = 0.0
     multiclass: Multiclass = "ovr"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class AveragedParameters(PlaParameters):
+class AveragedParameters(LinearParameters, UpdateParameters):
     max_iter: Passes = 10
     order: Order | Sequence[int] = "shuffle"
+    fixed_intercept: bool = False
+    decay: float = 0.0
+    margin: float = 0.0
+    multiclass: Multiclass = "ovr"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class PocketParameters(LinearParameters):
+class PocketParameters(LinearParameters, UpdateParameters):
     max_iter: Passes = None
     max_updates: int | None = 10_000
     order: Order | Sequence[int] = "random"
@@ -74,7 +99,7 @@ class PocketParameters(LinearParameters):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class AutoParameters(LinearParameters):
+class AutoParameters(LinearParameters, UpdateParameters):
     effort: float = 1.0
 
 
@@ -84,7 +109,7 @@ class FewestParameters(AutoParameters):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class KernelParameters(RunParameters):
+class KernelParameters(UpdateParameters):
     max_iter: Passes = 20
     order: Order | Sequence[int] = "shuffle"
     multiclass: Multiclass = "joint"  # it keeps about 40% fewer support rows than "ovr"
@@ -97,7 +122,31 @@ class KernelParameters(RunParameters):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class AllParameters(PlaParameters, AutoParameters, KernelParameters):
+class AdalineParameters(DescentParameters):
+    max_iter: Passes = 50
+    eta0: float | Literal["auto"] = "auto"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class PassiveAggressiveParameters(LinearParameters):
+    max_iter: Passes = 50
+    variant: Variant = "I"
+    C: float = 1.0
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class WinnowParameters(StartParameters):
+    max_iter: Passes = 100
+    ties: Ties = "positive"
+    promotion: float = 2.0
+    demotion: float | None = None
+    threshold: float | None = None
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class AllParameters(
+    PlaParameters, AutoParameters, KernelParameters, PassiveAggressiveParameters, WinnowParameters
+):
     """One that an algorithm does not take keeps the default of the first class that has it."""
 
 
@@ -108,6 +157,8 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "multiclass": get_args(Multiclass),
     "kernel": get_args(KernelName),
     "voting": get_args(Voting),
+    "penalty": get_args(Penalty),
+    "variant": get_args(Variant),
 }
 
 # What a value must be, in words and as a test.
@@ -150,15 +201,23 @@ _THREADS: _Legal = ("a whole number other than 0", lambda v: isinstance(v, Integ
 _FLAG: _Legal = ("True or False", lambda v: v in (True, False))
 LEGAL: dict[str, _Legal] = {
     **{name: ("one of " + _one_of(*each)[0], _one_of(*each)[1]) for name, each in CHOICES.items()},
-    **dict.fromkeys(["fit_intercept", "fixed_intercept", "repeat", "trace"], _FLAG),
-    **dict.fromkeys(["eta0", "effort", "cache_size"], _POSITIVE),
+    **dict.fromkeys(["fit_intercept", "fixed_intercept", "batch", "repeat", "trace"], _FLAG),
+    **dict.fromkeys(["C", "effort", "cache_size"], _POSITIVE),
+    **dict.fromkeys(["margin", "decay", "alpha"], _FROM_ZERO),
     **dict.fromkeys(["intercept_scaling", "coef0"], ("a finite number", _number)),
     "order": _ORDER,
     "start": _either(_WEIGHTS, None),
     "max_iter": _either(_whole(1), "auto", None),
     "max_updates": _either(_whole(0), None),
     "patience": _either(_POSITIVE, None),
-    "margin": _FROM_ZERO,
+    "eta0": (_POSITIVE[0], _either(_POSITIVE, "auto")[1]),
+    "penalty": _one_of(*CHOICES["penalty"], None),
+    "l1_ratio": ("a number from 0 to 1", lambda v: _number(v) and 0 <= v <= 1),
+    "promotion": ("a number above 1", lambda v: _number(v) and v > 1),
+    "demotion": _either(
+        ("a number from 0, and below 1", lambda v: _number(v) and 0 <= v < 1), None
+    ),
+    "threshold": _either(_POSITIVE, None),
     "degree": _whole(1),
     "gamma": _either(_POSITIVE, "scale", "auto"),
     "class_weight": _either(_BY_CLASS, "balanced", None),
@@ -176,11 +235,13 @@ COUNTERPARTS = {
         ["early_stopping", "validation_fraction"],
         "Use the averaged perceptron, or choose max_iter by cross-validation.",
     ),
-    **dict.fromkeys(["penalty", "alpha", "l1_ratio"], "Use margin, or the averaged perceptron."),
     **dict.fromkeys(["max_passes", "epochs", "n_iter"], "Use max_iter."),
     **dict.fromkeys(["eta", "learning_rate"], "Use eta0."),
     "shuffle": "Use order='shuffle' or order='cyclic'.",
     "average": "Use the averaged perceptron.",
+    "power_t": "Use decay.",
+    "minibatches": "Use batch=True for one batch a pass, or partial_fit for smaller ones.",
+    "loss": "PassiveAggressive has variant='I' for the hinge, and variant='II' for its square.",
     "seed": "Use random_state.",
     "jobs": "Use n_jobs.",
 }

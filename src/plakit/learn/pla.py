@@ -1,4 +1,4 @@
-"""The plain and the averaged perceptron."""
+"""The algorithms whose result is the last weights of a run, or their mean."""
 
 from plakit.learn.backends import Backend
 from plakit.learn.fit import Fit, ResumableFit
@@ -23,9 +23,8 @@ def result_of(run: Run, backend: Backend) -> ResumableFit:
     """The weights that a finished run returns, with their errors."""
     settings, (state, passes) = run.settings, run.ending()
     weights, x0, errors = state.mean_weights(), settings.x0, 0
-    if run.stop_reason != "converged" or run.omits_rows or weights is not state.weights:
+    if run.stop_reason != "converged" or run.may_leave_errors or weights is not state.weights:
         errors = backend.count_errors(weights, x0, settings.ties)
     plane, reason = Linear.unpack(weights, backend.shape[1], x0), run.reason_given(errors)
-    return ResumableFit(
-        plane, reason, run.updates, passes, errors, run.traces(), [state], run.cycles
-    )
+    ending = plane, reason, run.updates, passes, errors, run.traces()
+    return ResumableFit(*ending, [state], run.cycles, run.costs, run.eta, run.safe_step)

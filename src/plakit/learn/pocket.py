@@ -29,7 +29,7 @@ from plakit.support import progress
 from plakit.support.threads import checkpoint, map_threads
 
 NO_RECORDS = np.empty(0, np.int64)
-_NO_RIVALS = np.empty(0, np.int32)
+_NO_RIVALS, _NO_ENDS = np.empty(0, np.int32), np.empty(0, bool)
 _SPAN_WORK = 1 << 28  # multiply-adds in one compiled call, if no candidate were dropped
 _MOST_SPANS = 64  # in a round: enough to keep every core busy
 
@@ -112,7 +112,8 @@ class _Pocket:
         starts = np.empty((len(edges), *self._live.shape))
         rows, weights = self._problem.rows, self._problem.row_weights
         steps = self._settings.eta0 * (weights[updated] if len(weights) else np.ones(total))
-        replay(rows, self._rule(self._live), updated, _NO_RIVALS, steps, edges, starts)
+        log = updated, _NO_RIVALS, steps, NO_RECORDS, _NO_ENDS
+        replay(rows, self._rule(self._live), *log, edges, starts)
 
         def challenge(k: int) -> None:
             checkpoint()

@@ -26,7 +26,7 @@ def runs_are_short(problem: Problem, settings: Settings) -> bool:
     if settings.init == "random" or settings.has_given_order or settings.fixed_intercept:
         return False
     works_between_passes = settings.repeat or traits.result == "pocket"
-    if not traits.rules[0].additive or (works_between_passes and settings.max_updates is None):
+    if not settings.rules[0].additive or (works_between_passes and settings.max_updates is None):
         return False
     # A pass with no update ends the run, or soon will.
     limits = settings.max_passes, settings.max_updates

@@ -8,7 +8,9 @@ import numpy as np
 
 from plakit.core.matrix import overflow_error
 from plakit.core.problem import NO_LAG, Problem, copy_weights
-from plakit.core.trace import Trace, UpdateLog
+from plakit.core.trace import Trace
+from plakit.core.update_log import UpdateLog
+from plakit.learn.divergence import divergence_error, has_diverged, safe_step
 from plakit.learn.fit import StopReason
 from plakit.learn.screen import Screen
 from plakit.learn.settings import Settings
@@ -21,7 +23,7 @@ from plakit.support.doors import current_door
 from plakit.support.errors import InputError
 from plakit.support.threads import checkpoint
 
-_STOP_REASONS: dict[int, StopReason] = {
+STOP_REASONS: dict[int, StopReason] = {
     sweep.CONVERGED: "converged",
     sweep.MAX_ITER: "max_iter",
     sweep.MAX_UPDATES: "max_updates",
@@ -40,7 +42,10 @@ class Run(ABC):
 
     settings: Settings
     pass_length: int  # in visits
-    omits_rows = False  # whether a given order leaves some rows out
+    eta: float
+    may_leave_errors = False  # even after a pass with no update
+    costs: Sequence[float] = ()  # of each pass, once it has stopped
+    safe_step = 0.0  # once it has diverged
     passes: int = 0
     updates: int = 0
     stop_reason: StopReason | None = None
@@ -98,17 +103,21 @@ class Run(ABC):
         assert self.stop_reason
         if not (errors and self.stop_reason == "converged"):
             return self.stop_reason
-        return "order" if self.omits_rows else "max_iter"
+        return "order" if self.settings.has_given_order and self.may_leave_errors else "max_iter"
 
 
 def plan_for(problem: Problem, settings: Settings) -> sweep.Plan:
     n, patience = problem.X.shape[0], settings.patience
+    passes = min(settings.max_passes or _NEVER, _NEVER)
+    updates = _NEVER if settings.max_updates is None else min(settings.max_updates, _NEVER)
+    if settings.batch and updates:  # the loop counts rows, and a whole pass is one update
+        passes, updates = min(passes, updates), _NEVER
     fits_in_cache = n * problem.row_work < 1 << 17
     return sweep.Plan(
         orders.ORDERS[settings.order] if isinstance(settings.order, str) else orders.GIVEN,
         settings.random_state % 2**63,
-        min(settings.max_passes or _NEVER, _NEVER),
-        _NEVER if settings.max_updates is None else min(settings.max_updates, _NEVER),
+        passes,
+        updates,
         math.ceil(min(round(patience * n, 6) or 1, _NEVER)) if patience else _NEVER,
         bool(settings.repeat),
         # Rows are fetched about 1,500 multiply-adds ahead, which hides the wait for memory.
@@ -138,10 +147,13 @@ class LocalRun(Run):
         self.problem, self.settings, self.n_rows = problem, settings, len(problem.labels)
         # Aligning the weights pays only over many rows.
         copy = copy_weights if self.n_rows > 64 else np.ndarray.copy
-        self._start, self.weights, traits = start, copy(start.weights), settings.traits
+        self._start, self.weights = start, copy(start.weights)
         lag = copy(start.lag) if len(start.lag) else NO_LAG
-        given = settings.x0, settings.ties, settings.eta0, settings.margin
-        self.rule = problem.rule(self.weights, *given, lag, traits.rules, settings.fixed_intercept)
+        eta = settings.eta0
+        self.eta = eta = safe_step(problem, settings) if isinstance(eta, str) else eta
+        given = settings.x0, settings.ties, eta, settings.margin, lag, settings.rules
+        rule = problem.rule(self.weights, *given, settings.fixed_intercept)
+        self.rule = rule if rule.additive else rule.prepared(settings, start)
         self.plan = plan = plan_for(problem, settings)
         self.counters = np.zeros(sweep.COUNTERS, np.int64)
         self.counters[sweep.PASS_TIME] = self.counters[sweep.QUIET_SINCE] = start.visits
@@ -150,15 +162,15 @@ class LocalRun(Run):
             self._shuffles = self._resumed_shuffles()
         elif not isinstance(settings.order, str):
             self.visits = _given_visits(settings.order, self.n_rows)
-            self.omits_rows = len(set(settings.order)) < self.n_rows
+            self.may_leave_errors = len(set(settings.order)) < self.n_rows
         self.pass_length = len(self.visits) or self.n_rows
         self.status = sweep.PAUSED
-        self.log = UpdateLog(problem) if settings.trace or problem.has_kernel else None
+        self.log = UpdateLog(problem, self.rule) if settings.trace or problem.has_kernel else None
         self._screen = Screen.if_useful(problem, self.rule, plan, self.counters)
         self._shortcuts: Shortcuts | None = None
-        can_cycle = plan.max_passes > 1 and plan.order <= orders.RANDOM_CYCLE
+        can_cycle = plan.max_passes > 1 and plan.order <= orders.RANDOM_CYCLE and settings.can_cycle
         self._earlier = (
-            self.weights.copy() if can_cycle and traits.must_converge else sweep.NOT_KEPT
+            self.weights.copy() if can_cycle and settings.must_converge else sweep.NOT_KEPT
         )
         self._visit_work = problem.visit_work
         self._slice = _FIRST_SLICE // self._visit_work + 1
@@ -184,7 +196,8 @@ class LocalRun(Run):
         position = self.counters.item(sweep.POSITION)
         visits = self.counters.item(sweep.PASS_TIME) + position
         shuffles = self._shuffles if position == self.n_rows else None
-        return State(self.weights, self.rule.lag, visits, shuffles)
+        weights, paid = self.rule.ending()
+        return State(weights, self.rule.lag, visits, shuffles, paid)
 
     @property
     def passes_made(self) -> float:
@@ -208,11 +221,13 @@ class LocalRun(Run):
             self._earlier,
             self._slice,
         )
-        if self.status == sweep.OVERFLOW:
-            raise overflow_error()
         self.passes, self.updates = counters.item(sweep.PASSES), counters.item(sweep.UPDATES)
-        self.stop_reason = _STOP_REASONS.get(self.status)
+        self.stop_reason = STOP_REASONS.get(self.status)
         self.cycles = counters.item(sweep.CYCLES) > 0
+        if not self.rule.additive:
+            self._review()
+        elif self.status == sweep.OVERFLOW:
+            raise overflow_error()
         if screen is not None:
             screen.review(self.status, self._slice, self.plan.max_passes)
         if self.status < sweep.CONVERGED:
@@ -225,6 +240,21 @@ class LocalRun(Run):
                 self.log.extend(log)
         return log
 
+    def _review(self) -> None:
+        """What a slice means for a rule that is not additive."""
+        settings, status = self.settings, self.status
+        if settings.batch and self.passes:
+            self.updates = self.passes - (status != sweep.MAX_ITER)
+            if self.updates == settings.max_updates:
+                self.stop_reason = "max_updates"
+        if status < sweep.CONVERGED:
+            return
+        self.costs = costs = self.rule.costs(self.passes).tolist()
+        if status == sweep.OVERFLOW or not math.isfinite(sum(costs)):
+            raise divergence_error(self.problem, settings)
+        if has_diverged(self.problem, settings, self.eta, costs):
+            self.stop_reason, self.safe_step = "diverged", safe_step(self.problem, settings)
+
     def reopen(self) -> None:
         """Go on after converging, because the weights were changed from outside."""
         self.counters[sweep.PASS_UPDATES], self.counters[sweep.CHECKING] = -1, 0
@@ -234,13 +264,12 @@ class LocalRun(Run):
         """This run's trace, if the settings ask for one."""
         if not (self.settings.trace and self.log):
             return []
-        start = self._start.weights
-        return [Trace(self.problem, self.rule, self.log, start, self.settings.ties, pocket)]
+        return [Trace(self.problem, self.rule, self.log, self._start, self.settings, pocket)]
 
     def _rows(self) -> Storage:
         """The problem's rows, or after the first pass perhaps a shortcut to their scores."""
         problem, passes = self.problem, self.passes
-        if passes < 2:
+        if passes < 2 or not self.rule.additive:
             return problem.rows
         self._shortcuts = self._shortcuts or Shortcuts(problem, self.rule, self.settings.n_jobs)
         visits, updates = self.state.visits - self._start.visits, self.updates

@@ -2,16 +2,20 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from plakit.learn.algorithms import ALGORITHMS, Algorithm
+from plakit.learn.conflicts import refuse_conflicts
 from plakit.learn.parameters import AUTO_PASSES, COUNTERPARTS, LEGAL, AllParameters
-from plakit.support.doors import option
+from plakit.support.doors import named, option
 from plakit.support.errors import InputError, UnknownOptionError
 from plakit.text.phrases import listed
+
+if TYPE_CHECKING:
+    from plakit.loops.rules import Rule
 
 
 @dataclass(kw_only=True)
@@ -27,7 +31,8 @@ class Settings(AllParameters):
         """The algorithm's defaults with `given` laid over them. Class weights need `classes`."""
         if algorithm not in ALGORITHMS:
             raise InputError(f"algorithm must be one of {listed(ALGORITHMS)}, not {algorithm!r}.")
-        defaults = ALGORITHMS[algorithm].defaults
+        traits = ALGORITHMS[algorithm]
+        defaults = traits.defaults
         if isinstance(given.get("class_weight"), Mapping):
             given["class_weight"] = _by_class(given["class_weight"], classes)
         if (seed := given.get("random_state", 0)) is None or hasattr(seed, "bytes"):
@@ -35,37 +40,27 @@ class Settings(AllParameters):
             given["random_state"] = int.from_bytes(drawn)
         if given.get("patience") is not None:
             given.setdefault("order", "random")
-        for name in given.keys() & {"order", "start"}:
-            given[name] = _as_lists(given[name])
         for name, value in given.items():
             if name not in defaults:
                 raise unknown_parameter(name)
-            wanted, is_legal = LEGAL[name]
-            if not is_legal(value):
-                raise InputError(f"{_named(name)} must be {wanted}, not {value!r}.")
-            if hasattr(value, "item"):
-                given[name] = value.item()  # NumPy's scalars, from parameter grids
-        settings = cls(algorithm=algorithm, **defaults | given | ALGORITHMS[algorithm].fixed)
-        settings._refuse_conflicts()
+            if value is not defaults[name]:
+                given[name] = _plain(value)
+                wanted, is_legal = LEGAL[name]
+                if not is_legal(given[name]):
+                    raise InputError(f"{named(name)} must be {wanted}, not {value!r}.")
+        # Without `__init__`, whose forty keywords take as long as training on a hundred rows.
+        settings = cls.__new__(cls)
+        settings.__dict__ = _UNSET | defaults | given | traits.fixed | {"algorithm": algorithm}
+        refuse_conflicts(settings)
         return settings
-
-    def _refuse_conflicts(self) -> None:
-        if self.max_passes is None and (self.max_updates is None or self.averages):
-            raise InputError("max_iter needs a number here, or the run might never end.")
-        if self.patience is not None and self.order != "random":
-            needed = option("order", "random")
-            raise InputError(f"Patience counts random picks, so it needs {needed}.")
-        if self.start is not None and self.init != "zeros":
-            raise InputError(f"Give {_named('start')} or {option('init', self.init)}, not both.")
-        if self.has_given_order and (self.traits.result == "search" or not self.traits.linear):
-            raise InputError(
-                f"{self.traits.title} cannot follow a list of rows in {_named('order')}. "
-                f"Use {option('algorithm', 'pla')}."
-            )
 
     @property
     def traits(self) -> Algorithm:
         return ALGORITHMS[self.algorithm]
+
+    @property
+    def title(self) -> str:
+        return f"Batch {self.traits.title}" if self.batch else self.traits.title
 
     @property
     def max_passes(self) -> int | None:
@@ -104,33 +99,60 @@ class Settings(AllParameters):
         return self.traits.result == "mean" and self.voting != "last"
 
     @property
+    def penalties(self) -> tuple[float, float]:
+        """The shares of alpha for the L2 and the L1 penalty."""
+        if self.penalty is None:
+            return 0.0, 0.0
+        ratio = {"l2": 0.0, "l1": 1.0}.get(self.penalty, self.l1_ratio)
+        return float((1 - ratio) * self.alpha), float(ratio * self.alpha)
+
+    @property
+    def is_penalised(self) -> bool:
+        return bool(self.penalty and self.alpha)
+
+    @property
+    def rules(self) -> tuple[type["Rule"], ...]:
+        """For one weight vector, and for many jointly."""
+        is_scheduled = self.batch or self.decay or (self.penalty and self.alpha)
+        return self.traits.scheduled_rules if is_scheduled else self.traits.rules
+
+    @property
+    def must_converge(self) -> bool:
+        """Whether a run has failed if a row is still wrong. A penalty accepts some errors."""
+        return self.traits.must_converge and not self.is_penalised
+
+    @property
+    def can_cycle(self) -> bool:
+        """Whether, in a fixed order, the same weights lead to the same updates again."""
+        return not (self.decay or self.penalty)
+
+    @property
     def is_textbook(self) -> bool:
         """Whether the updates are those that the bound (R / rho)^2 counts."""
         from_zero = self.init == "zeros" and (self.start is None or not np.any(self.start))
         plain = from_zero and not (self.margin or self.class_weight or self.fixed_intercept)
-        return plain and self.traits.linear and self.traits.rules[0].additive
+        return plain and self.traits.linear and self.rules[0].additive
 
     def parameters(self) -> dict[str, Any]:
         """The settings that this algorithm takes, as `of` wants them."""
         return {name: getattr(self, name) for name in self.traits.defaults}
 
 
+_UNSET = {each.name: each.default for each in fields(Settings)}
+
+
 def unknown_parameter(name: str) -> UnknownOptionError:
     """It says which algorithms take the parameter, or what takes its place."""
     if takers := [option("algorithm", a.name) for a in ALGORITHMS.values() if name in a.defaults]:
-        return UnknownOptionError(f"{_named(name)} needs {' or '.join(takers)}.")
+        return UnknownOptionError(f"{named(name)} needs {' or '.join(takers)}.")
     return UnknownOptionError(f"There is no parameter {name}. {COUNTERPARTS.get(name, '')}".strip())
 
 
-def _named(name: str) -> str:
-    return option(name).rstrip("=")
-
-
-def _as_lists(value: Any) -> Any:
-    """Arrays, tuples and ranges as lists of Python's numbers, which a model file can hold."""
+def _plain(value: Any) -> Any:
+    """NumPy's values, tuples and ranges as numbers and lists that a model file can hold."""
     if hasattr(value, "tolist"):
         return value.tolist()
-    return list(map(_as_lists, value)) if isinstance(value, list | tuple | range) else value
+    return list(map(_plain, value)) if isinstance(value, list | tuple | range) else value
 
 
 def _by_class(weights: Mapping[object, float], classes: Sequence[object]) -> list[float]:

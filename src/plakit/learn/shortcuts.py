@@ -31,7 +31,6 @@ class Shortcuts:
         self._sketched: sketch.Sketched | None = None
         self._possible = (
             isinstance(problem.rows, np.ndarray)
-            and rule.additive
             and problem.n_vectors == 1
             and len(rule.lag) == 0
             and 1e-100 < problem.extent < 1e100  # products neither overflow nor vanish

@@ -10,7 +10,7 @@ from plakit.core.matrix import is_sparse, row_blocks
 from plakit.core.problem import NO_LAG, Problem, new_weights, pack
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
-from plakit.support.doors import by_door, option
+from plakit.support.doors import by_door, named
 from plakit.support.errors import InputError
 from plakit.text.phrases import counted
 
@@ -37,6 +37,8 @@ class State(NamedTuple):
     lag: np.ndarray = NO_LAG
     visits: int = 0
     shuffles: Shuffles | None = None
+    # Under an L1 penalty: what it has taken from each weight, and in w0's place what each owed.
+    paid: np.ndarray = NO_LAG
 
     def mean_weights(self) -> np.ndarray:
         """The mean of the weights after each visit, or the weights themselves if none is kept.
@@ -58,7 +60,9 @@ def first_state(
     """For the only run, or for that of one class against the rest."""
     x0 = settings.x0
     if settings.fixed_intercept and not x0:
-        raise InputError("A fixed intercept needs an x0 that is not 0, in a column of its own.")
+        raise InputError(
+            "A fixed intercept, or threshold, needs an x0 that is not 0, in a column of its own."
+        )
     if isinstance(start, Linear):
         if not x0 and start.intercept.any():
             raise InputError("A starting intercept needs an x0 that is not 0.")
@@ -73,6 +77,10 @@ def first_state(
     elif settings.init == "random":
         drawn = random_start(settings.random_state, run, backend.n_vectors, backend.shape[1])
         weights = pack(drawn[:, 0] if x0 else 0.0, drawn[:, 1:])
+    elif str(settings.init) == "ones":
+        weights = pack(
+            -(settings.threshold or backend.shape[1]) / x0, np.ones((1, backend.shape[1]))
+        )
     elif settings.init == "least-squares":
         solution = least_squares(backend.portion(), x0)
         weights = pack(solution[:, -1] if x0 else 0.0, solution[:, :-1])
@@ -84,7 +92,7 @@ def first_state(
 def given_start(settings: Settings, n_vectors: int, n_features: int) -> np.ndarray:
     """`settings.start` with a row for each vector, w0 first. With no x0, w0 may be left out."""
     given: Any = settings.start
-    vectors, name = given if isinstance(given[0], list) else [given], option("start").rstrip("=")
+    vectors, name = given if isinstance(given[0], list) else [given], named("start")
     if len(vectors) != n_vectors:
         wanted = f"one vector for each of the {n_vectors} classes"
         wanted += by_door(command=f", with {name} given once for each", python="")

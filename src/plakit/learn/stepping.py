@@ -14,7 +14,7 @@ from plakit.core.matrix import overflow_error
 from plakit.core.problem import Problem
 from plakit.learn.fit import Fit
 from plakit.learn.hyperplanes import Linear
-from plakit.learn.run import _STOP_REASONS, LocalRun
+from plakit.learn.run import STOP_REASONS, LocalRun
 from plakit.learn.settings import Settings
 from plakit.learn.start import State
 from plakit.loops import orders, sweep
@@ -102,7 +102,7 @@ class SteppedRun:
             if status == sweep.OVERFLOW:
                 raise overflow_error()
             run.passes, run.updates = counters.item(sweep.PASSES), counters.item(sweep.UPDATES)
-            run.stop_reason, position = _STOP_REASONS.get(status), counters.item(sweep.POSITION)
+            run.stop_reason, position = STOP_REASONS.get(status), counters.item(sweep.POSITION)
             # Random order ends by looking through every row, and those looks are no visits.
             looking = counters[sweep.CHECKING] or counters[sweep.PASS_UPDATES] < 0
             if counters[sweep.LOGGED]:

@@ -4,11 +4,11 @@ A row's score is first estimated with vector instructions. Only if the estimate 
 rounding bound of the threshold is it redone in column order, so the updates are the textbook's.
 """
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from plakit.loops.backend.jit import by_type, compiled_lean, helper_lean, inlined
+from plakit.loops.backend.jit import AnyFunction, by_type, compiled_lean, helper_lean, inlined
 from plakit.loops.dense import reordering_error
 from plakit.loops.storage import (
     Storage,
@@ -20,10 +20,15 @@ from plakit.loops.storage import (
     slack,
 )
 
-# A judgement is one of these, or the class that the row was mistaken for (0 if there are two).
-RIGHT = -1
-OVERFLOWED = -2
+if TYPE_CHECKING:
+    from plakit.learn.settings import Settings
+    from plakit.learn.start import State
+
+# A judgement is one of these, or in a joint run the class that the row was mistaken for.
+# The last is for a row that is on its own side, but that makes an update all the same.
+OVERFLOWED, RIGHT, WRONG, ALREADY_RIGHT = range(-2, 2)
 LARGEST_COST = 1 << 24  # of a row: Pocket adds up 64 of them in 32 bits
+_NO_COSTS, _NOT_PAID = np.empty(0), np.empty((0, 0))
 
 
 class _Fields(NamedTuple):
@@ -38,14 +43,28 @@ class _Fields(NamedTuple):
     tie_winner: int  # the label that a tie goes to; 0 makes every tie a mistake
     extent: float  # at least the largest |entry|, |x0| included
     largest_step: float  # infinite for a rule that is not additive
+    own: Any = None  # a named tuple of whatever else a kind of rule needs
 
 
 class Rule(_Fields):
-    """A kind of rule is a subclass, with a body under each of `judge`, `step_size` and `move`."""
+    """A kind of rule is a subclass that has been given to `define`."""
 
     # Whether it corrects just the mistakes, each by adding eta * row weight * (x0, x). The
     # shortcuts that skip arithmetic, and Novikoff's bound, hold only for such a rule.
     additive = False
+    has_cost = False  # whether every row makes an update, in order to lower a cost
+
+    def prepared(self, settings: "Settings", start: "State") -> "Rule":
+        """With `own` filled in for a new run."""
+        return self
+
+    def costs(self, passes: int) -> np.ndarray:
+        """For a rule that lowers a cost, that of each pass."""
+        return _NO_COSTS
+
+    def ending(self) -> tuple[np.ndarray, np.ndarray]:
+        """The weights, and what an L1 penalty has taken from each: `State.paid`."""
+        return self.weights, _NOT_PAID
 
 
 class Binary(Rule):
@@ -95,12 +114,12 @@ helper_lean(_absolute_sum, fastmath={"reassoc"})
 
 
 @inlined
-def _is_mistake(lead: float, rule: Rule, tie_won: bool) -> bool:
+def is_mistake(lead: float, rule: Rule, tie_won: bool) -> bool:
     """`lead` is how far the row's own class is ahead."""
     return lead <= rule.margin and not (lead == 0 and rule.margin == 0 and tie_won)
 
 
-def _judge_binary(rule: Rule, rows: Storage, i: int, coming: int, bound: float) -> int:
+def judge_binary(rule: Rule, rows: Storage, i: int, coming: int, bound: float) -> int:
     w = rule.weights[0]
     label = rule.labels[np.uint64(i)]
     intercept = w[np.uint64(len(w) - 1)] * rule.x0
@@ -109,13 +128,13 @@ def _judge_binary(rule: Rule, rows: Storage, i: int, coming: int, bound: float) 
     if lead > rule.margin + bound:
         return RIGHT
     if lead < rule.margin - bound and label:
-        return 0
+        return WRONG
     if label == 0:
         return RIGHT
     lead = label * (exact_dot(rows, i, w) + intercept)
     if not np.isfinite(lead):
         return OVERFLOWED
-    return 0 if _is_mistake(lead, rule, label == rule.tie_winner) else RIGHT
+    return WRONG if is_mistake(lead, rule, label == rule.tie_winner) else RIGHT
 
 
 @inlined
@@ -140,7 +159,8 @@ def _rank(rule: Rule, rows: Storage, i: int, exactly: bool) -> tuple[float, int,
     return own - best, rival, best - second
 
 
-def _judge_joint(rule: Rule, rows: Storage, i: int, coming: int, bound: float) -> int:
+@inlined
+def judge_joint(rule: Rule, rows: Storage, i: int, coming: int, bound: float) -> int:
     if coming != i:
         prefetch_row(rows, coming)
     if rule.labels[i] < 0:
@@ -154,15 +174,20 @@ def _judge_joint(rule: Rule, rows: Storage, i: int, coming: int, bound: float) -
     if np.isnan(lead):
         return OVERFLOWED
     tie_won = (rule.labels[i] - rival) * rule.tie_winner > 0
-    return rival if _is_mistake(lead, rule, tie_won) else RIGHT
+    return rival if is_mistake(lead, rule, tie_won) else RIGHT
 
 
-def _fixed_step(rule: Rule, rows: Storage, i: int) -> float:
+@inlined
+def row_weight(rule: Rule, i: int) -> float:
+    return rule.row_weights[np.uint64(i)] if len(rule.row_weights) else 1
+
+
+def fixed_step(rule: Rule, rows: Storage, i: int, time: int) -> float:
     return rule.eta * rule.row_weights[i] if len(rule.row_weights) else rule.eta
 
 
 @inlined
-def _add(rule: Rule, rows: Storage, i: int, vector: int, step: float, time: int) -> None:
+def add_update(rule: Rule, rows: Storage, i: int, vector: int, step: float, time: int) -> None:
     w = rule.weights[vector]
     last = np.uint64(len(w) - 1)
     add_row(rows, i, step, w)
@@ -173,25 +198,45 @@ def _add(rule: Rule, rows: Storage, i: int, vector: int, step: float, time: int)
 
 
 def _move_binary(rule: Rule, rows: Storage, i: int, rival: int, step: float, time: int) -> None:
-    _add(rule, rows, i, 0, step * rule.labels[np.uint64(i)], time)
+    add_update(rule, rows, i, 0, step * rule.labels[np.uint64(i)], time)
 
 
 def _move_joint(rule: Rule, rows: Storage, i: int, rival: int, step: float, time: int) -> None:
     for side in range(2):
-        _add(rule, rows, i, rival if side else rule.labels[i], -step if side else step, time)
+        add_update(rule, rows, i, rival if side else rule.labels[i], -step if side else step, time)
 
 
-# `coming` is a row that will be judged soon, so that it can be fetched from memory meanwhile.
-judge = by_type({Binary: _judge_binary, Joint: _judge_joint})
-step_size = by_type({Binary: _fixed_step, Joint: _fixed_step})
-# `time` is the number of visits before this one.
-move = by_type({Binary: _move_binary, Joint: _move_joint})
+_BODIES: list[dict[type, AnyFunction]] = [
+    {},
+    {},
+    {},
+    {object: lambda rule, time: None},
+    {object: lambda rule, out: copy_into(out, rule.weights)},
+]
+judge, step_size, move, end_pass, read_weights = map(by_type, _BODIES)
+
+
+def define(kind: type[Rule], *bodies: AnyFunction) -> None:
+    """Give a kind of rule its bodies, in this order. It may leave out the last two.
+
+    judge(rule, rows, i, coming, bound)     the judgement; the row `coming` is fetched meanwhile
+    step_size(rule, rows, i, time)          `time` is the number of visits before this one
+    move(rule, rows, i, rival, step, time)  the update, which a trace makes again from the log
+    end_pass(rule, time)                    `time` is that of a visit of the pass
+    read_weights(rule, out)                 for a rule that stores its weights in another form
+    """
+    for table, body in zip(_BODIES, bodies, strict=False):
+        table[kind] = body
+
+
+define(Binary, judge_binary, fixed_step, _move_binary)
+define(Joint, judge_joint, fixed_step, _move_joint)
 
 
 @inlined
 def correct(rule: Rule, rows: Storage, i: int, rival: int, time: int) -> float:
     """Make the update for a row that was judged wrong, and return its step."""
-    step = step_size(rule, rows, i)
+    step = step_size(rule, rows, i, time)
     move(rule, rows, i, rival, step, time)
     return step
 
@@ -224,16 +269,24 @@ def replay(
     updated: np.ndarray,
     rivals: np.ndarray,
     steps: np.ndarray,
+    times: np.ndarray,
+    ends_pass: np.ndarray,
     stops: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Make a run's updates again, from their log; out[k] = the weights after stops[k]."""
+    """Make a run's updates again, from their log; out[k] = the weights after stops[k].
+
+    `rivals`, `times` and `ends_pass` may be empty if the rule has no use for them.
+    """
     done = 0
     for k in range(len(stops)):
         for t in range(done, stops[k]):
-            move(rule, rows, np.int64(updated[t]), rivals[t] if len(rivals) else 0, steps[t], 0)
+            rival, time = rivals[t] if len(rivals) else 0, times[t] if len(times) else 0
+            move(rule, rows, np.int64(updated[t]), rival, steps[t], time)
+            if len(ends_pass) and ends_pass[t]:
+                end_pass(rule, time)
         done = stops[k]
-        copy_into(out[k], rule.weights)
+        read_weights(rule, out[k])
 
 
 @inlined

@@ -8,7 +8,16 @@ from plakit.loops.angles import inside_cone
 from plakit.loops.backend.jit import compiled_lean, helper_lean
 from plakit.loops.dense import prefetch
 from plakit.loops.orders import CYCLIC, FIRST_MISTAKE, RANDOM, RANDOM_CYCLE, draw
-from plakit.loops.rules import OVERFLOWED, RIGHT, Rule, copy_into, correct, judge, rounding_bound
+from plakit.loops.rules import (
+    OVERFLOWED,
+    RIGHT,
+    Rule,
+    copy_into,
+    correct,
+    end_pass,
+    judge,
+    rounding_bound,
+)
 from plakit.loops.storage import Storage, can_add, prefetch_span, settle
 
 # Why `sweep` returned. The driver deals with the first three and calls again.
@@ -106,6 +115,8 @@ def sweep(
             break
 
         if position >= end:
+            if counters[PASSES] and not counters[CHECKING]:
+                end_pass(rule, counters[PASS_TIME])
             clean = counters[PASSES] > 0 and updates == counters[PASS_UPDATES]
             if clean and (plan.order != RANDOM or counters[CHECKING]):
                 status = CONVERGED

@@ -153,7 +153,7 @@ class Model:
         return self.choice.calibration.probabilities(scores, self.settings.ties)
 
     def partial_fit(self, rows: MatrixLike, labels: ArrayLike) -> Self:
-        """One more pass, over these raw rows. For plain and averaged perceptrons."""
+        """One more pass, over these raw rows. For a model whose estimator has `partial_fit`."""
         X = self.encoding.transform(rows)
         batch = LocalExamples(X, codes_among(self.classes, labels, X.shape[0]), len(self.classes))
         self.fit = learn_batch(batch, one_pass(self.settings), self)
@@ -178,12 +178,14 @@ class Model:
         intercept, coef = self.plane
 
         def wider(packed: np.ndarray) -> np.ndarray:
+            if not len(packed):
+                return packed
             carried = encoding.carried_over(packed[:, : coef.shape[1]], self.encoding)
             return pack(packed[:, -1], carried)
 
         states = [
             state._replace(
-                weights=wider(state.weights), lag=wider(state.lag) if len(state.lag) else state.lag
+                weights=wider(state.weights), lag=wider(state.lag), paid=wider(state.paid)
             )
             for state in states_of(self.fit)
         ]
@@ -222,7 +224,7 @@ def load_model(path: PathLike) -> Model:
 def one_pass(settings: Settings) -> Settings:
     """The settings for one batch of a stream."""
     if not settings.traits.online:
-        raise InputError("Only the plain and the averaged perceptron learn batch by batch.")
+        raise InputError(f"{settings.title} cannot learn batch by batch.")
     if settings.order == "first-mistake":
         raise InputError("A first-mistake pass ends at its first update, and would drop the batch.")
     if settings.has_given_order:

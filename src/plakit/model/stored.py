@@ -67,6 +67,8 @@ def _fit_to_json(fit: Fit) -> Fields:
         calibration = {"slope": slope, "offsets": offsets.tolist()}
         fields["choice"] = fit.choice._asdict() | {"calibration": calibration}
         fields["separable"] = fit.separable
+    if len(costs := fit.costs):
+        fields["training"]["costs"] = costs.tolist()
     intercept, coef = fit.classifier
     return fields | {
         "intercept": intercept.tolist(),
@@ -93,7 +95,8 @@ def _fit_from_json(fields: Fields, settings: Settings, n_classes: int, n_feature
         raise ValueError("the wrong number of runs")
     coefs = np.split(plane.coef, len(runs)) if runs else []
     states = [_state_from_json(run, coef, settings) for run, coef in zip(runs, coefs, strict=True)]
-    return ResumableFit(plane, *ending, states=states)
+    costs = training.get("costs", [])
+    return ResumableFit(plane, *ending, states=states, curve=_array(costs, len(costs)).tolist())
 
 
 def _state_to_json(state: State, n_features: int) -> Fields:
@@ -101,6 +104,9 @@ def _state_to_json(state: State, n_features: int) -> Fields:
     fields = {"visits": state.visits, "w0": state.weights[:, -1].tolist()}
     if state.shuffles:
         fields["shuffles"] = [state.shuffles.n_rows, state.shuffles.since]
+    if len(state.paid):
+        fields["l1_owed"] = state.paid[:, -1].tolist()
+        fields["l1_paid"] = _weights_to_json(state.paid[:, :n_features])
     if len(state.lag):
         fields["live_coef"] = _weights_to_json(state.weights[:, :n_features])
         fields["lag_w0"] = state.lag[:, -1].tolist()
@@ -109,13 +115,15 @@ def _state_to_json(state: State, n_features: int) -> Fields:
 
 
 def _state_from_json(fields: Fields, coef: np.ndarray, settings: Settings) -> State:
-    lag = NO_LAG
+    lag = paid = NO_LAG
+    if "l1_paid" in fields:
+        paid = pack(_array(fields["l1_owed"], len(coef)), _weights(fields["l1_paid"], *coef.shape))
     if settings.averages:
         coef = _weights(fields["live_coef"], *coef.shape)
         lag = pack(_array(fields["lag_w0"], len(coef)), _weights(fields["lag_coef"], *coef.shape))
     shuffles = Shuffles(*map(_count, fields["shuffles"])) if "shuffles" in fields else None  # type: ignore[arg-type]
     weights = pack(_array(fields["w0"], len(coef)), coef)
-    return State(weights, lag, _count(fields["visits"]), shuffles)
+    return State(weights, lag, _count(fields["visits"]), shuffles, paid)
 
 
 def _weights_to_json(coef: np.ndarray) -> list[object]:

@@ -60,3 +60,8 @@ def option(name: str, value: object = None) -> str:
     import shlex
 
     return f"{flag(name)} {shlex.quote(str(value))}"
+
+
+def named(name: str) -> str:
+    """An option's bare name: `--max-passes`, or `max_iter`."""
+    return option(name).rstrip("=")

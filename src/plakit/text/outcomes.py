@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING, cast
 
 from plakit.loops.sweep import MOST_REPEATS
-from plakit.support.doors import by_door, option
+from plakit.support.doors import by_door, named, option
 from plakit.text.equations import score_equation, telling_words
 from plakit.text.phrases import counted
 
 if TYPE_CHECKING:
     from plakit.data import BaseDataset
-    from plakit.learn.fit import DecidedFit, Fit
+    from plakit.learn.fit import DecidedFit, Fit, ResumableFit
     from plakit.learn.kernel_machine import KernelMachine
     from plakit.learn.settings import Settings
     from plakit.model import Model
@@ -21,8 +21,9 @@ _MOST_CLASSES_SHOWN = 12
 def outcome(fit: "Fit", settings: "Settings") -> str:
     """Why the run stopped, and how many rows are wrong."""
     searches, reason = settings.traits.result == "search", fit.stop_reason
-    name = "PLA" if searches else settings.traits.title
-    spent = f"{counted(fit.n_updates, 'update')} in {counted(fit.n_passes, 'pass', 'passes')}"
+    name = "PLA" if searches else settings.title
+    passes = counted(fit.n_passes, "pass", "passes")
+    spent = f"{counted(fit.n_updates, 'update')} in {passes}"
     wrong = "every row is right"
     if fit.n_errors:
         wrong = f"{counted(fit.n_errors, 'row is', 'rows are')} wrong"
@@ -48,6 +49,8 @@ def outcome(fit: "Fit", settings: "Settings") -> str:
         found = f"The {aim} found" if reason == "search" else "Interrupted. The best so far"
         pocket = f" (Pocket alone: {decided.start_errors:,})" * (decided.start_errors > 0)
         return f"{verdict}{found}: {wrong}{pocket}."
+    if reason == "diverged":
+        return f"{name} diverged: its cost grew to {fit.costs[-1]:.3g} in {passes}, and {wrong}."
     why = {
         "max_iter": "at its budget of passes",
         "max_updates": "at its budget of updates",
@@ -98,11 +101,35 @@ def choice_note(model: "Model") -> list[str]:
 
 
 def has_failed(fit: "Fit", settings: "Settings") -> bool:
-    return settings.traits.must_converge and not fit.converged
+    return fit.stop_reason == "diverged" or (settings.must_converge and not fit.converged)
 
 
-def remedy(fit: "Fit") -> str:
-    """What to try after PLA has failed."""
+def step_advice(safe_step: float) -> str:
+    standardise = by_door(command="with --scale standard", python="first")
+    return (
+        f"The step is too large for these rows. Take a smaller one, such as "
+        f"{option('eta0', safe_step)}, or standardise the columns {standardise}."
+    )
+
+
+def cost_note(fit: "Fit") -> list[str]:
+    costs = fit.costs
+    if len(costs) < 2 or fit.stop_reason == "diverged":
+        return []
+    step = cast("ResumableFit", fit.runs[0]).step
+    return [
+        f"With a step of {step:g}, the cost (half the sum of squared errors) went from "
+        f"{costs[0]:.4g} in the first pass to {costs[-1]:.4g} in the last."
+    ]
+
+
+def remedy(fit: "Fit", settings: "Settings | None" = None) -> str:
+    """What to try after a run has failed."""
+    if fit.stop_reason == "diverged":
+        runs = cast("list[ResumableFit]", fit.runs)
+        return step_advice(min(run.safe_step for run in runs if run.safe_step))
+    if settings and settings.traits.cure:
+        return settings.traits.cure
     auto = "use " + by_door(command="--algorithm fewest", python="FewestErrorsPerceptron")
     if fit.repeats_itself():
         return (
@@ -110,11 +137,11 @@ def remedy(fit: "Fit") -> str:
             f"To see the fewest errors that can be found, {auto}."
         )
     if fit.stop_reason == "order":
-        return f"To correct the other rows too, name every row in {option('order').rstrip('=')}."
+        return f"To correct the other rows too, name every row in {named('order')}."
     first = {
         "stuck": f"Leave out {option('repeat', True)}",
         "converged": f"Try {option('multiclass', 'joint')}",  # each run is right, yet scores tie
-    }.get(fit.stop_reason, f"Raise {option(fit.stop_reason).rstrip('=')}")
+    }.get(fit.stop_reason, f"Raise {named(fit.stop_reason)}")
     return f"{first}, or {auto} to learn whether that can help."
 
 
@@ -122,14 +149,17 @@ def warning_about(fit: "Fit", settings: "Settings") -> str | None:
     """For Python, where no exit status tells of a run that failed or was cut short."""
     if not has_failed(fit, settings):
         return outcome(fit, settings) if fit.stop_reason == "interrupted" else None
-    ties = " A row on the boundary counts as wrong." * (settings.ties == "mistake")
-    return f"{outcome(fit, settings)}{ties} {remedy(fit)}"
+    ties = " A row on the boundary counts as wrong." * (
+        settings.ties == "mistake" and settings.must_converge
+    )
+    return f"{outcome(fit, settings)}{ties} {remedy(fit, settings)}"
 
 
 def outcomes(model: "Model", on_boundary: int = 0) -> list[str]:
     """`outcome`, and that of each class if it was learnt against the rest."""
     fit, settings, classes = model.fit, model.settings, model.encoding.labels.brief
     lines = [outcome(fit, settings), *boundary_note(model, on_boundary), *choice_note(model)]
+    lines += cost_note(fit)
     parts = fit.runs[:_MOST_CLASSES_SHOWN] if len(fit.runs) > 1 else []
     return lines + [f"  {c}: {outcome(p, settings)}" for c, p in zip(classes, parts, strict=False)]
 
@@ -148,7 +178,7 @@ def boundary_note(model: "Model", count: int) -> list[str]:
 def origin(fit: "Fit", settings: "Settings") -> str:
     """A title for where the model's weights come from, which is not always the end of its run."""
     traits = settings.traits
-    name = traits.title.removeprefix("The ")
+    name = settings.title.removeprefix("The ")
     name = name[0].upper() + name[1:]
     if not traits.linear:
         vote = {"average": ", averaged", "vote": ", voted", "last": ""}[settings.voting]

@@ -62,6 +62,7 @@ class Exercise:
         settings, scale = self.settings, self.dataset.encoding.features.scale
         kernel = None if settings.traits.linear else settings.kernel
         causes = {
+            "this update rule": not settings.rules[0].additive,
             option("scale", scale): isinstance(scale, str),
             "filling a gap with the mean": self.dataset.findings.filled > 0,
             option("init", settings.init): settings.init == "least-squares",
@@ -96,10 +97,10 @@ class Exercise:
                 return X @ X.T
             if exact:
                 return (X @ X.T * as_written(given.gamma) + as_written(given.coef0)) ** given.degree
-        from plakit.learn.kernel import _gamma
+        from plakit.learn.kernel import gamma_for
         from plakit.learn.kernel_machine import Kernel, Similarities
 
-        kernel = Kernel(given.kernel, given.degree, _gamma(X, given), float(given.coef0))
+        kernel = Kernel(given.kernel, given.degree, gamma_for(X, given), float(given.coef0))
         return np.ascontiguousarray(Similarities(kernel, X).to(X))
 
     def runs(self, exact: bool, every_visit: bool = False) -> Iterator[SteppedRun]:

@@ -69,7 +69,7 @@ class Experiment:
         settings = self.settings
         spent = self["passes"] >= (settings.max_passes or np.inf)
         spent |= self["updates"] == settings.max_updates
-        return int(np.count_nonzero(self["error_rate"][spent])) * settings.traits.must_converge
+        return int(np.count_nonzero(self["error_rate"][spent])) * settings.must_converge
 
     def statistics(self) -> dict[str, Statistics]:
         """For each measure: mean, median, sd, standard_error, min and max, or None for each."""
@@ -123,7 +123,8 @@ def run_experiment(
         raise InputError(f"runs must be a whole number from 1 to {MOST_RUNS:,}, not {runs!r}.")
     if (X is None) == (generate is None) or (problem and not generate) or (generate and test):
         raise InputError("Give either data, with or without a test set, or a kind to generate.")
-    if algorithm in ALGORITHMS and ALGORITHMS[algorithm].defaults["order"] == "cyclic":
+    is_cyclic = algorithm in ALGORITHMS and ALGORITHMS[algorithm].defaults["order"] == "cyclic"
+    if is_cyclic and not settings.get("batch"):
         settings.setdefault("order", "random")  # cyclic runs would all be the same
     if isinstance(X, Dataset):
         settings.setdefault("intercept_scaling", X.x0)

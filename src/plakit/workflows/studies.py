@@ -79,7 +79,9 @@ class FixedStudy:
     def _deserves_more_passes(self) -> bool:
         settings = self._settings
         by_default = settings.max_iter == "auto" and settings.max_updates is None
-        if not (by_default and settings.traits.must_converge and self.data.n_classes == 2):
+        if not (by_default and settings.must_converge and self.data.n_classes == 2):
+            return False
+        if settings.decay or settings.fixed_intercept:  # the bound then says nothing of the run
             return False
         return (self.decision.mistake_bound or np.inf) < _HOPELESS_BOUND
 

@@ -47,7 +47,8 @@ def train(
 
     Args:
         data: a `Dataset`, a data frame, or the path of a labelled file.
-        algorithm: "auto" (the default), "fewest", "pla", "pocket", "averaged" or "kernel".
+        algorithm: "auto" (the default), "fewest", "pla", "pocket", "averaged", "kernel",
+            "adaline", "passive-aggressive" or "winnow".
         resume: a linear model to go on from, with its algorithm, settings and encoding.
         cluster: the address of a Dask scheduler, or "local", whose workers read the file.
         partition_mb: the size of a partition on the cluster.
@@ -175,9 +176,11 @@ def _carried_over(saved: Settings, algorithm: str, given: Mapping[str, object]) 
         return {name: kept[name] for name in _INTERCEPT}
     kept.pop("start", None)
     if "order" in given and str(given["order"]) != "random":
-        del kept["patience"]
-    if "patience" in given:
+        kept.pop("patience", None)
+    if "patience" in given or given.get("batch"):
         del kept["order"]
+    if given.get("penalty") in ("l1", "l2"):
+        kept.pop("l1_ratio", None)
     if "max_updates" in given and ALGORITHMS[algorithm].defaults["max_iter"] == "auto":
         del kept["max_iter"]
     return kept
