@@ -48,17 +48,19 @@ def whole_columns(values: np.ndarray) -> tuple[np.ndarray, list[int]]:
     return integers, denominators
 
 
-def score_error(w: np.ndarray, extent: np.ndarray) -> float:
+def score_error(w: np.ndarray, extent: np.ndarray, most_terms: int | None = None) -> float:
     """A bound on |float score - exact score| of any row whose entries are within `extent`.
 
     It is infinite if a sum could overflow. It holds for any order of summation, and whether `w`
-    stands for its binary value, its meaning or any number that rounds to it.
+    stands for its binary value, its meaning or any number that rounds to it. Terms that are 0 add
+    no error, so it is lower if no row has more than `most_terms` others.
     """
     sizes = np.abs(w)
     with np.errstate(over="ignore", invalid="ignore"):
-        terms = np.count_nonzero(sizes) + 4
+        products = np.sort(sizes * extent)[-(most_terms or len(w)) :]
+        terms = min(np.count_nonzero(sizes), len(products)) + 4
         underflow = (TINY * sizes).sum() + (TINY * extent).sum() + terms * TINY
-        return float(terms * EPSILON / 2 * (2 * (sizes @ extent)) + underflow)
+        return float(terms * EPSILON / 2 * (2 * products.sum()) + underflow)
 
 
 def rounded(above: int, below: int) -> float:

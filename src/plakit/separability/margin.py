@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,11 +17,12 @@ from plakit.core.matrix import Matrix
 from plakit.separability import decimals, exact
 from plakit.separability.decimals import EPSILON, TINY, Separator, power_of_two, score_error
 from plakit.separability.gathering import Gathered
+from plakit.separability.levels import Levels
 from plakit.separability.nearest import NOISE, CoordinateFrame, approach, batch_size
 from plakit.separability.part import Part
 from plakit.separability.relaxation import Relaxation, affordable_sweeps
 from plakit.separability.source import RowSource
-from plakit.separability.work import Budget, OutOfWork
+from plakit.separability.work import FINISHING_WORK, Budget, OutOfWork
 
 _WIDE = 1000  # columns, from which sweeps go before pivots, whose cost grows as the cube
 PRECISION = 1e-6  # relative, and what the documentation promises of the margin
@@ -54,6 +56,12 @@ def widest(
     with np.errstate(all="ignore"), suppress(OutOfWork):
         if isinstance(known, np.ndarray):
             best = best._replace(floor=_floor(source, known, source.worst(known, 1)[1]))
+        if levels := Levels.of(source, CoordinateFrame.raw, budget):
+            for found in _by_levels(source, levels):
+                best = _merged(best, found)
+            if best.settled:
+                return best
+            budget.left = min(budget.left, FINISHING_WORK)  # the other methods could take hours
         shortcut = (
             _by_sweeps(source, budget)
             if source.whole
@@ -83,16 +91,19 @@ def standardised_bound(source: RowSource, budget: Budget) -> float | None:
     with no intercept, are scaled but not centred.
     """
     with np.errstate(all="ignore"), suppress(OutOfWork):
-        budget.spend(10 * source.count * len(source.extent))
+        budget.spend(10 * source.survey.entries)
         columns, centred = source.moments, source.x0 != 0 and not source.survey.sparse
         centre = np.append(0, columns.mean * centred)
         scale = np.append(1, np.where(columns.deviation > 0, columns.deviation, 1))
         frame = CoordinateFrame(source.used, centre[source.used], scale[source.used])
-        *_, (cone, _, lowest) = approach(source, frame, NOISE, budget)
-        if not lowest > 0:
-            return np.inf
-        nearest = cone.residual[:-1] / cone.weights.sum()
-        return float(max(source.ask(Part.longest, centre, scale)) / (nearest @ nearest))
+        if levels := Levels.of(source, lambda _: frame, budget):
+            lowest = next((low for _, low in levels.approach() if levels.gap < 1e-3), 0.0)
+            squared = lowest**2 / levels.squared_length
+        else:
+            budget.spend(10 * source.count * len(source.extent))
+            *_, (cone, _, lowest) = approach(source, frame, NOISE, budget)
+            squared = cone.residual[:-1] @ cone.residual[:-1] / cone.weights.sum() ** 2
+        return max(source.ask(Part.longest, centre, scale)) / squared if lowest > 0 else math.inf
     return None
 
 
@@ -109,7 +120,8 @@ def _length(vector: np.ndarray) -> float:
 
 
 def _floor(source: RowSource, w: np.ndarray, lowest: float) -> float:
-    floor = (lowest - score_error(w, source.extent)) / _length(w) * (1 - 4 * EPSILON) - TINY
+    error = score_error(w, source.extent, source.most_terms)
+    floor = (lowest - error) / _length(w) * (1 - 4 * EPSILON) - TINY
     return floor if 0 < floor < math.inf else 0.0
 
 
@@ -118,9 +130,24 @@ def _ceiling(z: Matrix, weights: np.ndarray) -> float:
     if not (len(weights) and weights.min() >= 0):
         return math.inf
     shares, slack = weights / weights.sum(), (len(weights) + 4) * EPSILON
-    sizes: Matrix = abs(z)  # type: ignore[assignment]  # mypy joins the two kinds into `object`
-    length = _length(np.abs(z.T @ shares) + slack * (sizes.T @ shares + TINY)) * (1 + slack)
+    if isinstance(z, np.ndarray):
+        point, error = shares @ z, slack * (shares @ np.abs(z) + TINY)
+    else:  # there may be very many rows, so the sums are exact, and only the products round
+        columns = z.T.tocsr()
+        terms = columns.data * shares[columns.indices]
+        point = np.array([math.fsum(terms[a:b]) for a, b in pairwise(columns.indptr.tolist())])
+        error = 4 * EPSILON * (abs(columns) @ shares) + slack * TINY
+    length = _length(np.abs(point) + error) * (1 + slack)
     return length if length > 0 else math.inf
+
+
+def _by_levels(source: RowSource, levels: Levels) -> Iterator[Widest]:
+    assert source.whole
+    z = source.whole.signed_matrix(levels.rows)
+    for w, lowest in levels.approach():
+        if floor := _floor(source, w, lowest):
+            close = levels.gap < PRECISION  # forming the combination takes as long as a step
+            yield Widest(w, floor, _ceiling(z, levels.duals) if close else math.inf, levels.support)
 
 
 def _by_sweeps(source: RowSource, budget: Budget) -> Iterator[Widest]:

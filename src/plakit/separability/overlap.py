@@ -17,10 +17,7 @@ from plakit.separability.nearest import NOISE, CoordinateFrame, approach, batch_
 from plakit.separability.part import Part
 from plakit.separability.solver import Conflict, by_pivots
 from plakit.separability.source import RowSource
-from plakit.separability.work import Budget, OutOfWork
-
-# Once the kind is known, the work spent on finding the last of the rows that can be split off.
-FINISHING_WORK = 5e9  # a few seconds
+from plakit.separability.work import FINISHING_WORK, Budget, OutOfWork
 
 
 @dataclass

@@ -6,7 +6,7 @@ The check sees row i as z = sign * (x0, X[i]), so coordinate 0 is x0 and j + 1 i
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from plakit.separability import decimals, verifier
 from plakit.separability.decimals import ExactPlane
 from plakit.separability.hashing import opposite_twins
 from plakit.support.threads import checkpoint
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 class Ranges(NamedTuple):
@@ -83,14 +86,21 @@ class Part:
         here = rows[self._holds(rows)] - self.first
         return self.X[here], self.signs[here]
 
-    def signed_matrix(self, rows: np.ndarray) -> Matrix:
-        """z of some rows of this part, as sparse as they are stored."""
-        if isinstance(self.X, np.ndarray):
-            return self._signed_rows(rows, np.arange(self.X.shape[1] + 1))
+    def signed_matrix(self, rows: np.ndarray) -> "csr_array":
+        """z of some rows of this part, with its zeros left out."""
         from scipy import sparse
 
-        lifted = sparse.hstack([np.full((len(rows), 1), float(self.x0)), self.X[rows]], "csr")
+        runs = np.array_split(rows, 1 + entry_count(self.X) // matrix.BLOCK_ENTRIES)
+        X = sparse.vstack([sparse.csr_array(self.X[run], dtype=np.float64) for run in runs])
+        lifted = sparse.hstack([np.full((len(rows), 1), float(self.x0)), X], "csr")
         return sparse.diags(self.signs[rows].astype(np.float64)) @ lifted
+
+    def most_terms(self) -> int:
+        """The most entries of any (x0, row) that are not 0."""
+        if not isinstance(self.X, np.ndarray):
+            return 1 + int(np.diff(self.X.indptr).max(initial=0))
+        counts = (np.count_nonzero(self.X[a:b], axis=1).max() for a, b in row_blocks(self.X))
+        return 1 + int(max(counts, default=0))
 
     def look_up(self, what: Literal["signs", "codes"], rows: np.ndarray) -> np.ndarray:
         """0 for the rows that are elsewhere, so that the parts' answers can be added."""

@@ -9,6 +9,7 @@ from plakit.separability import exact
 from plakit.separability.cuts import peel
 from plakit.separability.decimals import EPSILON, TINY, Separator, as_plane, score_error
 from plakit.separability.gathering import Gathered
+from plakit.separability.levels import Levels
 from plakit.separability.nearest import NOISE, Cone, CoordinateFrame, approach, batch_size
 from plakit.separability.part import Part
 from plakit.separability.relaxation import Relaxation, affordable_sweeps
@@ -35,14 +36,30 @@ def search(source: RowSource, budget: Budget, hint: np.ndarray | None) -> Separa
     with np.errstate(all="ignore"):  # a proposal that overflows fails its proof
         if hint is not None and _clears(source, hint, source.worst(hint, 1)[1]):
             return hint
-        if (found := (_by_sweeps if source.whole else _by_gathering)(source, budget)) is not None:
-            return found
+        for method in (_by_levels, _by_sweeps) if source.whole else (_by_gathering,):
+            if (found := method(source, budget)) is not None:
+                return found
         # If an answer of the usual size is out of reach, look only briefly for a small one.
         width = len(source.used)
         size = min(source.count, width)
         if 2 * size * width > DENSE_LIMIT or size * size * width > budget.left:
             budget.left /= 50
         return by_pivots(source, budget)
+
+
+def _by_levels(source: RowSource, budget: Budget) -> Separator | Conflict | None:
+    if (levels := Levels.of(source, CoordinateFrame.balanced, budget)) is None:
+        return None
+    if source.twins is not None:
+        return Conflict(source.twins, [1, 1])
+    for w, lowest in levels.approach():
+        if _clears(source, w, lowest):
+            return w
+    assert source.whole
+    for count in (64, 256, 1024):
+        if conflict := _conflict_among(source.whole, levels.suspects(count), 1e9, budget):
+            return conflict
+    return None
 
 
 def _by_sweeps(source: RowSource, budget: Budget) -> Separator | Conflict | None:
@@ -113,7 +130,7 @@ def by_pivots(source: RowSource, budget: Budget) -> Separator | Conflict:
 
 def _clears(source: RowSource, w: np.ndarray, lowest: float) -> bool:
     """Whether the lowest float score is too high for any exact score to be 0 or less."""
-    return bool(np.inf > lowest > score_error(w, source.extent))
+    return bool(np.inf > lowest > score_error(w, source.extent, source.most_terms))
 
 
 def _surrounds_origin(cone: Cone, frame: CoordinateFrame, budget: Budget) -> bool:

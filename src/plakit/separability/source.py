@@ -19,6 +19,7 @@ from plakit.separability.part import Part, Ranges, spread
 from plakit.support.errors import InputError
 
 Answer = TypeVar("Answer")
+_COUNTED_FROM = 200  # columns; with fewer, nothing that depends on the count would repay the pass
 
 
 class RowSource(ABC):
@@ -55,6 +56,15 @@ class RowSource(ABC):
     def used(self) -> np.ndarray:
         """The coordinates that are not 0 in every row."""
         return np.flatnonzero(self.extent)
+
+    @cached_property
+    def most_terms(self) -> int:
+        """No score has more terms that are not 0. They are counted only if rows seem sparse."""
+        if len(self.used) > _COUNTED_FROM and (
+            self.survey.sparse or self.fetch(self.sample(8), self.used).astype(bool).mean() < 0.2
+        ):
+            return max(self.ask(Part.most_terms))
+        return len(self.used)
 
     @cached_property
     def twins(self) -> np.ndarray | None:

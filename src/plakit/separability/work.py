@@ -7,6 +7,8 @@ as the multiply-adds that would take as long.
 from plakit.support.threads import checkpoint
 
 WORK_LIMIT = 1e12  # about ten minutes of one core
+# Once the main answer is known, the work spent on its last details: a few seconds.
+FINISHING_WORK = 5e9
 
 # The most numbers in any dense matrix that the search builds: 512 MB.
 DENSE_LIMIT = 1 << 26
