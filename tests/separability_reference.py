@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
+from plakit import verify
 from plakit.separability import verifier
 from plakit.separability.certificate import certify, claim
 from plakit.separability.decision import Decision
@@ -93,3 +94,45 @@ def assert_verifies(verdict):
         verdict, codes = Decision(LocalSource(part)), 1 - codes
     certificate = certify(LocalSource.labelled(part.X, codes, part.x0), [claim(verdict, 1)], {})
     verifier.verify(certificate, part.X, codes, part.x0)
+
+
+def in_cone(rows, target):
+    """Whether the target is a non-negative combination of the rows: the simplex method's first
+    phase, in fractions, with Bland's rule."""
+    table = [[Fraction(v) for v in [*(r[j] for r in rows), t]] for j, t in enumerate(target)]
+    table = [[-v for v in line] if line[-1] < 0 else line for line in table]
+    basis = [len(rows) + j for j in range(len(table))]
+    while True:
+        artificial = [line for line, b in zip(table, basis, strict=True) if b >= len(rows)]
+        entering = next((k for k in range(len(rows)) if sum(a[k] for a in artificial) > 0), None)
+        if entering is None:
+            return not any(line[-1] for line in artificial)
+        ratios = [
+            (t[-1] / t[entering], basis[i], i) for i, t in enumerate(table) if t[entering] > 0
+        ]
+        leaving = min(ratios)[2]
+        pivot = [v / table[leaving][entering] for v in table[leaving]]
+        table = [[a - t[entering] * b for a, b in zip(t, pivot, strict=True)] for t in table]
+        table[leaving], basis[leaving] = pivot, entering
+
+
+def is_separable(z):
+    return not in_cone([[*row, 1] for row in z], [0] * len(z[0]) + [1])
+
+
+def has_finite_fit(z):
+    return in_cone(z, [-sum(column) for column in zip(*z, strict=True)])
+
+
+def limits(z):
+    """By Farkas's lemma, some w with z . w >= 0 has w[j] > 0 unless -e_j is in the rows' cone."""
+    words = {(0, 0): "finite", (1, 0): "+inf", (0, 1): "-inf", (1, 1): "undetermined"}
+    units = np.eye(len(z[0]), dtype=int)
+    return [words[not in_cone(z, (-e).tolist()), not in_cone(z, e.tolist())] for e in units]
+
+
+def assert_saves_and_verifies(verdict, X, y, folder):
+    verdict.save(folder / "proof.json")
+    found = verify(folder / "proof.json", X, y)
+    assert found, found.reason
+    return found.proved

@@ -137,12 +137,7 @@ def test_requests_that_cannot_be_met(pla):
             call()
 
 
-def test_only_one_class_against_the_rest_is_said_to_have_a_finite_fit(pla):
-    write([1, 2, 3, 4, 11, 12, 13, 14], "ababcdcd")
-    text = pla("check", "data.csv").stdout
-    assert text.count("against the rest without a penalty has a finite solution") == 4
-    assert text.count("has a finite solution") == 4
-    assert "multinomial logistic regression may have no finite solution" in text
+def test_a_regression_is_said_to_have_the_intercept_that_the_check_had(pla):
     write([1, 2, 3, 4])
     assert "or an intercept has a finite" in pla("check", "data.csv", "--no-intercept").stdout
 

@@ -58,7 +58,7 @@ def test_identical_rows_and_quasi_complete_separation(check):
     text = check(A.replace("3,yes", "2,yes")).stdout
     assert "Lines 3 and 4 are identical rows with opposite labels" in text
     assert "quasi-complete" in text
-    assert 'Every row with dose above 2 is "yes", and every row with dose below 2 is "no"' in text
+    assert 'dose above 2 has the label "yes", and every row with dose below 2 has' in text
 
 
 def test_no_intercept(check):

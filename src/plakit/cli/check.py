@@ -29,6 +29,14 @@ if TYPE_CHECKING:
     "--report", "report_file", type=HTML_OUTPUT, help="Write an HTML page about the verdict."
 )
 @click.option(
+    "--coefficients",
+    is_flag=True,
+    help="List which coefficients of a logistic regression are finite, and which are not.",
+)
+@click.option(
+    "--fewest-columns", is_flag=True, help="Find a small set of columns that still separates."
+)
+@click.option(
     "--blame", is_flag=True, help="List the fewest rows found whose removal leaves separable data."
 )
 @click.option(
@@ -50,6 +58,8 @@ def command(
     path: str,
     certificate: str | None,
     report_file: str | None,
+    coefficients: bool,
+    fewest_columns: bool,
     blame: bool,
     effort: float | None,
     seed: int | None,
@@ -60,19 +70,22 @@ def command(
 ) -> None:
     """Prove that a hyperplane splits the classes, or that none does.
 
-    With more than two classes, each is checked against the rest. The exit status is 0 if
-    separable, 1 if not, and 3 if undecided.
+    The exit status is 0 if separable, 1 if not, and 3 if undecided. With more than two classes,
+    the status is about each class against the rest. The check also says whether one weight
+    vector for each class gets every row right.
 
     \b
     Examples:
       pla check data.csv
       pla check data.csv --blame
+      pla check data.csv --coefficients
       pla check data.csv --certificate proof.json
       pla check parts/ --cluster tcp://scheduler:8786
     """
     from plakit.data.reading import plan_reading
     from plakit.separability.work import WORK_LIMIT
-    from plakit.text.proofs import unused_scale
+    from plakit.support.display import as_text
+    from plakit.text.proofs import unused_scale, verdict_blocks
     from plakit.workflows.checking import check_dataset
     from plakit.workflows.clusters import read_on_cluster
 
@@ -89,14 +102,22 @@ def command(
     for each in verdict.values():
         if blame and each.separable is False:
             each.blame(effort or 1, seed or 0)
+    if fewest_columns:
+        verdict.fewest_columns()
     with progress.task("Working out the details"):
-        result = _fields(verdict) if as_json else str(verdict)
+        blocks = (
+            []
+            if as_json and not coefficients
+            else verdict_blocks(verdict, coefficients, fewest_columns)
+        )
 
     # Files come first, so that a closed standard output cannot lose them.
     notes = _write(verdict, certificate, report_file)
-    if isinstance(result, str):
-        terminal.say(result)
+    if not as_json:
+        terminal.say(as_text(blocks))
     else:
+        with progress.task("Working out the details"):
+            result = _fields(verdict)
         terminal.tell_reading(verdict.dataset, as_json)
         terminal.say_json(result, verdict.dataset)
         notes += unused_scale(verdict.dataset)
@@ -128,10 +149,13 @@ def _fields(verdict: "Verdict") -> dict[str, object]:
     if len(each) == 1:
         return fields | each[0]
     shared = {"separable": verdict.separable, "radius": each[0]["radius"], "verdicts": each}
+    shared |= {"jointly_separable": verdict.jointly_separable, "finite_fit": verdict.finite_fit}
     return fields | dict.fromkeys(each[0]) | shared
 
 
 def _class_fields(verdict: "Verdict") -> dict[str, object]:
+    from plakit.text.verdicts import WIDEST_LINE_COLUMNS
+
     dataset, blame = verdict.dataset, verdict.blamed
 
     def finite(value: float | None) -> float | None:
@@ -147,15 +171,30 @@ def _class_fields(verdict: "Verdict") -> dict[str, object]:
     witness = verdict.witness.rows if verdict.witness else None
     found = verdict.float_separator()
     boundary = found and dataset.encoding.boundary(*found)
-    names, columns = dataset.feature_names, verdict.columns
+    names, columns, fewest = dataset.feature_names, verdict.columns, verdict.chosen_columns
+    line = verdict.widest_line if dataset.n_features <= WIDEST_LINE_COLUMNS else None
+    plane = line and dataset.encoding.boundary(line.intercept, line.coef)
     return {
         "positive": dataset.classes[verdict.code],
         "separable": verdict.separable,
         "kind": verdict.kind,
+        "finite_fit": verdict.finite_fit,
+        "coefficients": verdict.coefficients,
+        "reference_levels": verdict.coefficients and verdict.coefficients.reference_levels,
+        "fewest_columns": None
+        if fewest is None
+        else {
+            "columns": fewest.columns,
+            "irreducible": fewest.irreducible,
+            "optimal": fewest.optimal,
+        },
         "columns": None if columns is None else [names[j] for j in columns],
         "separating_columns": [names[cut.column] for cut in verdict.cuts],
         "intercept": boundary and float(boundary[0]),
         "coef": boundary and boundary[1].tolist(),
+        "widest_line": line
+        and plane
+        and {"intercept": float(plane[0]), "coef": plane[1].tolist(), "distance": line.distance},
         "radius": finite(verdict.radius),
         "margin": verdict.margin,
         "margin_at_most": verdict.widest and finite(verdict.widest.ceiling),

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import defaultdict
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
@@ -13,9 +14,13 @@ from plakit.separability.overlap import dependencies
 from plakit.separability.part import Part
 from plakit.separability.source import RowSource
 from plakit.separability.verifier import Json, seal
+from plakit.separability.work import Budget
 
 if TYPE_CHECKING:
     from plakit.data import BaseDataset
+    from plakit.separability.coefficients import Divergence
+    from plakit.separability.columns import ColumnSearch
+    from plakit.separability.joint import JointDecision
 
 
 def claim(decision: Decision, positive: int) -> Json:
@@ -29,24 +34,84 @@ def claim(decision: Decision, positive: int) -> Json:
             "mistake_bound": None if bound == math.inf else bound,
             "separator": plane_json(decision.widest.weights),
         }
+    return fields | _inseparable(decision, decision.source)
+
+
+def _inseparable(decision: Decision, whole: RowSource) -> Json:
+    """The proof of the kind. An overlap is proved for `whole`, whose rows the decision's span."""
     source, witness, overlap = decision.source, decision.witness, decision.overlap
     assert witness and overlap
-    fields["witness"] = witness_json(witness)
+    fields: Json = {"kind": decision.kind, "witness": witness_json(witness)}
     if overlap.planes:
         fields["planes"] = [plane_json(plane) for plane in overlap.planes]
         fields["split_off"] = overlap.split_off
     elif balance := overlap.balance:
         same = np.array_equal(balance.rows, witness.rows)
         fields["balance"] = witness_json(witness if same else Witness(source, balance))
-        fields["dependencies"] = [plane_json(w) for w in dependencies(source, balance)]
+        planes = dependencies(whole, balance, whole.used, Budget(math.inf))
+        fields["dependencies"] = [plane_json(plane) for plane in planes]
     return fields
 
 
-def certify(source: RowSource, claims: list[Json], about: Json) -> Json:
+def coefficients_claim(found: "Divergence") -> Json:
+    if not found.started:
+        return {}
+    source, overlap = found.decision.source, found.decision.overlap
+    limits = defaultdict(list)
+    for j, limit in enumerate(found.limits()):
+        if limit != "undecided" and j not in found.held and (j or source.x0):
+            limits[limit].append(j)
+    barriers = [
+        witness_json(witness) | {"rows": rows.tolist(), "coordinate": j, "sign": sign}
+        for j, sign, rows, witness in found.barriers
+    ]
+    fields = {
+        "limits": limits,
+        "held": sorted(found.held),
+        "balance": overlap and overlap.balance and witness_json(Witness(source, overlap.balance)),
+        "normals": [plane_json(normal) for normal in found.normals],
+        "directions": [plane_json(direction) for direction in found.directions],
+        "barriers": barriers,
+    }
+    return {"coefficients": fields}
+
+
+def columns_claim(found: "ColumnSearch") -> Json:
+    fields = {
+        "coordinates": [column + 1 for column in found.columns],
+        "separator": plane_json(found.plane),
+        "irreducible": found.irreducible,
+        "optimal": found.optimal,
+        "witnesses": [witness_json(witness) for witness in found.witnesses()],
+    }
+    return {"columns": fields}
+
+
+def joint_claim(joint: "JointDecision") -> Json:
+    separable, finite = joint.separable, joint.finite
+    steps = []
+    for answer in (separable,) if separable.holds else (separable, finite):
+        for decision, classes, rows in answer.steps:
+            step: Json = {"classes": classes, "rows": None if rows is None else rows.tolist()}
+            if decision.weights is not None:
+                step |= {
+                    "rows": None,
+                    "kind": "complete",
+                    "separator": plane_json(decision.weights),
+                }
+            elif answer is finite:
+                step |= _inseparable(decision, joint.source if classes else decision.source)
+            elif decision.witness:
+                step |= {"kind": None, "witness": witness_json(decision.witness)}
+            steps.append(step)
+    return {"joint": {"separable": separable.holds, "finite": finite.holds, "steps": steps}}
+
+
+def certify(source: RowSource, claims: list[Json], about: Json, **more: Json) -> Json:
     """The sealed certificate of some claims. `about` is stored with the description of the data."""
     shape = {"rows": source.count, "features": len(source.extent) - 1, "x0": source.x0}
     digest = sum(source.ask(Part.digest)) % 2**256
-    body = {"data": about | shape | {"digest": f"{digest:064x}"}, "claims": claims}
+    body = {"data": about | shape | {"digest": f"{digest:064x}"}, "claims": claims} | more
     return body | {"seal": seal(body)}
 
 

@@ -26,6 +26,10 @@ class Cut(NamedTuple):
     def threshold(self) -> float:
         return 0.0 if self.below <= 0 <= self.above else self.above
 
+    def split_off(self, source: RowSource) -> int:
+        """How many rows are not at the threshold."""
+        return source.count - _at_thresholds(source, [self]).count
+
 
 def find_cuts(source: RowSource, *, strict: bool) -> list[Cut]:
     """Columns with a threshold that no row is on the wrong side of, nor on at all if `strict`.
@@ -61,7 +65,11 @@ def peel(source: RowSource, budget: Budget) -> Iterator[tuple[list[Cut], RowSour
     """
     while cuts := find_cuts(source, strict=False):
         budget.spend(2 * source.survey.entries + 30 * len(source.extent) + 1000 * len(cuts))
-        wanted = np.full(len(source.extent) - 1, np.nan)
-        wanted[[cut.column for cut in cuts]] = [cut.threshold for cut in cuts]
-        source = source.narrowed(Part.matching, wanted)
+        source = _at_thresholds(source, cuts)
         yield cuts, source
+
+
+def _at_thresholds(source: RowSource, cuts: list[Cut]) -> RowSource:
+    wanted = np.full(len(source.extent) - 1, np.nan)
+    wanted[[cut.column for cut in cuts]] = [cut.threshold for cut in cuts]
+    return source.narrowed(Part.matching, wanted)

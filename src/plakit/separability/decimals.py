@@ -58,7 +58,7 @@ def score_error(w: np.ndarray, extent: np.ndarray, most_terms: int | None = None
     sizes = np.abs(w)
     with np.errstate(over="ignore", invalid="ignore"):
         products = np.sort(sizes * extent)[-(most_terms or len(w)) :]
-        terms = min(np.count_nonzero(sizes), len(products)) + 4
+        terms = min(int(np.count_nonzero(sizes)), len(products)) + 4
         underflow = (TINY * sizes).sum() + (TINY * extent).sum() + terms * TINY
         return float(terms * EPSILON / 2 * (2 * products.sum()) + underflow)
 
@@ -86,6 +86,21 @@ def as_plane(coordinates: np.ndarray, weights: np.ndarray) -> ExactPlane:
     return {int(j): w // common for j, w in zip(coordinates, weights, strict=True) if w}
 
 
+def exact_plane(weights: Separator, coordinates: np.ndarray) -> ExactPlane:
+    """A separator in whole numbers, with its k-th weight moved to `coordinates[k]`."""
+    if not isinstance(weights, np.ndarray):
+        return {int(coordinates[k]): weight for k, weight in weights.items()}
+    used = np.flatnonzero(weights)
+    return as_plane(coordinates[used], whole_columns(weights[used, None])[0][:, 0].astype(object))
+
+
 def power_of_two(values: np.ndarray) -> np.ndarray:
     """Powers of two near `values`, by which floats divide with no rounding; 1 for 0."""
     return np.ldexp(1.0, np.clip(np.frexp(values)[1], -1022, 1023))
+
+
+def root_below(square: Fraction) -> float:
+    """A float whose binary value and meaning are both just under the root."""
+    shift = max(0, 80 + (square.denominator.bit_length() - square.numerator.bit_length()) // 2)
+    root = math.isqrt((square.numerator << 2 * shift) // square.denominator)
+    return math.nextafter(rounded(root, 1 << shift), 0)

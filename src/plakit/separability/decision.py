@@ -13,10 +13,11 @@ from plakit.separability import exact, margin
 from plakit.separability.cuts import Cut, find_cuts
 from plakit.separability.decimals import Separator, meaning, rounded, whole_columns
 from plakit.separability.floats import float_separator
+from plakit.separability.line import WidestLine, widest_line
 from plakit.separability.overlap import Overlap, find_overlap
 from plakit.separability.solver import Conflict, search
 from plakit.separability.source import RowSource, source_of
-from plakit.separability.work import WORK_LIMIT, Budget, OutOfWork
+from plakit.separability.work import CALL_WORK, WORK_LIMIT, Budget, OutOfWork
 
 Kind = Literal["complete", "quasi-complete", "overlap"]
 # An (intercept, coef) that may separate, and costs one pass to try.
@@ -82,12 +83,23 @@ class Decision:
     ) -> None:
         self.source, self.work_limit, self.separable = source, work_limit, None
         guess = hint and np.append(hint[0] / source.x0 if source.x0 else 0.0, hint[1])
+        self._budget = Budget(work_limit)
         with suppress(OutOfWork):
-            found = search(source, Budget(work_limit), guess)
+            found = search(source, self._budget, guess)
             if isinstance(found, Conflict):
                 self.separable, self._conflict = False, found
             else:
                 self.separable, self.weights = True, found
+
+    @staticmethod
+    def within(budget: Budget, source: RowSource) -> "Decision":
+        """One of many decisions that share a budget. It is never undecided: the work runs out."""
+        budget.spend(CALL_WORK)
+        decision = Decision(source, budget.left)
+        budget.left = decision._budget.left
+        if decision.separable is None:
+            raise OutOfWork
+        return decision
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(separable={self.separable})"
@@ -134,7 +146,7 @@ class Decision:
 
     @cached_property
     def overlap(self) -> Overlap | None:
-        """If not separable: which rows can still be split off, and by which columns."""
+        """If not separable: which rows can still be split off."""
         if self._conflict is None:
             return None
         self.source.require_unchanged()
@@ -148,17 +160,6 @@ class Decision:
         if self.overlap and self.overlap.planes:
             return "quasi-complete"
         return "overlap" if self.overlap and self.overlap.finished else None
-
-    @property
-    def columns(self) -> list[int] | None:
-        """Columns that are enough for the separation. Others might do as well.
-
-        If it is complete, those that separate alone, or failing any, those of the separator.
-        """
-        if self.weights is not None:
-            used = np.flatnonzero(np.array(self.separator, bool)[1:]).tolist()
-            return [cut.column for cut in self.cuts] or used
-        return self.overlap.columns if self.overlap and self.kind else None
 
     @cached_property
     def radius(self) -> float:
@@ -195,6 +196,20 @@ class Decision:
     def support(self) -> np.ndarray | None:
         """Rows on the widest margin that are enough to fix it."""
         return self.widest and self.widest.support
+
+    @cached_property
+    def widest_line(self) -> WidestLine | None:
+        """The hyperplane furthest from the rows in their own space. `widest` counts x0 as well.
+
+        With no intercept the two are the same, and this is None.
+        """
+        if self.support is None or not (self.source.x0 and self.source.survey.counts.all()):
+            return None
+        self.source.require_unchanged()
+        with suppress(OutOfWork):
+            if not self.rounded:
+                return widest_line(self.source, self.support, Budget(self.work_limit / 100))
+        return None
 
     @cached_property
     def standardised_bound(self) -> float | None:

@@ -48,6 +48,13 @@ def whole_rows(
     return integers.astype(object), np.array(denominators, object)
 
 
+def shared_rows(source: RowSource, rows: np.ndarray, budget: Budget) -> tuple[np.ndarray, int]:
+    """z of some rows over one denominator, which keeps lengths in proportion."""
+    z, denominators = whole_rows(source, rows, source.used, budget)
+    shared = math.lcm(*denominators)
+    return z * (shared // denominators), shared
+
+
 def to_flint(integers: np.ndarray) -> "fmpz_mat":
     from flint import fmpz_mat
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from plakit.core.matrix import Matrix, is_sparse
 from plakit.separability.part import Part
-from plakit.separability.source import RowSource, source_of
+from plakit.separability.source import LocalSource, RowSource
 from plakit.separability.work import DENSE_LIMIT, Budget
 
 _FIRST_ROWS = 1024  # small enough to send at once; the set then triples each round
@@ -28,8 +28,13 @@ class Gathered:
         if len(rows) == known or len(rows) * source.survey.entries > DENSE_LIMIT * source.count:
             return None
         self.rows = rows
-        blocks, signs = zip(*source.ask(Part.copy_rows, rows), strict=True)
-        return source_of(stacked(blocks), np.concatenate(signs), source.x0)
+        return LocalSource(copied(source, rows))
+
+
+def copied(source: RowSource, rows: np.ndarray) -> Part:
+    """Some rows, given in rising order, as a part of their own in this process."""
+    blocks, signs = zip(*source.ask(Part.copy_rows, rows), strict=True)
+    return Part(stacked(blocks), np.concatenate(signs), source.x0)
 
 
 def stacked(blocks: Sequence[Matrix]) -> Matrix:

@@ -226,9 +226,7 @@ def _exactly(source: RowSource, rows: np.ndarray, budget: Budget) -> Widest:
     rows = rows if len(rows) else source.sample(1)
     members = list(range(len(rows)))
     while True:
-        z, denominators = exact.whole_rows(source, rows, source.used, budget)
-        shared = math.lcm(*denominators)
-        z = z * (shared // denominators)
+        z, shared = exact.shared_rows(source, rows, budget)
         nearest, direction = exact.nearest_in_hull(z, members, budget)
         members = nearest.members
         w = np.array(direction, object) // math.gcd(*direction)
@@ -238,14 +236,7 @@ def _exactly(source: RowSource, rows: np.ndarray, budget: Budget) -> Widest:
         closer = source.off_plane(plane, (-1,), batch, level)
         if not len(closer):
             squared = Fraction(level**2, sum(entry**2 for entry in plane.values()))
-            floor = _root_below(squared)
+            floor = decimals.root_below(squared)
             ceiling = floor * (1 + 8 * EPSILON) + TINY
             return Widest(decimals.as_plane(source.used, w), floor, ceiling, np.sort(rows[members]))
         rows = np.concatenate([rows, closer])
-
-
-def _root_below(square: Fraction) -> float:
-    """A float whose binary value and meaning are both just under the root."""
-    shift = max(0, 80 + (square.denominator.bit_length() - square.numerator.bit_length()) // 2)
-    root = math.isqrt((square.numerator << 2 * shift) // square.denominator)
-    return math.nextafter(decimals.rounded(root, 1 << shift), 0)

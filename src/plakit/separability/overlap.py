@@ -39,10 +39,6 @@ class Overlap:
         """How many rows the planes put strictly on their own side."""
         return self.source.count - self.rest.count
 
-    @property
-    def columns(self) -> list[int]:
-        return sorted({j - 1 for plane in self.planes for j in plane if j})
-
     def split_by(self, plane: ExactPlane, budget: Budget) -> None:
         self.planes.append(plane)
         self.rest = self.rest.narrowed(Part.on_plane, plane, self.rest.extent)
@@ -175,10 +171,12 @@ def _splitting(z: np.ndarray, normals: np.ndarray, budget: Budget) -> np.ndarray
     return None
 
 
-def dependencies(source: RowSource, balance: Conflict) -> list[ExactPlane]:
-    """A basis of the planes through the rows of `balance`, on the coordinates in use."""
-    if balance.weights is None and len(balance.rows) > len(source.used):
-        return []  # proved by a regular square matrix, so they span every coordinate
-    budget = Budget(np.inf)
-    z, denominators = exact.whole_rows(source, balance.rows, source.used, budget)
-    return [as_plane(source.used, normal * denominators) for normal in exact.null_space(z, budget)]
+def dependencies(
+    source: RowSource, balance: Conflict, coordinates: np.ndarray, budget: Budget
+) -> list[ExactPlane]:
+    """A basis of the planes through the rows of `balance`, on coordinates that those rows use."""
+    proved = balance.coordinates  # by a regular square matrix, so the rows span these
+    if not len(coordinates) or (proved is not None and np.isin(coordinates, proved).all()):
+        return []
+    z, denominators = exact.whole_rows(source, balance.rows, coordinates, budget)
+    return [as_plane(coordinates, normal * denominators) for normal in exact.null_space(z, budget)]

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from plakit.core import matrix
-from plakit.core.labels import signs_for
 from plakit.core.matrix import Matrix, entry_count, row_blocks
 from plakit.data.encode.moments import Moments
 from plakit.loops.rows import as_rows, read_only
@@ -109,8 +108,23 @@ class Part:
         found[here] = values[rows[here] - self.first]
         return found
 
-    def against_rest(self, code: int) -> "Part":
-        return replace(self, signs=signs_for(self.codes, code))
+    def by_class(self, signs: np.ndarray) -> "Part":
+        """With a sign, or 0, for each class."""
+        return replace(self, signs=signs.astype(np.int8)[self.codes])
+
+    def not_ahead(
+        self, vectors: np.ndarray, error: float, known: np.ndarray, count: int
+    ) -> np.ndarray:
+        """Up to `count` rows, besides those `known`, whose own class may not have the top score."""
+        leads = np.empty(len(self.signs))
+        for start, stop in row_blocks(self.X, 1 + matrix.BLOCK_ENTRIES // len(vectors)):
+            with np.errstate(all="ignore"):
+                scores = self.X[start:stop] @ vectors[:, 1:].T + self.x0 * vectors[:, 0]
+                own = np.arange(stop - start), self.codes[start:stop]
+                leads[start:stop], scores[own] = scores[own], -np.inf
+                leads[start:stop] -= scores.max(axis=1)
+        rows = np.setdiff1d(np.flatnonzero(~(leads > error)), known - self.first)
+        return rows[np.argsort(leads[rows], kind="stable")[:count]] + self.first
 
     def moments(self) -> Moments:
         return Moments.estimated(self.X)
@@ -136,6 +150,13 @@ class Part:
         for rows, signs in self._sides(plane, 0, extent):
             kept[rows[signs != 0]] = 0
         return replace(self, signs=kept)
+
+    def off_planes(self, planes: list[ExactPlane], extent: np.ndarray) -> "Part":
+        """Only the rows that are off some of the planes."""
+        rest = self
+        for plane in planes:
+            rest = rest.on_plane(plane, extent)
+        return replace(self, signs=self.signs - rest.signs)
 
     def without(self, rows: np.ndarray) -> "Part":
         signs = self.signs.copy()

@@ -9,6 +9,7 @@ from plakit.support.threads import checkpoint
 WORK_LIMIT = 1e12  # about ten minutes of one core
 # Once the main answer is known, the work spent on its last details: a few seconds.
 FINISHING_WORK = 5e9
+CALL_WORK = 1.5e6  # the Python of even the smallest search takes about a millisecond
 
 # The most numbers in any dense matrix that the search builds: 512 MB.
 DENSE_LIMIT = 1 << 26

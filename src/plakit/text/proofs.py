@@ -3,15 +3,19 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from plakit.support.display import Block
 from plakit.support.doors import by_door, option
 from plakit.text.blame import explain_blame, proved_blame
+from plakit.text.columns import explain_columns
+from plakit.text.joint import explain_joint
 from plakit.text.phrases import counted, listed
 from plakit.text.places import places
+from plakit.text.regression import coefficient_table, limit_lines
+from plakit.text.sides import hyperplane
 from plakit.text.verdicts import (
     at_least,
     at_most,
     explain,
-    hyperplane,
     updates_allowed,
 )
 
@@ -23,13 +27,24 @@ if TYPE_CHECKING:
 _MANY_FEATURES = 8  # with fewer, a wrong label far from the boundary is nearly always in the way
 
 
-def verdict_text(verdict: "Verdict") -> str:
-    """All that `pla check` prints: the reading, each class's verdict and blame, and advice."""
-    dataset, several, blamed = verdict.dataset, len(verdict.dataset.classes) > 2, False
-    lines = [*dataset.describe(), *unused_scale(dataset)]
+def verdict_blocks(
+    verdict: "Verdict", coefficients: bool = False, fewest_columns: bool = False
+) -> list[Block]:
+    """All that `pla check` prints: the reading, the verdicts, what was asked for, and advice."""
+    dataset, blamed = verdict.dataset, False
+    lines: list[Block] = [*dataset.describe(), *unused_scale(dataset)]
+    if verdict.joint:
+        lines += ["", *explain_joint(verdict)]
     for each in verdict.values():
-        heading = [f'"{dataset.classes[each.code]}" against the rest'] if several else []
-        lines += ["", *heading, *explain(each, dataset, each.code)]
+        name = dataset.encoding.labels.names[each.code] if verdict.joint else None
+        heading = [] if name is None else [f'"{name}" against the rest']
+        lines += ["", *heading, *explain(each, dataset, each.code, summary=not coefficients)]
+        if coefficients:
+            lines += ["", *_coefficients(each)]
+        if each.chosen_columns is not None:
+            lines += ["", str(each.chosen_columns)]
+        elif fewest_columns and each.separable is False:
+            lines += ["", "All the columns together do not separate, so no set of them does."]
         if each.blamed and each.separable is False:
             lines, blamed = [*lines, "", *explain_blame(each.blamed, dataset)], True
     if dataset.n_features >= _MANY_FEATURES and any(each.blamed for each in verdict.values()):
@@ -42,14 +57,11 @@ def verdict_text(verdict: "Verdict") -> str:
         ]
     if verdict.separable is None:
         lines += ["", f"Raise {option('work_limit')}, or check fewer columns."]
-    elif not verdict.separable:
+    elif verdict.jointly_separable and not verdict.separable:
+        train = by_door(command="`pla train --algorithm fewest`", python="FewestErrorsPerceptron")
+        lines += ["", f"For one model of all the classes, use {train}."]
+    elif not verdict.separable and verdict.kind != "quasi-complete":
         lines += [""]
-        if several:
-            lines += [
-                "Each class was checked alone against the rest. One model of all the classes may "
-                "still separate them, and multinomial logistic regression may have no finite "
-                "solution."
-            ]
         if not blamed:
             ask = by_door(command=f"Add {option('blame')}", python="Call verdict.blame()")
             lines += [f"{ask} to list the rows that are in the way."]
@@ -58,7 +70,14 @@ def verdict_text(verdict: "Verdict") -> str:
             python="read_dataset(..., poly=2) or KernelPerceptron",
         )
         lines += [f"For a curved boundary, try {curves}."]
-    return "\n".join(lines).lstrip()
+    return lines if lines[0] else lines[1:]
+
+
+def _coefficients(verdict: "Verdict") -> list[Block]:
+    if verdict.coefficients is not None:
+        return coefficient_table(verdict.coefficients)
+    why = "float64 loses digits of this data" if verdict.rounded else "the verdict is"
+    return [f"The coefficients are undecided, because {why}."]
 
 
 def unused_scale(dataset: "BaseDataset") -> list[str]:
@@ -103,6 +122,25 @@ def heading(dataset: "BaseDataset", options: Mapping[str, object]) -> str:
 
 
 def proved(claim: "Json", classes: list[str], dataset: "BaseDataset") -> Iterator[str]:
+    yield from _proved_verdict(claim, classes, dataset)
+
+    def named(coordinates: list[int]) -> list[str]:
+        return [dataset.feature_names[j - 1] if j else "intercept" for j in coordinates]
+
+    if found := claim.get("coefficients"):
+        groups = found["limits"].items()
+        yield from limit_lines((name, limit) for limit, js in groups for name in named(js))
+        if found["held"]:
+            held = [
+                "plakit's own intercept" if n == "intercept" else n for n in named(found["held"])
+            ]
+            yield f"That is with these coefficients held at 0: {listed(held)}."
+    if found := claim.get("columns"):
+        names, flags = named(found["coordinates"]), (found["irreducible"], found["optimal"])
+        yield from explain_columns(names, dataset.n_features, *flags)
+
+
+def _proved_verdict(claim: "Json", classes: list[str], dataset: "BaseDataset") -> Iterator[str]:
     names = [f'"{label}"' for label in classes]
     positive = names.pop(claim["positive"])
     rest, plane = names[0] if len(names) == 1 else "the rest", hyperplane(dataset)

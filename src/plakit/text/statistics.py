@@ -11,8 +11,9 @@ if TYPE_CHECKING:
 
 def experiment_table(experiment: "Experiment") -> list[str]:
     settings, runs, statistics = experiment.settings, experiment.runs, experiment.statistics()
+    order = "given" if settings.has_given_order else settings.order
     lines = [
-        f"{settings.traits.title}, {settings.order} order, {counted(runs, 'run')}:",
+        f"{settings.traits.title}, {order} order, {counted(runs, 'run')}:",
         " " * 20 + "".join(f"{n.replace('standard_', 'std '):>11}" for n in statistics["updates"]),
     ]
     for name, figures in statistics.items():

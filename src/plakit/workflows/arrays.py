@@ -100,6 +100,18 @@ def with_text_encoded(X: Any) -> Any:
     return plan_reading(frame, missing="error", **roles).read()
 
 
+def one_column(y: Any) -> Any:
+    """Labels of shape (n, 1), as a formula gives them, in one dimension."""
+    try:
+        if len(shape := np.shape(y)) != 2 or shape[1] != 1:
+            return y
+    except ValueError:  # rows of different lengths, which are refused later
+        return y
+    if hasattr(y, "iloc"):
+        return y.iloc[:, 0]
+    return np.asarray(y.toarray() if hasattr(y, "toarray") else y)[:, 0]
+
+
 def user_matrix(X: object) -> Matrix:
     if isinstance(X, Dataset):
         return X.X
@@ -169,5 +181,7 @@ def _is_rounded(value: Any) -> bool:
 
 
 def _column_names(X: object) -> Sequence[str] | None:
-    names = list(getattr(X, "columns", []))
+    design = getattr(X, "model_spec", None), getattr(X, "design_info", None)  # formulaic, patsy
+    known = [getattr(X, "columns", None), *(getattr(d, "column_names", None) for d in design)]
+    names = next((list(each) for each in known if each is not None), [])
     return names if names and all(isinstance(name, str) for name in names) else None

@@ -37,7 +37,9 @@ def check_separability(
 
     X: an array, data frame or sparse matrix; or a `Dataset` with no y, checked as `pla check` does.
         A frame's text and categorical columns are one-hot encoded, as `site=C`.
-    y: the labels. Of two, the larger is +1. Of more, each is checked against the rest.
+        It may be a design matrix with its own column of ones, as statsmodels and formulaic make.
+    y: the labels, of shape (n,) or (n, 1). Of two, the larger is +1. Of more, each is checked
+        against the rest, and all are checked jointly.
     fit_intercept: False for a hyperplane through the origin. A `Dataset` has its own x0.
     work_limit: the multiply-adds to spend before answering None.
 
@@ -68,7 +70,7 @@ def check_separability(
         shards, classes = distributed_rows(X, y, to_matrix=arrays.unrounded_matrix)
         rows = labelled_source(shards, x0)
     else:
-        X = arrays.with_text_encoded(X)
+        X, y = arrays.with_text_encoded(X), arrays.one_column(y)
         matrix, mark = _secured(arrays.user_matrix(X))
         classes, codes = encode_labels(y, matrix.shape[0])
         rows = LocalSource.labelled(matrix, codes, x0, mark)
@@ -101,7 +103,7 @@ def check_dataset(dataset: BaseDataset, work_limit: float, may_change: bool = Fa
     if dataset.encoding.features.scale and any(answers) and not verdict.rounded:
         scaled = check(dataset)
         if [each.separable for each in scaled.values()] == answers:
-            return scaled
+            return scaled.scaled_from(verdict)
     return verdict
 
 
@@ -141,7 +143,8 @@ def _each_class(
     verdicts = []
     with progress.task("Checking", len(codes) if len(codes) > 1 else None) as advance:
         for code in codes:
-            source = rows if code == 1 else rows.narrowed(Part.against_rest, code)
+            signs = np.where(np.arange(len(labels)) == code, 1, -1)
+            source = rows if code == 1 else rows.narrowed(Part.by_class, signs)
             label = 1 if lone_negative else labels[code]
             verdicts.append(Verdict(source, work_limit, dataset, code, label))
             advance(1)

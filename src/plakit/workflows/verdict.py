@@ -1,7 +1,9 @@
 """What `check_separability` returns: a decision that knows its data and its class."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from numbers import Integral, Real
 from typing import TYPE_CHECKING
 
@@ -10,25 +12,45 @@ import numpy as np
 from plakit.data import BaseDataset
 from plakit.learn.blame_certificate import blame_claim
 from plakit.separability import verifier
-from plakit.separability.certificate import certify, claim, how_it_was_read
+from plakit.separability.certificate import (
+    certify,
+    claim,
+    coefficients_claim,
+    columns_claim,
+    how_it_was_read,
+    joint_claim,
+)
 from plakit.separability.decision import Decision
+from plakit.separability.joint import JointDecision
 from plakit.separability.source import RowSource
 from plakit.support import files, progress
+from plakit.support.display import Block, Displayed
 from plakit.support.errors import InputError
-from plakit.text.proofs import verdict_text
+from plakit.text.proofs import verdict_blocks
 from plakit.workflows.arrays import refuse_rounded
+from plakit.workflows.coefficients import Coefficients
 
 if TYPE_CHECKING:
     from plakit.learn.blame import Blame
+    from plakit.workflows.columns import FewestColumns
 
 
-class Verdict(Decision):
+# Shares of the work limit. By default each is a few seconds, as a plain check may ask for them.
+_COEFFICIENTS_SHARE, _JOINT_SHARE = 0.004, 0.01
+_COLUMNS_SHARE = 0.03  # this search runs only when it is asked for
+_PASSES = 50  # over the data, which are allowed besides, so that long data gets its answers too
+
+
+class Verdict(Displayed, Decision):
     """Whether a hyperplane splits the classes. `print(verdict)` tells it as `pla check` does.
 
     `separable` is known at once, and the other fields are worked out when first read.
     """
 
     blamed: "Blame | None" = None  # the latest result of `blame`
+    chosen_columns: "FewestColumns | None" = None  # the result of `fewest_columns`
+    joint: "JointDecision | None" = None  # with more than two classes: the answers and their proofs
+    _unscaled: "Verdict | None" = None
 
     def __init__(
         self, source: RowSource, work_limit: float, dataset: BaseDataset, code: int, label: Hashable
@@ -52,9 +74,92 @@ class Verdict(Decision):
     def values(self) -> Iterable["Verdict"]:
         return [self]
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
+        with suppress(InputError):  # X has been changed
+            if self.separable is False:
+                return f"Verdict(separable=False, kind={self.kind!r})"
+        return f"Verdict(separable={self.separable})"
+
+    def _blocks(self) -> Sequence[Block]:
         self.source.require_unchanged()
-        return verdict_text(self)
+        return verdict_blocks(self)
+
+    def scaled_from(self, unscaled: "Verdict") -> "Verdict":
+        """Leave all but the margins to the numbers as they were before scaling rounded them."""
+        for mine, theirs in zip(
+            [self, *self.values()], [unscaled, *unscaled.values()], strict=True
+        ):
+            mine._unscaled, mine.joint = theirs, theirs.joint
+        return self
+
+    @property
+    def jointly_separable(self) -> bool | None:
+        """Whether one weight vector for each class gets every row right. None if undecided."""
+        self.source.require_unchanged()
+        return self.joint.separable.holds if self.joint else self.separable
+
+    @property
+    def finite_fit(self) -> bool | None:
+        """Whether logistic regression, multinomial for many classes, has a finite solution."""
+        if not self.joint:
+            return None if self.kind is None else self.kind == "overlap"
+        self.source.require_unchanged()
+        return self.joint.finite.holds
+
+    @cached_property
+    def coefficients(self) -> Coefficients | None:
+        """For "intercept" and each feature: "finite", "+inf", "-inf" or "undetermined".
+
+        They are those of a logistic regression without a penalty, in the data's own units.
+        """
+        if self._unscaled is not None:
+            return self._unscaled.coefficients
+        if self.separable is None or self.joint or self.rounded:
+            return None
+        self.source.require_unchanged()
+        with progress.task("Finding the infinite coefficients"):
+            return Coefficients(self, self.dataset, self._share(_COEFFICIENTS_SHARE))
+
+    @property
+    def columns(self) -> list[int] | None:
+        """Features that are enough for the separation, counted from 0. See `coefficients` too.
+
+        If it is complete, those that separate alone, or failing any, those of the separator.
+        """
+        if self.separable:
+            used = np.flatnonzero(np.array(self.separator or (), bool)[1:]).tolist()
+            return None if self.joint else [cut.column for cut in self.cuts] or used
+        if (found := self.coefficients) is None or not found.proof.started:
+            return None
+        moving = (np.array(found.proof.limits()) != "finite") & ~found.proof.dependent
+        return np.flatnonzero(moving[1:]).tolist()
+
+    def fewest_columns(self) -> "FewestColumns | None":
+        """A small set of columns that still separates the classes, or None if no set does."""
+        from plakit.separability.columns import ColumnSearch
+        from plakit.workflows.columns import FewestColumns
+
+        if self._unscaled is not None:
+            self.chosen_columns = self._unscaled.fewest_columns()
+        elif self.separable and self.chosen_columns is None:
+            refuse_rounded(self.dataset.rounded_columns)
+            self.source.require_unchanged()
+            with progress.task("Searching for the fewest columns"):
+                found = ColumnSearch(self, self._share(_COLUMNS_SHARE))
+            self.chosen_columns = FewestColumns(found, self.dataset)
+        return self.chosen_columns
+
+    def _share(self, share: float) -> float:
+        return min(self.work_limit, share * self.work_limit + _PASSES * self.source.survey.entries)
+
+    def _claim(self) -> verifier.Json:
+        fields = claim(self, self.code) | blame_claim(self.blamed)
+        shown = self.kind == "quasi-complete" and len(self.dataset.classes) == 2
+        if (shown or "coefficients" in vars(self)) and self.coefficients is not None:
+            fields |= coefficients_claim(self.coefficients.proof)
+        if self.chosen_columns is not None:
+            fields |= columns_claim(self.chosen_columns.proof)
+        return fields
 
     def blame(self, effort: float = 1, random_state: int = 0) -> "Blame":
         """The fewest rows found whose removal leaves separable data, and a proved lower bound.
@@ -73,7 +178,10 @@ class Verdict(Decision):
         return self.blamed
 
     def save(self, path: files.PathLike) -> None:
-        """Write the certificate for `verify` or `pla verify`, with any blame that was asked for."""
+        """Write the certificate for `verify` or `pla verify`.
+
+        It covers any blame, coefficients and fewest columns that were asked for.
+        """
         files.check_name(path, "json")
         if not (decided := [each for each in self.values() if each.separable is not None]):
             raise InputError("Nothing was proved, so there is no certificate. Raise work_limit.")
@@ -83,15 +191,17 @@ class Verdict(Decision):
             refuse_rounded(self.dataset.rounded_columns)
         self.source.require_unchanged()
         with progress.task("Writing the certificate"):
-            claims = [claim(each, each.code) | blame_claim(each.blamed) for each in decided]
-            body = certify(self.source, claims, how_it_was_read(self.dataset, self.source))
+            claims = [each._claim() for each in decided]
+            joint = joint_claim(self.joint) if self.joint else {}
+            body = certify(self.source, claims, how_it_was_read(self.dataset, self.source), **joint)
             files.write_document(path, "certificate", verifier.VERSION, body)
 
 
 class ClassVerdicts(dict[Hashable, Verdict], Verdict):
     """The verdict on more than two classes: a dict from each class to its own, against the rest.
 
-    `separable` says whether all are. Fields that belong to one class, such as `margin`, are None.
+    `separable` says whether all are, and `jointly_separable` whether one model gets every row
+    right. Fields that belong to one class, such as `margin`, are None.
     """
 
     def __init__(self, verdicts: Sequence[Verdict]) -> None:
@@ -100,6 +210,12 @@ class ClassVerdicts(dict[Hashable, Verdict], Verdict):
         self.source, self.dataset, self.work_limit = first.source, first.dataset, first.work_limit
         self.separable = False if False in answers else None if None in answers else True
         self.code, self.cuts = -1, []
+        # Where digits were lost, only the verdicts on each class are known to survive that.
+        self.joint = JointDecision(verdicts, 0 if self.rounded else self._share(_JOINT_SHARE))
+
+    def fewest_columns(self) -> "dict[Hashable, FewestColumns | None]":  # type: ignore[override]
+        """Those of each class against the rest."""
+        return {label: each.fewest_columns() for label, each in self.items()}
 
     def blame(self, effort: float = 1, random_state: int = 0) -> "Blame":
         """The rows blamed for any class. `rest` and `witnesses` are those of the worst class."""

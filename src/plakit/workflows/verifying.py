@@ -22,6 +22,7 @@ from plakit.separability.verifier import Json, Rejected, require
 from plakit.support import files, progress
 from plakit.support.errors import InputError, ReadingWarning
 from plakit.text import proofs
+from plakit.text.joint import proved_jointly
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,7 @@ def _on_arrays(document: Json, X: object, y: object) -> Verification:
     from plakit.separability.source import LocalSource
     from plakit.workflows import arrays
 
-    X = arrays.with_text_encoded(X)
+    X, y = arrays.with_text_encoded(X), arrays.one_column(y)
     matrix, x0 = arrays.user_matrix(X), document["data"]["x0"]
     classes, codes = encode_labels(y, matrix.shape[0])
     largest_magnitude(matrix)  # refuses NaN and infinity
@@ -163,16 +164,19 @@ def _checked(
     places = list(map(Labels(classes).code, dataset.classes))
     require(sorted(places) == list(range(len(classes))), "it is about other classes")
     codes = codes if places == sorted(places) else np.array(places, np.int32)[codes]
-    rounded = dataset.rounded_columns
+    rounded, plain = dataset.rounded_columns, unscaled(dataset)
+    before = (plain.X, plain.x0) if isinstance(plain, Dataset) else None
     try:
         require(not (rounded and magnifies_rounding(dataset)), "it is about derived numbers")
         with progress.task("Verifying"):
-            verifier.verify(document, X, codes, x0, rounded=bool(rounded))
+            verifier.verify(document, X, codes, x0, bool(rounded), before)
     except Rejected as fault:
         raise Rejected(proofs.with_rounding(fault, rounded)) from None
     proved = [
         sentence
         for claim in document["claims"]
-        for sentence in proofs.proved(claim, classes, dataset)
+        for sentence in proofs.proved(claim, Labels(classes).names, dataset)
     ]
+    if joint := document.get("joint"):
+        proved += proved_jointly(dataset, joint["separable"], joint["finite"])
     return Verification(proved, None, proofs.heading(dataset, options), dataset)

@@ -11,6 +11,9 @@ from typing import Any
 import numpy as np
 
 from plakit.separability.verifier.blame import check_blame
+from plakit.separability.verifier.coefficients import check_coefficients
+from plakit.separability.verifier.columns import check_columns
+from plakit.separability.verifier.joint import check_joint
 from plakit.separability.verifier.rows import (
     EXACT,
     Json,
@@ -18,9 +21,9 @@ from plakit.separability.verifier.rows import (
     SignedRows,
     blocks,
     number,
-    rank,
     require,
 )
+from plakit.separability.verifier.witnesses import check_witness
 
 __all__ = ["VERSION", "Json", "Rejected", "check_seal", "digest", "require", "seal", "verify"]
 
@@ -54,26 +57,41 @@ def digest(X: Any, codes: np.ndarray, first: int = 0) -> int:
     return total % 2**256
 
 
-def verify(certificate: Json, X: Any, codes: np.ndarray, x0: float, rounded: bool = False) -> None:
+def verify(
+    certificate: Json,
+    X: Any,
+    codes: np.ndarray,
+    x0: float,
+    rounded: bool = False,
+    unscaled: tuple[Any, float] | None = None,
+) -> None:
     """Return only if every claim is proved. X is dense or CSR, and `codes` numbers the classes.
 
-    If X was `rounded` from longer numbers, the claims must hold for all that round to it.
+    If X was `rounded` from longer numbers, the claims must hold for all that round to it. If X was
+    scaled, `unscaled` is X and x0 before that, which the claims beyond the verdicts are about.
     """
     about, x0 = certificate["data"], abs(float(x0))
     check_seal(certificate)
     same = [about["rows"], about["features"], about["x0"]] == [*X.shape, x0]
     require(same and about["digest"] == f"{digest(X, codes):064x}", "it is about other data")
     require(certificate["claims"], "it claims nothing")
+    plain, plain_x0 = unscaled or (X, x0)
     with decimal.localcontext(EXACT), np.errstate(all="ignore"):
         for claim in certificate["claims"]:
             positive = codes == claim["positive"]
             require(type(claim["positive"]) is int and positive.any(), "no such class")
             require(claim["separable"] or not rounded, "its witness is made of rounded numbers")
-            _check(claim, SignedRows(X, np.where(positive, 1, -1).astype(np.int8), x0, rounded))
+            signs = np.where(positive, 1, -1).astype(np.int8)
+            _check(claim, SignedRows(X, signs, x0, rounded))
+            for name, check in ("coefficients", check_coefficients), ("columns", check_columns):
+                if name in claim:
+                    require(not rounded, "its witnesses are made of rounded numbers")
+                    check(claim[name], SignedRows(plain, signs, abs(plain_x0), rounded))
+        if "joint" in certificate:
+            check_joint(certificate["joint"], plain, codes, abs(plain_x0), rounded)
 
 
 def _check(claim: Json, rows: SignedRows) -> None:
-    everything = np.ones(len(rows.signs), bool)
     if claim["separable"]:
         w, margin, radius = rows.vector(claim["separator"]), claim["margin"], claim["radius"]
         require(claim["kind"] == "complete", "separable data is completely separated")
@@ -84,24 +102,6 @@ def _check(claim: Json, rows: SignedRows) -> None:
             require(enough and number(margin) > 0, "the bound is too low")
         return
 
-    rows.cancel(claim["witness"])
-    if claim["kind"] == "quasi-complete":
-        tied = everything.copy()
-        for plane in claim["planes"]:
-            sides = rows.sides(rows.vector(plane), among=tied)
-            require((sides >= 0).all(), "a row is on the wrong side of a plane")
-            tied &= sides == 0
-        require(0 < claim["split_off"] == (~tied).sum(), "the planes do not split off those rows")
-    elif claim["kind"] == "overlap":
-        # A plane with no row on its wrong side contains the balanced rows. The only planes that
-        # do are combinations of the dependencies, and those contain every row.
-        balanced = [rows.exact(row) for row in rows.cancel(claim["balance"])]
-        planes = [rows.vector(plane) for plane in claim["dependencies"]]
-        require(not any(rows.sides(w).any() for w in planes), "a dependency does not hold")
-        used = rows.used()
-        require(rank(balanced, used) + rank(planes, used) == len(used), "the rank is too low")
-    else:
-        require(claim["kind"] is None, "the kind is unknown")
-
+    check_witness(claim, rows)
     if "blame" in claim:
         check_blame(claim["blame"], rows)

@@ -57,14 +57,19 @@ class SignedRows:
 
     def cancel(self, combination: Json) -> list[int]:
         """Check that some rows sum to 0 under positive weights, and return those rows."""
+        require(combination["weights"], "a weight is not positive")
+        require(not any(self.combined(combination).values()), "the weighted rows do not cancel")
+        return combination["rows"]
+
+    def combined(self, combination: Json) -> Vector:
+        """The sum of some rows under weights, which must be positive."""
         weights = [number(weight) for weight in combination["weights"]]
-        require(weights and min(weights) > 0, "a weight is not positive")
+        require(all(weight > 0 for weight in weights), "a weight is not positive")
         total: Vector = {}
         for i, weight in zip(self.indices(combination["rows"]), weights, strict=True):
             for j, entry in self.exact(i).items():
                 total[j] = total.get(j, 0) + weight * entry
-        require(not any(total.values()), "the weighted rows do not cancel")
-        return combination["rows"]
+        return total
 
     def sides(
         self, w: Vector, margin: Decimal = Decimal(0), among: np.ndarray | bool = True

@@ -1,0 +1,38 @@
+"""What `Verdict.fewest_columns` returns."""
+
+from collections.abc import Iterator, Sequence
+
+from plakit.data import BaseDataset
+from plakit.separability.columns import ColumnSearch
+from plakit.support.display import Block, Displayed
+from plakit.text.columns import explain_columns
+
+
+class FewestColumns(Displayed):
+    """A small set of columns that still separates the classes. Iterating gives their names.
+
+    columns, indices: their names, and their places among the features, counted from 0.
+    irreducible: whether it is proved that none can be dropped. Only the work limit prevents that.
+    optimal: whether it is proved that no smaller set separates.
+
+    >>> from plakit import check_separability
+    >>> check_separability([[5, 0], [7, 0], [5, 1], [7, 1]], [0, 0, 1, 1]).fewest_columns()
+    FewestColumns(columns=['x2'], optimal=True)
+    """
+
+    def __init__(self, proof: ColumnSearch, dataset: BaseDataset) -> None:
+        self.proof, self.indices, self._total = proof, proof.columns, dataset.n_features
+        self.columns = [dataset.feature_names[j] for j in self.indices]
+        self.irreducible, self.optimal = proof.irreducible, proof.optimal
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.columns)
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def __repr__(self) -> str:
+        return f"FewestColumns(columns={self.columns}, optimal={self.optimal})"
+
+    def _blocks(self) -> Sequence[Block]:
+        return explain_columns(self.columns, self._total, self.irreducible, self.optimal)
