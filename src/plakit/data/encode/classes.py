@@ -108,7 +108,7 @@ def group_spellings(spellings: Iterable[str], match_case: bool) -> dict[str, lis
         groups.setdefault(class_key(spelling, match_case), []).append(spelling.strip())
     as_numbers = not any(isinstance(key, str) for key in groups)
     order = sorted(groups, key=lambda key: key if as_numbers else groups[key][0])
-    if len(order) == 2 and order[0] == "+" and order[1] == "-":
+    if order in (["+", "-"], ["+", "−"]):
         order.reverse()  # the second class is +1
     return {groups[key][0]: list(dict.fromkeys(groups[key])) for key in order}
 
