@@ -156,7 +156,7 @@ def test_many_rows_and_little_work(tmp_path):
     rng = np.random.default_rng(0)
     X = rng.standard_normal((5000, 5))
     y = X @ [2, -1, 0, 0, 0] > 0.5
-    full, short = check_separability(X, y), check_separability(X, y, work_limit=2e9)
+    full, short = check_separability(X, y), check_separability(X, y, work_limit=3e8)
     assert [*full.coefficients.values()] == ["-inf", "+inf", "-inf", *["undetermined"] * 3]
     assert "undecided" in short.coefficients.values()
     assert all(v in ("undecided", full.coefficients[k]) for k, v in short.coefficients.items())

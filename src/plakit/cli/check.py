@@ -171,6 +171,7 @@ def _class_fields(verdict: "Verdict") -> dict[str, object]:
     witness = verdict.witness.rows if verdict.witness else None
     found = verdict.float_separator()
     boundary = found and dataset.encoding.boundary(*found)
+    limits = verdict.brief_coefficients
     names, columns, fewest = dataset.feature_names, verdict.columns, verdict.chosen_columns
     line = verdict.widest_line if dataset.n_features <= WIDEST_LINE_COLUMNS else None
     plane = line and dataset.encoding.boundary(line.intercept, line.coef)
@@ -179,8 +180,8 @@ def _class_fields(verdict: "Verdict") -> dict[str, object]:
         "separable": verdict.separable,
         "kind": verdict.kind,
         "finite_fit": verdict.finite_fit,
-        "coefficients": verdict.coefficients,
-        "reference_levels": verdict.coefficients and verdict.coefficients.reference_levels,
+        "coefficients": limits,
+        "reference_levels": limits and limits.reference_levels,
         "fewest_columns": None
         if fewest is None
         else {

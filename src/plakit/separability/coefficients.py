@@ -8,21 +8,17 @@ Each such direction passes through the tied rows, which settles the finite coeff
 sign * w[j] > 0 exists just if the other rows are still separable with sign * e_j as one more row.
 """
 
-import math
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from plakit.core.matrix import Matrix, as_matrix, entry_count, is_sparse
-from plakit.separability import exact
-from plakit.separability.decimals import ExactPlane, as_plane, exact_plane, whole_columns
+from plakit.separability.decimals import ExactPlane, meaning
 from plakit.separability.decision import Decision, Witness
-from plakit.separability.gathering import stacked
 from plakit.separability.overlap import dependencies
 from plakit.separability.part import Part
-from plakit.separability.solver import Conflict, search
-from plakit.separability.source import source_of
+from plakit.separability.solver import Conflict
+from plakit.separability.tied_planes import TiedPlanes
 from plakit.separability.work import CALL_WORK, Budget, OutOfWork
 from plakit.separability.working import WorkingRows
 
@@ -96,15 +92,32 @@ class Divergence:
                 self._record(normal)
                 self._record({j: -weight for j, weight in normal.items()})
         if len(free) or moving:
-            self._coordinates = np.union1d(free, [j for n in moving for j in n]).astype(int)
-            self._basis = moving and moving + [{int(j): 1} for j in free]
-            self._search(WorkingRows(split, len(self._coordinates), self._budget))
+            working = WorkingRows(split, len(free) + len(moving), self._budget)
+            self._bar_lone_entries(working)
+            self._search(TiedPlanes(moving, free, source.most_terms, self._budget), working)
 
-    def _search(self, working: WorkingRows) -> None:
+    def _bar_lone_entries(self, working: WorkingRows) -> None:
+        """A row that is 0 at all the coordinates that can move, but for one, fixes that one's sign.
+
+        That settles most of the levels that have one label, with no search.
+        """
+        moves = (self._reached[1] >= 0).astype(float)
+        counts = (working.part.X != 0) @ moves[1:] + (working.part.x0 != 0) * moves[0]
+        coordinates = np.flatnonzero(moves)
+        for row in np.flatnonzero(counts == 1)[:, None]:
+            self._budget.spend(1e5 + 10 * len(moves))
+            (z,) = working.part.fetch(row, coordinates)[1]
+            j, entry = int(coordinates[z != 0][0]), meaning(z[z != 0][0])
+            if not self._reached[sign := -1 if entry > 0 else 1][j]:
+                pair = Conflict(np.arange(2), [entry.denominator, abs(entry.numerator)])
+                self._bar(Barrier(j, sign, working.rows[row], Witness(self.decision.source, pair)))
+
+    def _search(self, planes: TiedPlanes, working: WorkingRows) -> None:
         """Ask for many signs at once while that succeeds, as it mostly does with many columns."""
         batch = 1
         while goals := self._goals(batch):
-            found = self._separate(self._with_goals(working.part, goals))
+            self._budget.spend(CALL_WORK + 50 * len(self.dependent))
+            found = planes.separate(working.part, goals)
             if not isinstance(found, Witness):
                 if working.confirm(found):
                     self._record(found)
@@ -115,8 +128,7 @@ class Divergence:
                 return
             if np.count_nonzero(is_goal) == 1:
                 j, sign = goals[found.rows[-1] - len(working.rows)]
-                self._reached[sign][j] = -1
-                self.barriers.append(Barrier(j, sign, working.rows[found.rows[:-1]], found))
+                self._bar(Barrier(j, sign, working.rows[found.rows[:-1]], found))
             batch = max(1, len(goals) // 4)
 
     def _goals(self, count: int) -> list[tuple[int, int]]:
@@ -124,47 +136,11 @@ class Divergence:
         rises, falls = (reached == 0 for reached in self._reached.values())
         return [(j, 1 if rises[j] else -1) for j in np.flatnonzero(rises | falls)[:count].tolist()]
 
-    def _with_goals(self, part: Part, goals: list[tuple[int, int]]) -> Matrix:
-        """z of the working rows, and then sign * e_j for each goal."""
-        rows, (coordinates, signs) = (
-            np.arange(len(part.signs)),
-            (np.array(each) for each in zip(*goals, strict=True)),
-        )
-        columns, width = np.searchsorted(self._coordinates, coordinates), len(self._coordinates)
-        if 8 * self.decision.source.most_terms > width:
-            self._budget.make_room(len(rows) + len(goals), width, cost=10)
-            units = signs[:, None] * (columns[:, None] == np.arange(width))
-            return np.vstack([part.fetch(rows, self._coordinates)[1], units])
-        from scipy import sparse
-
-        self._budget.spend(CALL_WORK + 50 * entry_count(part.X))
-        units = sparse.csr_array(
-            (1.0 * signs, (np.arange(len(goals)), columns)), (len(goals), width)
-        )
-        return as_matrix(stacked([part.signed_matrix(rows)[:, self._coordinates], units]))
-
-    def _separate(self, z: Matrix) -> ExactPlane | Witness:
-        """A plane through the tied rows that is positive on every row of z, or a witness."""
-        self._budget.spend(CALL_WORK + 50 * len(self.dependent))
-        rows = source_of(z, np.ones(z.shape[0]), 0)
-        if not self._basis:  # any weights on these coordinates pass through the tied rows
-            found = search(rows, self._budget, None)
-            if isinstance(found, Conflict):
-                return Witness(rows, found)
-            return exact_plane(found, np.append(0, self._coordinates))
-        self._budget.make_room(len(self._basis) + z.shape[0], z.shape[1], cost=800)
-        basis = np.array([[n.get(j, 0) for j in self._coordinates] for n in self._basis], object)
-        integers, denominators = whole_columns(z.toarray() if is_sparse(z) else z)
-        factors = math.lcm(*denominators) // np.array(denominators, object)
-        w = exact.separate(exact.product(integers, (basis * factors).T, self._budget), self._budget)
-        if isinstance(w, exact.Combination):
-            order = np.argsort(w.members)
-            return Witness(
-                rows, Conflict(np.array(w.members)[order], [w.weights[i] for i in order])
-            )
-        return as_plane(self._coordinates, w @ basis)
-
     def _record(self, direction: ExactPlane) -> None:
         self.directions.append(direction)
         for j, weight in direction.items():
             self._reached[1 if weight > 0 else -1][j] = 1
+
+    def _bar(self, barrier: Barrier) -> None:
+        self.barriers.append(barrier)
+        self._reached[barrier.sign][barrier.coordinate] = -1

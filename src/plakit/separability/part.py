@@ -115,7 +115,7 @@ class Part:
     def not_ahead(
         self, vectors: np.ndarray, error: float, known: np.ndarray, count: int
     ) -> np.ndarray:
-        """Up to `count` rows, besides those `known`, whose own class may not have the top score."""
+        """The new rows whose own class leads by least, or none if all lead by more than `error`."""
         leads = np.empty(len(self.signs))
         for start, stop in row_blocks(self.X, 1 + matrix.BLOCK_ENTRIES // len(vectors)):
             with np.errstate(all="ignore"):
@@ -123,8 +123,9 @@ class Part:
                 own = np.arange(stop - start), self.codes[start:stop]
                 leads[start:stop], scores[own] = scores[own], -np.inf
                 leads[start:stop] -= scores.max(axis=1)
-        rows = np.setdiff1d(np.flatnonzero(~(leads > error)), known - self.first)
-        return rows[np.argsort(leads[rows], kind="stable")[:count]] + self.first
+        leads[known[self._holds(known)] - self.first] = np.inf
+        rows = np.argsort(np.nan_to_num(leads, nan=-np.inf), kind="stable")[:count]
+        return (rows[:0] if (leads > error).all() else rows) + self.first
 
     def moments(self) -> Moments:
         return Moments.estimated(self.X)

@@ -36,10 +36,11 @@ def limit_lines(limits: Iterable[tuple[str, str]]) -> Iterator[str]:
 
 def coefficient_summary(found: "Coefficients") -> list[str]:
     limits = _estimated(found)
-    if all(limit == "undecided" for _, limit in limits):
+    ask = by_door(command=option("coefficients"), python="verdict.coefficients")
+    if not found.proof.started:
         return ["Which coefficients are infinite was not settled within the work limit."]
-    table = by_door(command=option("coefficients"), python="verdict.coefficients")
-    more = [f"{table} lists every coefficient."] * (len(limits) > 8)
+    longer = "searches for longer, and " * ("undecided" in found.values())
+    more = [f"{ask} {longer}lists every coefficient."] * (len(limits) > 8 or bool(longer))
     return [*limit_lines(limits), *_notes(found), *more]
 
 

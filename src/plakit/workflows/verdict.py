@@ -35,9 +35,9 @@ if TYPE_CHECKING:
     from plakit.workflows.columns import FewestColumns
 
 
-# Shares of the work limit. By default each is a few seconds, as a plain check may ask for them.
-_COEFFICIENTS_SHARE, _JOINT_SHARE = 0.004, 0.01
-_COLUMNS_SHARE = 0.03  # this search runs only when it is asked for
+# Shares of the work limit. By default they come to under a second for what a plain check adds, a
+# few seconds for the joint answers, and half a minute for what is asked for by name.
+_BRIEF_SHARE, _JOINT_SHARE, _ASKED_SHARE = 0.001, 0.01, 0.03
 _PASSES = 50  # over the data, which are allowed besides, so that long data gets its answers too
 
 
@@ -50,6 +50,7 @@ class Verdict(Displayed, Decision):
     blamed: "Blame | None" = None  # the latest result of `blame`
     chosen_columns: "FewestColumns | None" = None  # the result of `fewest_columns`
     joint: "JointDecision | None" = None  # with more than two classes: the answers and their proofs
+    _limits: Coefficients | None = None
     _unscaled: "Verdict | None" = None
 
     def __init__(
@@ -112,13 +113,23 @@ class Verdict(Displayed, Decision):
 
         They are those of a logistic regression without a penalty, in the data's own units.
         """
+        return self._coefficients(_ASKED_SHARE)
+
+    @property
+    def brief_coefficients(self) -> Coefficients | None:
+        """`coefficients` if they were read, or else as many as a plain check has time for."""
+        return self._coefficients(_BRIEF_SHARE)
+
+    def _coefficients(self, share: float) -> Coefficients | None:
         if self._unscaled is not None:
-            return self._unscaled.coefficients
-        if self.separable is None or self.joint or self.rounded:
+            self._limits = self._unscaled._coefficients(share)
+        elif self.separable is None or self.joint or self.rounded:
             return None
-        self.source.require_unchanged()
-        with progress.task("Finding the infinite coefficients"):
-            return Coefficients(self, self.dataset, self._share(_COEFFICIENTS_SHARE))
+        elif not self._limits or (share == _ASKED_SHARE and "undecided" in self._limits.values()):
+            self.source.require_unchanged()
+            with progress.task("Finding the infinite coefficients"):
+                self._limits = Coefficients(self, self.dataset, self._share(share))
+        return self._limits
 
     @property
     def columns(self) -> list[int] | None:
@@ -129,7 +140,7 @@ class Verdict(Displayed, Decision):
         if self.separable:
             used = np.flatnonzero(np.array(self.separator or (), bool)[1:]).tolist()
             return None if self.joint else [cut.column for cut in self.cuts] or used
-        if (found := self.coefficients) is None or not found.proof.started:
+        if (found := self.brief_coefficients) is None or not found.proof.started:
             return None
         moving = (np.array(found.proof.limits()) != "finite") & ~found.proof.dependent
         return np.flatnonzero(moving[1:]).tolist()
@@ -145,7 +156,7 @@ class Verdict(Displayed, Decision):
             refuse_rounded(self.dataset.rounded_columns)
             self.source.require_unchanged()
             with progress.task("Searching for the fewest columns"):
-                found = ColumnSearch(self, self._share(_COLUMNS_SHARE))
+                found = ColumnSearch(self, self._share(_ASKED_SHARE))
             self.chosen_columns = FewestColumns(found, self.dataset)
         return self.chosen_columns
 
@@ -155,8 +166,8 @@ class Verdict(Displayed, Decision):
     def _claim(self) -> verifier.Json:
         fields = claim(self, self.code) | blame_claim(self.blamed)
         shown = self.kind == "quasi-complete" and len(self.dataset.classes) == 2
-        if (shown or "coefficients" in vars(self)) and self.coefficients is not None:
-            fields |= coefficients_claim(self.coefficients.proof)
+        if (shown or self._limits) and (found := self.brief_coefficients):
+            fields |= coefficients_claim(found.proof)
         if self.chosen_columns is not None:
             fields |= columns_claim(self.chosen_columns.proof)
         return fields
