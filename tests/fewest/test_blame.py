@@ -22,7 +22,7 @@ def checked_blame(X, signs, x0=1.0, storage=np.asarray):
         assert witness.signs.tolist() == signs[witness.rows].tolist()
     used = [row for witness in blame.witnesses for row in witness.rows]
     assert len(used) == len(set(used))
-    assert blame.optimal == (len(blame.rows) == len(blame.witnesses))
+    assert blame.optimal == (len(blame.rows) == blame.lower_bound)
     return blame
 
 
@@ -32,7 +32,7 @@ def test_tiny_sets_equal_brute_force(x0, storage):
     for seed in range(12):
         X, signs = grid_data(seed, 5 + seed, 1 + seed % 3, 2)
         blame = checked_blame(X, signs, x0, storage)
-        assert blame.lower_bound <= len(blame.rows) == brute_force(X, signs, fit_intercept=x0 != 0)
+        assert blame.lower_bound == len(blame.rows) == brute_force(X, signs, fit_intercept=x0 != 0)
 
 
 def test_a_few_flipped_labels_are_found_and_proved_fewest():
@@ -41,7 +41,7 @@ def test_a_few_flipped_labels_are_found_and_proved_fewest():
 
 
 def test_heavy_overlap_is_not_called_optimal():
-    blame = checked_blame(*noisy_data(1, 100, 4, noise=3))
+    blame = checked_blame(*noisy_data(1, 200, 12, noise=3))
     assert 10 < blame.lower_bound < len(blame.rows)
 
 

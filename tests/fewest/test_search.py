@@ -6,7 +6,8 @@ from fewest_reference import brute_force, flipped_data, grid_data, margins_of, n
 from scipy import sparse
 
 from plakit.core.matrix import as_matrix
-from plakit.fewest import exhaustive, fewest_errors, passes, plans
+from plakit.fewest import fewest_errors, passes, plans
+from plakit.fewest.proof import Proof
 from plakit.separability.decision import decide
 from plakit.support import progress
 
@@ -19,10 +20,10 @@ def errors_of(X, signs, weights=None, effort=0.1, **settings):
     return found.errors
 
 
-@pytest.fixture(params=["every corner", "walk"])
+@pytest.fixture(params=["proof", "walk"])
 def either_method(request, monkeypatch):
     if request.param == "walk":
-        monkeypatch.setattr(exhaustive, "MOST_CORNERS", 0)
+        monkeypatch.setattr(Proof, "run", lambda *arguments: None)
 
 
 @pytest.fixture
@@ -131,9 +132,9 @@ def test_a_valley_far_from_the_convex_fit_is_found(monkeypatch):
     X = 3 * rng.standard_normal((12, 3))[cluster]
     X += rng.standard_normal((3000, 3)) * rng.uniform(0.3, 1.5, 12)[cluster, None]
     signs = np.where(cluster % 2, 1, -1).astype(np.int8)
-    restarted = errors_of(X, signs)
+    restarted = errors_of(X, signs, prove=False)
     monkeypatch.setattr(plans, "random_restarts", lambda *arguments: [])
-    assert restarted < errors_of(X, signs) - 20
+    assert restarted < errors_of(X, signs, prove=False) - 20
 
 
 def test_never_worse_than_the_start():

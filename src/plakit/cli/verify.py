@@ -17,8 +17,9 @@ from plakit.cli.outputs import json_option
 def command(certificate_path: str, path: str, as_json: bool, data: dict[str, Any]) -> None:
     """Check a certificate from `pla check` against its data.
 
-    The data is read with the options that the certificate records. The exit status is 0 if all
-    that it claims is proved, and 1 if it is rejected.
+    The data is read with the options that the certificate records. The exit status is 0 if every
+    proof in it holds, and 1 if it is rejected. A lower bound of --blame whose proof was too large
+    to store is named as not checked.
 
     \b
     Example:
@@ -29,7 +30,7 @@ def command(certificate_path: str, path: str, as_json: bool, data: dict[str, Any
     found = verify(certificate_path, path, **data)
     if as_json:
         fields = {"verified": bool(found), "proved": found.proved, "reason": found.reason}
-        terminal.say_json(fields, found.dataset)
+        terminal.say_json(fields | {"unchecked": found.unchecked}, found.dataset)
     else:
         terminal.say(str(found))
     click.get_current_context().exit(0 if found else terminal.NEGATIVE)

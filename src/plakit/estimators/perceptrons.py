@@ -9,7 +9,7 @@ from plakit.distributed import is_distributed
 from plakit.estimators.estimator import Estimator
 from plakit.estimators.linear import LinearEstimator, OnlineEstimator
 from plakit.learn import parameters
-from plakit.learn.fit import AutoFit, Chosen, DecidedFit, PocketFit
+from plakit.learn.fit import AutoFit, Chosen, DecidedFit, PocketFit, proved_minimum
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.kernel_machine import KernelMachine
 from plakit.model import Model
@@ -156,7 +156,9 @@ class FewestErrorsPerceptron(parameters.FewestParameters, LinearEstimator):
     True or False, each proved, or None if undecided. Many classes are learnt jointly; under
     `multiclass="ovr"` each is learnt against the rest, and `separable_` is a list.
 
-    No hyperplane makes fewer errors than `lower_bound_`. `optimal_` says if these reach it.
+    It is proved that no hyperplane makes fewer errors than `lower_bound_`, and `optimal_` says if
+    these weights reach that. With class or sample weights, the bound is on the total weight of the
+    wrong rows. More `effort` can prove more.
 
     >>> fewest = FewestErrorsPerceptron().fit([[30], [31]], [0, 1])
     >>> fewest.n_errors_, fewest.stop_reason_
@@ -165,15 +167,14 @@ class FewestErrorsPerceptron(parameters.FewestParameters, LinearEstimator):
 
     algorithm = "fewest"
     separable_: bool | list[bool | None] | None
-    lower_bound_: int
+    lower_bound_: float
     optimal_: bool
 
     def _keep(self, model: Model) -> None:
         super()._keep(model)
         each = [run.separable if isinstance(run, DecidedFit) else None for run in model.fit.runs]
         self.separable_ = each if len(each) > 1 else each[0]
-        self.lower_bound_ = int(self.separable_ is False and self.ties == "mistake")
-        self.optimal_ = self.n_errors_ <= self.lower_bound_
+        self.lower_bound_, self.optimal_ = proved_minimum(model.fit)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,16 +1,20 @@
-"""A direct search for the hyperplane with the fewest training errors.
+"""A direct search for the hyperplane with the fewest training errors, and a proof of the minimum.
 
 search      the way in
 plans       the order of the steps, for data that fits one sample and for data that does not
 record      the best plane so far
 passes      every pass over the full data: counts, and samples of the rows near a plane
 frame       a sample in coordinates that are free of the columns' units
-exhaustive  every corner of a small problem
 smooth      a convex fit, then losses ever closer to the count
 restarts    random starts, for local minima far from the convex fit
 anneal      simulated annealing on `loops.walk`
 widening    the last move, to the widest margin
 scales      for many classes, makes the planes' scores comparable
+proof       a lower bound, from searches for higher and higher targets
+branching   one of those searches, on `loops.boxes` and `loops.witnesses`
+exact_rows  the rows in whole numbers, and as floats with a bound on their errors
+incumbent   the best plane that a proof has met
+tree        a proof as a certificate holds it
 blas        one BLAS thread while a search runs
 
 Temperatures, numbers of steps, shares of work and other constants that give no reason of their own

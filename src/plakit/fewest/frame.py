@@ -31,7 +31,7 @@ class Frame:
         X = sample.X
         precision = float(np.finfo(X.dtype).eps)
         self._fit_intercept, self._n_features = fit_intercept, X.shape[1]
-        self._used = _used_columns(X)
+        self._used = used_columns(X)
         X = _dense_if_narrow(_columns(X, self._used).astype(np.float64, copy=False))
         rows, self._centres, self._scales = _standardised(X, fit_intercept)
         rows = _scaled_rows(rows, sample.signs / _lengths(rows))
@@ -41,7 +41,7 @@ class Frame:
         self._peeled: list[tuple[Matrix, np.ndarray]] = []
         if sample.whole:
             rows, weights = self._peel(rows, weights)
-        self._left = _used_columns(rows)
+        self._left = used_columns(rows)
         rows = _dense_if_narrow(_columns(rows, self._left))
 
         # A score in the user's units is a sum of terms this large, each rounded.
@@ -103,7 +103,7 @@ class Frame:
         return rows, weights
 
 
-def _used_columns(X: Matrix) -> np.ndarray:
+def used_columns(X: Matrix) -> np.ndarray:
     if is_sparse(X):
         return np.flatnonzero(np.bincount(X.indices[X.data != 0], minlength=X.shape[1]))
     return np.flatnonzero(X.any(axis=0))

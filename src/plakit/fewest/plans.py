@@ -9,7 +9,6 @@ from math import ceil
 import numpy as np
 
 from plakit.fewest.anneal import anneal
-from plakit.fewest.exhaustive import best_corners, is_small
 from plakit.fewest.frame import Frame
 from plakit.fewest.passes import Plane, WeightedSample
 from plakit.fewest.record import Record
@@ -28,7 +27,7 @@ def on_all_rows(record: Record) -> Iterator[float]:
     record.prove(frame.unavoidable)
     fewest = np.inf
     for w, share in _smooth_then_walk(record, frame):
-        if (errors := frame.errors(w)) < fewest or is_small(frame):
+        if (errors := frame.errors(w)) < fewest:
             fewest = errors
             record.offer(frame.outward(w))
         yield share
@@ -36,21 +35,20 @@ def on_all_rows(record: Record) -> Iterator[float]:
 
 def _smooth_then_walk(record: Record, frame: Frame) -> Steps:
     n, d = frame.rows.shape
+    if d <= 1:
+        yield min(np.ones(d), -np.ones(d), key=frame.errors), 1.0
+        return
     # Few rows or few columns leave few corners to look at.
     work = record.effort * np.clip(min(1e3 * (n * d) ** 2, 2e4 * n * d**3), 1e8, WORK)
-    starts = [frame.inward(record.best.plane)]
-    smooth_share = 0.0
-    if not is_small(frame):
-        fitted = convex_fit(frame)
-        starts.append(fitted)
-        yield fitted, 0.0
-        starts += _rivals(record, frame, fitted, work / 20)
-        # The more columns, the less the walk can add to a smooth fit.
-        smooth_share = max(0.03, d / 250) if frame.narrow else 1.0
-        steps = max(smooth_share * work / step_work(frame), record.effort * min(2 * d, 300))
-        for ends, share in sharpen(frame, fitted, steps, 0.5, record.rows.n_jobs):
-            starts += ends if frame.narrow else []
-            yield min(ends, key=frame.errors), share * smooth_share
+    fitted = convex_fit(frame)
+    yield fitted, 0.0
+    starts = [frame.inward(record.best.plane), fitted, *_rivals(record, frame, fitted, work / 20)]
+    # The more columns, the less the walk can add to a smooth fit.
+    smooth_share = max(0.03, d / 250) if frame.narrow else 1.0
+    steps = max(smooth_share * work / step_work(frame), record.effort * min(2 * d, 300))
+    for ends, share in sharpen(frame, fitted, steps, 0.5, record.rows.n_jobs):
+        starts += ends if frame.narrow else []
+        yield min(ends, key=frame.errors), share * smooth_share
     enough = record.enough - frame.unavoidable
     for w, share in _walk(record, frame, starts, (1 - smooth_share) * work, enough):
         yield w, share * (1 - smooth_share)
@@ -115,7 +113,5 @@ def _sharpest(record: Record, frame: Frame, w: np.ndarray, share: float) -> np.n
 def _walk(
     record: Record, frame: Frame, starts: list[np.ndarray], work: float, enough: float
 ) -> Steps:
-    if is_small(frame):
-        yield from ((w, 0.5) for w in best_corners(frame))
-    elif frame.narrow:
+    if frame.narrow:
         yield from anneal(frame, starts, work, enough, record.rng, record.rows.n_jobs)

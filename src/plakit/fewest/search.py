@@ -1,4 +1,4 @@
-"""The way in: count the start, search, and end at the widest margin."""
+"""The way in: count the start, search, prove, and end at the widest margin."""
 
 from dataclasses import dataclass
 
@@ -8,9 +8,14 @@ from plakit.core.matrix import Matrix
 from plakit.fewest.blas import one_blas_thread
 from plakit.fewest.passes import Plane, SearchRows
 from plakit.fewest.plans import on_all_rows, on_samples
+from plakit.fewest.proof import Proof
 from plakit.fewest.record import Record
-from plakit.fewest.widening import centre
+from plakit.fewest.widening import centre, step_off_rows
 from plakit.support import progress
+
+# Up to these sizes a proof is usually over before the other steps would be, so it is tried first.
+FEW_ROWS, FEW_COLUMNS, ROWS_OF_FEW_COLUMNS = 40, 4, 2000
+FIRST_TRY = 0.1  # the share of the effort that it then gets
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,9 @@ class Found:
     errors: float  # the weight of the wrong rows; infinite if Ctrl-C came before any count
     wrong_rows: int  # their number
     interrupted: bool
+    lower_bound: float  # proved: the errors of no plane weigh less
+    optimal: bool  # whether the errors are down to that bound
+    proof: Proof | None
 
 
 def fewest_errors(
@@ -33,39 +41,63 @@ def fewest_errors(
     seed: int = 0,
     n_jobs: int | None = None,
     lower_bound: float = 0,
+    prove: bool = True,
 ) -> Found:
     """The hyperplane with the least weight of errors that the search finds; never above `start`'s.
 
     Rows of sign 0 are left out, and a row on the hyperplane is an error. The search ends early
     once its errors are down to `lower_bound`, and on Ctrl-C. The margin is that of (x0, x),
-    and x0 = 0 means no intercept.
+    and x0 = 0 means no intercept. With `prove`, it also proves as high a lower bound as it can.
 
     >>> found = fewest_errors(np.arange(6.0)[:, None], np.int8([-1, -1, -1, 1, 1, -1]))
     >>> found.errors, round(float(-found.intercept / found.coef[0]), 6)
     (1.0, 2.5)
+    >>> found.lower_bound, found.optimal
+    (1.0, True)
     """
     intercept, coef = start or (0.0, np.zeros(X.shape[1]))
     plane = Plane(float(intercept), np.array(coef, np.float64))
-    return search(
-        Record(SearchRows(X, signs, weights, n_jobs), plane, x0, effort, seed), lower_bound
-    )
+    record = Record(SearchRows(X, signs, weights, n_jobs), plane, x0, effort, seed)
+    return search(record, lower_bound, prove)
 
 
-def search(record: Record, lower_bound: float) -> Found:
+def search(record: Record, lower_bound: float, prove: bool) -> Found:
     """Improve on a record's start. The full data is reached only through `record.rows`."""
     record.prove(lower_bound)
-    interrupted = False
+    interrupted, proof = False, None
     try:
         # A proposal that overflows is rejected when its errors are counted.
         with np.errstate(all="ignore"), one_blas_thread():
             record.offer(record.best.plane)
+            if prove and record.rows.fits_one_sample and not record.settled:
+                proof = Proof(record.rows.sample(record.rng), record.x0 != 0)
+                n, d = proof.shape
+                if n <= (ROWS_OF_FEW_COLUMNS if d <= FEW_COLUMNS else FEW_ROWS):
+                    _run_proof(proof, record, FIRST_TRY)
             if not record.settled:
                 _follow_plan(record)
+            if proof and record.best.tally.errors > lower_bound:
+                _run_proof(proof, record, 1.0)
             centre(record)
     except KeyboardInterrupt:
         interrupted = True
     plane, tally = record.best
-    return Found(plane.intercept, plane.coef, tally.errors, tally.wrong_rows, interrupted)
+    optimal = bool(tally.errors <= lower_bound or (proof and proof.is_met_by(plane)))
+    bound = tally.errors if optimal else max(lower_bound, proof.lower_bound if proof else 0.0)
+    return Found(*plane, tally.errors, tally.wrong_rows, interrupted, bound, optimal, proof)
+
+
+def _run_proof(proof: Proof, record: Record, share: float) -> None:
+    try:
+        proof.run(record.best.plane, share * record.effort, record.rows.n_jobs)
+    finally:  # also after Ctrl-C
+        if better := proof.better_plane():
+            # It may pass through rows that cancel, and would count as worse until it is moved off.
+            trial = Record(record.rows, better, record.x0, record.effort, 0)
+            trial.offer(better)
+            step_off_rows(trial)
+            record.offer(*trial.best)
+    record.prove(proof.lower_bound)
 
 
 def _follow_plan(record: Record) -> None:

@@ -9,11 +9,11 @@ from plakit.fewest.record import Record
 def centre(record: Record) -> None:
     """Either move may put more rows right, which changes the widest margin. So repeat them."""
     for _ in range(8):
-        _step_off_rows(record)
+        step_off_rows(record)
         errors = record.best.tally.errors
         if np.isfinite(record.best.tally.gap):  # some rows are right
             _widen(record)
-        _step_off_rows(record)
+        step_off_rows(record)
         if record.best.tally.errors == errors:
             break
 
@@ -31,7 +31,7 @@ def _widen(record: Record) -> None:
         record.offer(wider)
 
 
-def _step_off_rows(record: Record) -> None:
+def step_off_rows(record: Record) -> None:
     plane, tally = record.best
     if tally.touches:
         for moved in _nudges(record.rows, plane, tally.gap, record.x0 != 0):

@@ -1,15 +1,17 @@
 """The rows to blame: the fewest found whose removal leaves separable data, and a lower bound.
 
-Each witness must lose a row, so witnesses that share no row are a lower bound on the removals.
+The bound comes from `fewest.proof`. Where that falls short, as on very large data, witnesses that
+share no row are gathered too: each must lose a row.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
 from plakit.core.matrix import Matrix, entry_count, scores
 from plakit.fewest import fewest_errors
+from plakit.fewest.proof import Proof
 from plakit.separability.decision import Decision, Witness, decide
 from plakit.separability.hashing import opposite_twins
 from plakit.separability.part import Part
@@ -31,14 +33,16 @@ class Blame:
     rows: np.ndarray  # counted from 0
     rest: Decision  # separable, unless its work limit ran out
     witnesses: list[Witness]  # no two share a row
+    proof: Proof | None = field(default=None, repr=False)
 
     @property
     def lower_bound(self) -> int:
         """No smaller set of rows leaves separable data."""
-        return len(self.witnesses)
+        return max(len(self.witnesses), self.proof.cost_bound if self.proof else 0)
 
     @property
     def optimal(self) -> bool:
+        """Whether it is proved that `rows` is as small as can be."""
         return bool(self.rest.separable) and len(self.rows) == self.lower_bound
 
 
@@ -86,6 +90,9 @@ def blame_of(whole: Decision, effort: float, seed: int, n_jobs: int | None = Non
     while witness := (rest := Decision(on_kept(), WORK_LIMIT, hint)).witness:
         kept[witness.rows[np.argmin(margins[witness.rows])]] = 0
 
+    if (blame := Blame(np.flatnonzero(kept != signs), rest, first, found.proof)).optimal:
+        return blame
+
     packed = _Packing(whole.source, part, effort).fill(kept, margins)
     witnesses = max(packed, first, key=len)
 
@@ -101,7 +108,7 @@ def blame_of(whole: Decision, effort: float, seed: int, n_jobs: int | None = Non
             rest = trial
         else:
             kept[row] = 0
-    return Blame(np.flatnonzero(kept != signs), rest, witnesses)
+    return Blame(np.flatnonzero(kept != signs), rest, witnesses, found.proof)
 
 
 def _proof_cost(X: Matrix) -> float:

@@ -13,9 +13,15 @@ def blame_claim(blame: "Blame | None") -> Json:
     """The fields to add to a claim: none, unless some rows are blamed and the rest separated."""
     if blame is None or blame.rest.weights is None or not len(blame.rows):
         return {}
-    fields = {
+    fields: Json = {
         "rows": blame.rows.tolist(),
         "separator": plane_json(blame.rest.weights),
         "witnesses": [witness_json(witness) for witness in blame.witnesses],
     }
+    if blame.proof and blame.lower_bound > len(blame.witnesses):
+        from plakit.fewest.tree import tree_json
+
+        fields["lower_bound"] = blame.lower_bound
+        if (tree := tree_json(blame.proof))["bound"] > len(blame.witnesses):
+            fields["tree"] = tree
     return {"blame": fields}

@@ -125,7 +125,7 @@ def _separated(backend: Backend, settings: Settings, fit: DecidedFit) -> Decided
 
 
 def search_from(
-    start: Linear, backend: Backend, settings: Settings, none_is_perfect: bool
+    start: Linear, backend: Backend, settings: Settings, none_is_perfect: bool, prove: bool = False
 ) -> "Found":
     from plakit.fewest.passes import Plane
     from plakit.fewest.record import Record
@@ -133,15 +133,18 @@ def search_from(
 
     rows, plane = backend.search_rows(), Plane(float(start.intercept[0]), start.coef[0].copy())
     record = Record(rows, plane, settings.x0, settings.effort, settings.random_state)
-    return search(record, rows.lightest() if none_is_perfect else 0)
+    return search(record, rows.lightest() if none_is_perfect else 0, prove)
 
 
 def _search(backend: Backend, settings: Settings, pocket: DecidedFit) -> DecidedFit:
-    found = search_from(pocket.plane, backend, settings, pocket.separable is False)
+    found = search_from(pocket.plane, backend, settings, pocket.separable is False, prove=True)
     fit = replace(pocket, stop_reason="interrupted" if found.interrupted else "search")
     if found.errors == np.inf:
         return fit
     plane, errors = Linear.of(found.intercept, found.coef), found.wrong_rows
+    if settings.ties == "mistake" or settings.x0 or _ties_gain_nothing(backend, settings):
+        # With an intercept, a plane can be moved a little so that the winners of ties are right.
+        fit = replace(fit, lower_bound=found.lower_bound, optimal=found.optimal)
     if settings.ties != "mistake":
         # The search calls every tie an error. Under another rule the pocket may still be ahead.
         both = backend.standings([plane.pack(1.0), pocket.plane.pack(1.0)], 1.0, settings.ties)
@@ -155,6 +158,20 @@ def _search(backend: Backend, settings: Settings, pocket: DecidedFit) -> Decided
         return _check_again(backend, settings, fit)
     except KeyboardInterrupt:
         return replace(fit, stop_reason="interrupted")
+
+
+def _ties_gain_nothing(backend: Backend, settings: Settings) -> bool:
+    """For planes through the origin: whether one has all the rows that win ties on their own side.
+
+    A little of it can then be added to any plane, which puts right the winners that lay on that.
+    """
+    from plakit.separability.decision import decide
+
+    if not (rows := backend.search_rows()).fits_one_sample:
+        return False
+    X, signs, *_ = rows.sample(np.random.default_rng(0))
+    winners = signs * (signs == (1 if settings.ties == "positive" else -1))
+    return bool(decide(X, winners, 0.0, work_limit=_FIRST_CHECK).separable)
 
 
 def _check_again(backend: Backend, settings: Settings, fit: DecidedFit) -> DecidedFit:
@@ -202,6 +219,8 @@ def _jointly(backend: Backend, settings: Settings, start: State) -> Fit:
     standings = np.array([_standing(backend, settings, plane) for plane in planes])
     best = int(standings[:, 1].argmin())
     errors = int(standings[best, 0])
+    if separable is False and settings.ties == "mistake" and not len(backend.portion().row_weights):
+        fit = replace(fit, lower_bound=min(1, errors), optimal=errors <= 1)
     return replace(
         fit, classifier=planes[best], n_errors=errors, separable=separable if errors else True
     )

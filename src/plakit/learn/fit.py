@@ -95,6 +95,8 @@ class DecidedFit(Fit):
 
     separable: bool | None  # None if that was not decided
     start_errors: int = 0  # those of the weights from which a search started
+    lower_bound: float = 0  # proved: the errors of no weights weigh less
+    optimal: bool = False  # whether a search has reached that bound
     is_widest: bool = True  # for a separator: whether no wider one can exist
     decision: "Decision | None" = field(default=None, repr=False)  # it refers to the rows
 
@@ -166,7 +168,15 @@ def withdraw_verdict(fit: Fit) -> bool:
     for run in (fit, *fit.runs):
         if isinstance(run, DecidedFit):
             run.separable = run.decision = None
+            run.lower_bound, run.optimal = 0, False
     return isinstance(fit, AutoFit) and fit.choice.grounds != "no folds"
+
+
+def proved_minimum(fit: Fit) -> tuple[float, bool]:
+    """A weight of errors that no linear weights get below, and whether the fit is down to it."""
+    if fit.converged or not isinstance(fit, DecidedFit):
+        return 0, fit.converged
+    return int(fit.lower_bound) if fit.lower_bound % 1 == 0 else fit.lower_bound, fit.optimal
 
 
 def separable(fit: Fit) -> bool | None:

@@ -1,5 +1,6 @@
 """The rows to blame in plain words: what was found, and what a certificate proves of it."""
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,8 @@ from plakit.text.places import places
 if TYPE_CHECKING:
     from plakit.data import BaseDataset
     from plakit.learn.blame import Blame
+    from plakit.learn.fit import DecidedFit
+    from plakit.learn.settings import Settings
     from plakit.separability.verifier import Json
 
 BLAMED_SHOWN = 1000
@@ -17,7 +20,7 @@ BLAMED_SHOWN = 1000
 
 def explain_blame(blame: "Blame", dataset: "BaseDataset") -> list[str]:
     """The rows to remove, and what is proved about their number."""
-    count, least = len(blame.rows), len(blame.witnesses)
+    count, least = len(blame.rows), blame.lower_bound
     where = places(dataset, blame.rows, BLAMED_SHOWN)
     if count > BLAMED_SHOWN:
         where += f" ({by_door(command=option('json'), python='blame.rows')} lists all)"
@@ -28,19 +31,54 @@ def explain_blame(blame: "Blame", dataset: "BaseDataset") -> list[str]:
         ]
     else:
         lines += ["That the other rows are separable was not proved within the work limit."]
-    reason = f"{least:,} witnesses share no row, and each must lose one"
-    reason = reason if least > 1 else "the data as it stands is not separable"
-    if least == count and blame.rest.separable:
+    reason = "the data as it stands is not separable"
+    if least > len(blame.witnesses):
+        reason = f"an exact search shows that no set of {counted(least - 1, 'row')} is enough"
+    elif least > 1:
+        reason = f"{least:,} witnesses share no row, and each must lose one"
+    if blame.optimal:
         lines += [f"That is optimal: {reason}."]
     else:
-        lines += [f"At least {least:,} must go: {reason}. The true minimum may be below {count:,}."]
+        more = by_door(command=f"{option('effort')} 10", python="blame(effort=10)")
+        lines += [
+            f"At least {least:,} must go: {reason}. The true minimum may be below {count:,}.",
+            f"More effort may prove more: {more} searches ten times as long as the default.",
+        ]
     return [*lines, "The set need not be unique: other rows might do as well as these."]
+
+
+def proved_minimum(fit: "DecidedFit", settings: "Settings") -> str:
+    """What to add to the errors that a search has found."""
+    if fit.optimal:
+        return " That is optimal: it is proved that no weights do better."
+    if fit.lower_bound <= 1:
+        return ""
+    least = f"at least {fit.lower_bound:,.0f} rows wrong"
+    if settings.class_weight is not None or fit.lower_bound % 1:
+        least = f"rows wrong that weigh at least {math.floor(100 * fit.lower_bound) / 100:,}"
+    more = f"A higher {option('effort').rstrip('=')} may prove more."
+    return f" It is proved that any weights get {least}. {more}"
 
 
 def proved_blame(blame: "Json", dataset: "BaseDataset") -> Iterator[str]:
     """What the verifier has checked, given the `blame` field of a claim."""
-    blamed, least = blame["rows"], len(blame["witnesses"])
+    blamed, least = blame["rows"], _checked_bound(blame)
     removed = f"{counted(len(blamed), 'row')} ({places(dataset, blamed)})"
     yield f"Without {removed}, the rest are separable."
     optimal = ", so that number is optimal" if least == len(blamed) else ""
     yield f"At least {counted(least, 'row')} must go{optimal}."
+
+
+def unchecked_blame(blame: "Json") -> Iterator[str]:
+    """What the `blame` field of a claim says, but has no proof of."""
+    claimed, checked = blame.get("lower_bound", 0), _checked_bound(blame)
+    if claimed > checked:
+        optimal = ", which would be optimal" if claimed == len(blame["rows"]) else ""
+        yield (
+            f"Not checked: that at least {claimed:,} rows must go{optimal}. The proof of that was "
+            f"too large to store. The certificate proves only that at least {checked:,} must go."
+        )
+
+
+def _checked_bound(blame: "Json") -> int:
+    return max(len(blame["witnesses"]), blame["tree"]["bound"] if "tree" in blame else 0)

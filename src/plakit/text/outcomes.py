@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, cast
 
 from plakit.loops.sweep import MOST_REPEATS
 from plakit.support.doors import by_door, named, option
+from plakit.text.blame import proved_minimum
 from plakit.text.equations import score_equation, telling_words
 from plakit.text.phrases import counted
 
@@ -48,7 +49,7 @@ def outcome(fit: "Fit", settings: "Settings") -> str:
         aim = "fewest errors" if settings.class_weight is None else "least weight of errors"
         found = f"The {aim} found" if reason == "search" else "Interrupted. The best so far"
         pocket = f" (Pocket alone: {decided.start_errors:,})" * (decided.start_errors > 0)
-        return f"{verdict}{found}: {wrong}{pocket}."
+        return f"{verdict}{found}: {wrong}{pocket}.{proved_minimum(decided, settings)}"
     if reason == "diverged":
         return f"{name} diverged: its cost grew to {fit.costs[-1]:.3g} in {passes}, and {wrong}."
     why = {

@@ -22,17 +22,22 @@ from plakit.separability.verifier import Json, Rejected, require
 from plakit.support import files, progress
 from plakit.support.errors import InputError, ReadingWarning
 from plakit.text import proofs
+from plakit.text.blame import unchecked_blame
 from plakit.text.joint import proved_jointly
 
 
 @dataclass(frozen=True)
 class Verification:
-    """It is true only if all that the certificate claims is proved."""
+    """It is true only if every proof in the certificate holds.
+
+    `unchecked` names any lower bound whose proof was too large to store.
+    """
 
     proved: list[str]  # a sentence for each thing
     reason: str | None = None  # why it was rejected
     heading: str = ""  # how the data was read
     dataset: BaseDataset | None = field(default=None, repr=False, compare=False)
+    unchecked: list[str] = field(default_factory=list)  # a sentence for each claim with no proof
 
     @property
     def verified(self) -> bool:
@@ -42,7 +47,7 @@ class Verification:
         return self.verified
 
     def __str__(self) -> str:
-        return self.reason or "\n".join([self.heading, *self.proved])
+        return self.reason or "\n".join([self.heading, *self.proved, *self.unchecked])
 
 
 def verify(
@@ -179,4 +184,6 @@ def _checked(
     ]
     if joint := document.get("joint"):
         proved += proved_jointly(dataset, joint["separable"], joint["finite"])
-    return Verification(proved, None, proofs.heading(dataset, options), dataset)
+    blames = [claim["blame"] for claim in document["claims"] if "blame" in claim]
+    unchecked = [sentence for blame in blames for sentence in unchecked_blame(blame)]
+    return Verification(proved, None, proofs.heading(dataset, options), dataset, unchecked)

@@ -1,0 +1,162 @@
+"""One branch-and-bound search, which shows that no plane costs less than a target.
+
+It goes in waves. In each, the open boxes or nodes are dealt to workers that do a fixed amount of
+work. So nothing depends on the number of threads or on their speed. Every worker goes depth first,
+which keeps the number of open ones small.
+"""
+
+import numpy as np
+
+from plakit.fewest.incumbent import Incumbent
+from plakit.loops import boxes, witnesses
+from plakit.loops.boxes import CENTRE, REACH, ROUNDING, BoxStack
+from plakit.loops.simplex import new_simplex
+from plakit.loops.witnesses import FREE, WRONG, NodeStack
+from plakit.support.threads import checkpoint, map_threads
+
+MOST_WORKERS = 64
+LEAST_SLICE = 2_000_000  # a worker's work in one wave: a millisecond, to be worth a thread
+MOST_SLICE = 10_000_000  # so that a wave on one core answers Ctrl-C in half a second
+NODE_WORK = 500_000_000  # likewise, for a single node of very many rows
+FIRST_WAVE = 2000  # waves grow from this, so that a tiny search is over before it is compiled
+INTERPRETED = 4  # what a unit of this work costs when interpreted, in those of other loops
+DEPTH_ROOM = 64  # how much deeper a worker can go in one wave
+
+
+class Branching:
+    """Starts from boxes that cover all of weight space, or from one node with every row free.
+
+    A box that halving does not settle becomes a node. `target` falls if a better plane is found.
+    With `log_room`, there is one worker, and what it does is logged in the order of the tree.
+    """
+
+    def __init__(
+        self, best: Incumbent, target: int, by_boxes: bool, n_jobs: int | None, log_room: int = 0
+    ) -> None:
+        assert best.rows.data
+        self._best, self._data, self._n_jobs = best, best.rows.data, n_jobs
+        self.target, self.by_boxes, self.work = target, by_boxes, 0
+        self._slack = self._data.noise + ROUNDING
+        n, d = self._data.rows.shape
+        # Scale is free, so the faces of a cube stand for all weights.
+        faces = [(side * axis, 1 - axis) for axis in np.eye(d * by_boxes) for side in (1, -1)]
+        self._boxes = np.array(faces[::-1]).reshape(-1, 2, d)
+        self._nodes = np.full((int(not by_boxes), n), FREE, np.int8)
+        self._log_room, self.logged = log_room, 0
+        self.box_log: list[np.ndarray] = []
+        self.node_log: list[np.ndarray] = []
+        self.stuck_log: list[np.ndarray] = []  # the free rows of each box that became a node
+
+    @property
+    def finished(self) -> bool:
+        return not (len(self._boxes) or len(self._nodes))
+
+    def wave(self, allowed: float) -> int:
+        """Go on for at most about this much work, and return the work done."""
+        checkpoint()
+        self.target = min(self.target, self._best.cost)
+        work = int(min(max(FIRST_WAVE, self.work // 2), max(1, allowed)))
+        done = self._node_wave(work, allowed) if len(self._nodes) else self._box_wave(work)
+        self.target = min(self.target, self._best.cost)
+        self.work += int(done)
+        return done
+
+    def _dealt(
+        self, items: np.ndarray, depths: np.ndarray, work: int
+    ) -> tuple[list[np.ndarray], int]:
+        """A stack for each worker, with the deepest on top; and the work for each."""
+        count = 1 if self._log_room else min(max(1, work // LEAST_SLICE), len(items), MOST_WORKERS)
+        if count > 1:
+            items = items[np.argsort(depths, kind="stable")]
+        return [items[k::count] for k in range(count)], min(work // count, MOST_SLICE)
+
+    def _box_wave(self, work: int) -> int:
+        data, reaches = self._data, self._boxes[:, REACH]
+        stacks, work = self._dealt(self._boxes, -np.frexp(reaches)[1].sum(axis=1), work)
+        search = boxes.search_boxes.sized(INTERPRETED * (work + data.rows.size))
+
+        def run(given: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, int, int]:
+            stack, log = _box_stack(given, len(data.rows)), np.empty(self._log_room, np.int32)
+            size, stuck, target, done, logged = search(
+                data.rows, data.costs, self._slack, stack, len(given), self.target, work, log
+            )
+            self._keep(self.box_log, log, logged)
+            better = stack.better[: int(target < self.target)]
+            return stack.boxes[:size], stack.stuck[:stuck], better, target, done
+
+        left, stuck, better, targets, done = zip(
+            *map_threads(run, stacks, self._n_jobs), strict=True
+        )
+        self.target = int(min(targets))
+        for box in np.concatenate(better):
+            self._best.offer(self._states(box[None] * [[1], [0]])[0])
+        states = self._states(np.concatenate(stuck))
+        if self._log_room:
+            self.stuck_log += [np.flatnonzero(state == FREE) for state in states]
+        self._boxes, self._nodes = np.concatenate(left), states[::-1]
+        return sum(done) + states.size * 10
+
+    def _states(self, some: np.ndarray) -> np.ndarray:
+        """Each box as a node. With less slack than the loop has, it decides no fewer rows."""
+        scores = some[:, CENTRE] @ self._data.columns
+        spreads = some[:, REACH] @ np.abs(self._data.columns) + (self._slack - ROUNDING / 2)
+        return (np.sign(scores) * (np.abs(scores) > spreads)).astype(np.int8)
+
+    def _node_wave(self, work: int, allowed: float) -> int:
+        data, (n, d) = self._data, self._data.rows.shape
+        stacks, work = self._dealt(self._nodes, np.count_nonzero(self._nodes, axis=1), work)
+        search = witnesses.search_witnesses.sized(INTERPRETED * (work + 2 * d * n * d))
+        node_work = int(min(NODE_WORK, allowed) / len(stacks))
+
+        def run(given: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+            stack, log = _node_stack(given, d), np.empty(self._log_room, np.int32)
+            size, unsettled, done, logged = search(
+                data, new_simplex(data), stack, len(given), self.target, work, node_work, log
+            )
+            self._keep(self.node_log, log, logged)
+            return stack.nodes[: size - unsettled], stack.nodes[size - unsettled : size], done
+
+        left, unsettled, done = zip(*map_threads(run, stacks, self._n_jobs), strict=True)
+        before = self._best.work
+        nodes = sorted(np.concatenate(unsettled), key=lambda node: data.costs @ (node == WRONG))
+        self._nodes = np.concatenate([*left, *map(self._children, nodes)])
+        return sum(done) + self._best.work - before
+
+    def _children(self, node: np.ndarray) -> np.ndarray:
+        """For a node in which floats found no witness. Exact arithmetic decides it."""
+        witness = self._best.settle(node)
+        if witness is None:
+            return node[None][:0]
+        entry = np.append(witness, witnesses.BRANCHED)
+        self._keep(self.node_log, entry, len(entry))
+        nodes = np.tile(node, (len(witness) + 1, 1))
+        return nodes[: witnesses.branch(nodes, 0, np.append(len(witness), witness))]
+
+    def _keep(self, logs: list[np.ndarray], log: np.ndarray, length: int) -> None:
+        if self._log_room:
+            logs.append(log[:length].copy())
+            self.logged += length
+
+
+def _box_stack(given: np.ndarray, n: int) -> BoxStack:
+    count, _, d = given.shape
+    room = count + d * (boxes.MOST_HALVINGS + 1) + 1
+    stack = BoxStack(
+        np.empty((room, 2, d)),
+        np.full((room, 5), boxes.UNLISTED),
+        np.empty(DEPTH_ROOM * n, np.uint32),
+        np.empty((DEPTH_ROOM * n, 2)),
+        np.empty((max(1, 100_000 // (n + 1000)), 2, d)),  # each becomes a node of n bytes
+        np.empty((1, 2, d)),
+        np.empty(d),
+    )
+    stack.boxes[:count] = given
+    return stack
+
+
+def _node_stack(given: np.ndarray, d: int) -> NodeStack:
+    count, n = given.shape
+    nodes = np.empty((count + DEPTH_ROOM * (d + 1), n), np.int8)
+    nodes[:count] = given
+    pool = np.zeros((witnesses.POOL, d + 2), np.int64)
+    return NodeStack(nodes, np.empty(n, np.int64), pool, np.zeros(pool.shape), pool[0].copy())
