@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 import reference
 
@@ -90,6 +91,64 @@ def test_every_visit_lists_the_visits_of_each_pass(order):
     table, drawn = steps(X, y, order=order, every_visit=True), reference.passes(order, 4, 0)
     expected = [row + 1 for _ in range(table.passes) for row in next(drawn)]
     assert table.converged and table.to_frame()["point"][1:].tolist() == expected
+
+
+def descent_by_hand(X, y, algorithm, eta0, batch, alpha, max_iter):
+    """The last weights of Adaline, or of PLA, under an L2 penalty."""
+    eta, alpha = Fraction(str(eta0)), Fraction(str(alpha))
+    points = [([1, *(Fraction(str(v)) for v in x)], label) for x, label in zip(X, y, strict=True)]
+    w = np.zeros(len(X[0]) + 1, object)
+    for group in ([points] if batch else [[point] for point in points]) * max_iter:
+        pulls = [t - w @ x if algorithm == "adaline" else t * (t * (w @ x) <= 0) for x, t in group]
+        w[1:] *= 1 - eta * alpha * len(group)
+        w += eta * (np.array(pulls, object) @ np.array([x for x, _ in group], object))
+    return w.tolist()
+
+
+@pytest.mark.parametrize("algorithm", ["pla", "adaline"])
+@pytest.mark.parametrize("batch", [False, True])
+@pytest.mark.parametrize("alpha", [0, 0.1])
+def test_descent_matches_fractions(algorithm, batch, alpha):
+    for seed in range(20):
+        X, y, _ = gate_exercise(seed)
+        X, y = X[:2] + X[-2:], y[:2] + y[-2:]
+        rule = {"algorithm": algorithm, "eta0": 0.1, "batch": batch, "alpha": alpha, "max_iter": 2}
+        table = steps(X, y, penalty="l2", every_visit=seed % 2, **rule)
+        assert table.is_exact and table.weights == descent_by_hand(X, y, **rule)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "given", "stays_exact"),
+    [
+        ("pla", {"batch": True}, True),
+        ("pla", {"batch": True, "max_updates": 2}, True),
+        ("pla", {"batch": True, "decay": 1, "max_iter": 2}, True),
+        ("pla", {"decay": 0.5}, False),
+        ("pla", {"penalty": "l1", "alpha": 0.03, "eta0": 0.7}, True),
+        ("pla", {"penalty": "elasticnet", "alpha": 0.1, "eta0": 0.7, "max_iter": 2}, True),
+        ("adaline", {"order": "shuffle", "max_iter": 1}, True),
+        ("adaline", {"max_iter": 30}, False),
+        ("passive-aggressive", {"C": 0.01}, False),
+        ("passive-aggressive", {"variant": "plain"}, False),
+        ("passive-aggressive", {"variant": "II", "C": 0.3}, False),
+        ("winnow", {"threshold": 2.5}, True),
+        ("winnow", {"promotion": 3}, False),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_each_rule_makes_the_updates_of_train(algorithm, given, stays_exact):
+    X = np.random.default_rng(1).normal(size=(6, 3)).round(2)
+    data = pd.DataFrame(X if algorithm != "winnow" else 1 * (X > -0.3), columns=[*"abc"])
+    data, given = data.assign(y=[0, 1, 1, 0, 0, 1]), {"max_iter": 4, "label": "y"} | given
+    model = plakit.train(data, algorithm, **given)
+    expected = np.append(*model.plane).tolist()
+    floats, exact = (steps(data, algorithm=algorithm, float=f, **given) for f in (True, False))
+    assert floats.weights == expected and exact.is_exact == stays_exact
+    assert [*map(float, exact.weights)] == pytest.approx(expected, abs=1e-12)
+    for table in floats, exact:
+        assert (table.updates, table.passes) == (model.fit.n_updates, model.fit.n_passes)
+        assert table.to_frame()["update"].dropna().tolist() == [*range(table.updates + 1)]
+        assert ("exact decimals." in str(table)) == table.is_exact
 
 
 def test_train_tells_of_rounding_just_when_it_changed_the_updates(pla, tmp_path):

@@ -79,6 +79,14 @@ def test_the_pocket():
     assert frame.iloc[-1][["w0", "w1", "pocket w0", "pocket w1"]].tolist() == [-3, -1, -1, 2]
 
 
+def test_passive_aggressive_is_exact_where_its_divisions_end():
+    table = steps([[1, 2], [2, -4]], [1, -1], algorithm="passive-aggressive", x0=0, max_iter=1)
+    assert table.is_exact and words(table.weights) == "0.2 0.4"
+    table = steps([[1, 2], [4, 2]], [1, -1], algorithm="passive-aggressive", x0=0, max_iter=1)
+    assert table.to_frame()["step"][1:].tolist() == [0.2, 0.13]
+    assert words(table.weights) == "-0.32 0.14"
+
+
 def test_the_kernel_perceptron_learns_xor():
     corners, kernel = [[-1, -1], [-1, 1], [1, -1], [1, 1]], {"degree": 2, "gamma": 1, "coef0": 1}
     table = steps(corners, XOR, algorithm="kernel", kernel="poly", order="cyclic", x0=0, **kernel)

@@ -50,7 +50,7 @@ def command(
       pla experiment --generate line --rows 10 --out runs.csv
     """
     from plakit.data import read_dataset
-    from plakit.text.statistics import cut_off_note, experiment_table
+    from plakit.text.statistics import cut_off_note
     from plakit.workflows.experiments import run_experiment
 
     check_outputs([out, plot], [*input_files(source), *input_files(test_file)])
@@ -85,8 +85,8 @@ def command(
         for note in cut_off_note(experiment):
             terminal.warn(note)
     else:
-        terminal.say("\n".join(experiment_table(experiment)))
+        terminal.say(str(experiment))
     if plot:
-        from plakit.visual.figures.many_runs import save_experiment
+        from plakit.visual import plot_experiment
 
-        save_experiment(plot, experiment)
+        plot_experiment(experiment, path=plot)

@@ -62,7 +62,8 @@ def command(
         terminal.warn(f"Wrote {out}.")
     # A run that ends at the user's own budget has shown what was asked for.
     ended_as_asked = settings.has_own_budget and not any(run.cycle for run in table.runs)
-    if settings.traits.must_converge and not (table.converged or ended_as_asked):
+    diverged = any(run.stop_reason == "diverged" for run in table.runs)
+    if diverged or (settings.must_converge and not (table.converged or ended_as_asked)):
         raise click.exceptions.Exit(terminal.NEGATIVE)
 
 

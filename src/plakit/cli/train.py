@@ -138,7 +138,7 @@ def command(
         write_training_report(report_file, model, dataset, test, validation)
         terminal.warn(f"Wrote {report_file}.")
     if outcomes.has_failed(model.fit, model.settings):
-        terminal.warn(outcomes.remedy(model.fit))
+        terminal.warn(outcomes.remedy(model.fit, model.settings))
         raise click.exceptions.Exit(terminal.NEGATIVE)
 
 
@@ -208,6 +208,8 @@ def fields(
         "coef": coef,
         "test_error_rate": test and test.error_rate,
     }
+    if len(fit.costs):
+        found["costs"] = fit.costs.tolist()
     schema = model.encoding.schema
     if schema.first_index is not None and len(schema.numeric) < schema.width:
         found["feature_names"] = list(dataset.feature_names)  # not every LIBSVM index has a weight

@@ -57,6 +57,18 @@ class Exact(Decimal):
         return getattr(function, method)(*(np.asarray(each).astype(object) for each in inputs))
 
 
+def as_derived(values: ArrayLike) -> np.ndarray:
+    """Floats that were calculated from short decimals, without the rounding in their last digits.
+
+    >>> as_derived([0.1 * 3]).tolist()
+    [Decimal('0.3')]
+    """
+    cleaned = np.char.mod("%.15g", values)
+    if (cleaned != np.char.mod("%.10g", values)).any():
+        raise Inexact
+    return as_written(cleaned)
+
+
 def as_written(values: ArrayLike) -> np.ndarray:
     """Each float as the shortest decimal that names it, which is what a person typed.
 

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -210,7 +210,7 @@ class LocalRun(Run):
         log = np.empty((length, sweep.LOG_COLUMNS), np.int64) if length else sweep.NO_LOG
         screen, counters, visit_work = self._screen, self.counters, self._visit_work
         counters[sweep.LOGGED] = 0
-        self.status = sweep.run_sweep.sized(self._slice * visit_work)(
+        self.status = self._loop()(
             self._rows(),
             self.rule,
             self.plan,
@@ -239,6 +239,9 @@ class LocalRun(Run):
             if self.log:
                 self.log.extend(log)
         return log
+
+    def _loop(self) -> Callable[..., int]:
+        return sweep.run_sweep.sized(self._slice * self._visit_work)
 
     def _review(self) -> None:
         """What a slice means for a rule that is not additive."""

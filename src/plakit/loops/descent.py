@@ -75,8 +75,16 @@ class Descending(Rule):
         )
         return self._replace(own=own)
 
+    def eager(self) -> Rule:
+        # Knots that are always full make each visit store the weights, and set SCALE back to 1.
+        if self.own.batch or not self.own.l2:
+            return self
+        self.own.counts[_LAST_KNOT] = 1
+        knots = np.full((2, 2), self.own.figures[OWED])
+        return self._replace(own=self.own._replace(knots=knots))
+
     def costs(self, passes: int) -> np.ndarray:
-        return self.own.costs[:passes].copy()
+        return self.own.costs[:passes].astype(float)
 
     def ending(self) -> tuple[np.ndarray, np.ndarray]:
         own = self.own

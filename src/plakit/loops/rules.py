@@ -58,6 +58,10 @@ class Rule(_Fields):
         """With `own` filled in for a new run."""
         return self
 
+    def eager(self) -> "Rule":
+        """Without any shortcut that divides, since exact decimals could not follow it."""
+        return self
+
     def costs(self, passes: int) -> np.ndarray:
         """For a rule that lowers a cost, that of each pass."""
         return _NO_COSTS

@@ -22,18 +22,21 @@ from plakit.learn.settings import Settings
 from plakit.learn.start import Start
 from plakit.model import stored
 from plakit.model.evaluation import Evaluation
+from plakit.support.display import Block, Displayed
 from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
+from plakit.text.models import model_page
 
 Data = Dataset | Readable
 
 
 @dataclass(repr=False)
-class Model:
+class Model(Displayed):
     """Made by `train`, by `load_model`, or by an estimator's `to_model`.
 
-    It reads new rows as its training rows were read, so they go in raw.
+    It reads new rows as its training rows were read, so they go in raw. Print it, or leave it as
+    the last line of a notebook's cell, to see its weights.
 
     >>> from plakit import train
     >>> from plakit.data.example import load_example
@@ -49,6 +52,9 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<Model: {self.settings.algorithm}, classes {self.classes.tolist()}>"
+
+    def _blocks(self) -> list[Block]:
+        return model_page(self)
 
     @property
     def is_linear(self) -> bool:

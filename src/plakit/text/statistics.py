@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from plakit.support.display import Block, Table
 from plakit.support.doors import option
 from plakit.text.phrases import counted, share
 
@@ -9,20 +10,23 @@ if TYPE_CHECKING:
     from plakit.workflows.experiments import Experiment
 
 
-def experiment_table(experiment: "Experiment") -> list[str]:
+def experiment_page(experiment: "Experiment") -> list[Block]:
     settings, runs, statistics = experiment.settings, experiment.runs, experiment.statistics()
-    order = "given" if settings.has_given_order else settings.order
-    lines = [
-        f"{settings.traits.title}, {order} order, {counted(runs, 'run')}:",
-        " " * 20 + "".join(f"{n.replace('standard_', 'std '):>11}" for n in statistics["updates"]),
+    if settings.traits.result != "pocket":
+        del statistics["last_test_error_rate"]  # it would repeat the test error rate
+    header = ["", *(name.replace("standard_", "std ") for name in statistics["updates"])]
+    rows = [
+        [name.replace("_", " "), *(f"{figure:.5g}" for figure in figures.values())]
+        for name, figures in statistics.items()
+        if figures["mean"] is not None
     ]
-    for name, figures in statistics.items():
-        repeats = name == "last_test_error_rate" and settings.traits.result != "pocket"
-        if figures["mean"] is not None and not repeats:
-            numbers = "".join(f"{figure:>11.5g}" for figure in figures.values())
-            lines.append(f"{name.replace('_', ' '):<20}{numbers}")
-    lines.append(f"{share(experiment.unfinished, runs, 'run')} stopped with a row still wrong.")
-    return lines + cut_off_note(experiment)
+    order = "given" if settings.has_given_order else settings.order
+    return [
+        f"{settings.title}, {order} order, {counted(runs, 'run')}:",
+        Table(header, rows),
+        f"{share(experiment.unfinished, runs, 'run')} stopped with a row still wrong.",
+        *cut_off_note(experiment),
+    ]
 
 
 def cut_off_note(experiment: "Experiment") -> list[str]:

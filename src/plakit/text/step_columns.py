@@ -1,13 +1,13 @@
 """The columns of a table of steps, and how their numbers are written."""
 
 from collections.abc import Sequence
-from decimal import ROUND_DOWN, Context, Decimal
+from decimal import MAX_PREC, ROUND_DOWN, Context, Decimal
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from plakit.support.display import Table
 
 if TYPE_CHECKING:
-    from plakit.learn.stepping import Step
+    from plakit.learn.stepping import Step, SteppedRun
     from plakit.workflows.step_tables import StepTable
 
 _LONGEST = 12  # digits: a longer number is no longer hand arithmetic, and is cut for the reader
@@ -24,17 +24,22 @@ def columns(table: "StepTable") -> list[Column]:
     runs, settings = table.runs, table.exercise.settings
     classes = table.exercise.dataset.encoding.labels.names
     rows = [(run, step) for run in runs for step in run.steps]
-    visits = [None if step.update == 0 else (run, step) for run, step in rows]
+    visits = [None if step.row is None else (run, step) for run, step in rows]
     first = int(len(table.point(0)) == table.exercise.dataset.n_features)  # 1 if there is no x0
     numbers = range(first, first + len(table.point(0)))
-    points = {row: table.point(row) for row in {step.row for _, step in rows}}
+    places = [step.row for _, step in rows]
+    points = {row: table.point(row) for row in set(places) if row is not None}
     is_joint = runs[0].problem.n_vectors > 1
 
     found = [
         Column("update", [step.update for _, step in rows]),
         Column("pass", [v and v[1].pass_number for v in visits]),
-        Column("point", [v and v[1].row + 1 for v in visits]),
-        Column("x", [v and points[v[1].row] for v in visits], [f"x{j}" for j in numbers]),
+        Column("point", [None if row is None else row + 1 for row in places]),
+        Column(
+            "x",
+            [None if row is None else points[row] for row in places],
+            [f"x{j}" for j in numbers],
+        ),
     ]
     if len(runs) > 1:
         names = [name for name, run in zip(classes, runs, strict=True) for _ in run.steps]
@@ -53,11 +58,20 @@ def columns(table: "StepTable") -> list[Column]:
             Column("prediction", [v and _sign(v[1].scores[0], settings.ties) for v in visits]),
         ]
 
+    if runs[0].rule.has_cost:
+        found += [Column("y - score", [v and _error(*v) for v in visits])]
+    elif not runs[0].rule.additive and any(step.size not in (0, runs[0].eta) for _, step in rows):
+        number = Decimal if table.is_exact else float
+        found += [Column("step", [v and number(str(v[1].size)) for v in visits])]
+
+    def waits(step: "Step") -> bool:
+        return settings.batch and step.row is not None
+
     def vectors(title: str, prefix: str, steps: list["Step"]) -> list[Column]:
         return [
             Column(
                 title + name,
-                [table.shown(step.weights[c]) for step in steps],
+                [None if waits(step) else table.shown(step.weights[c]) for step in steps],
                 [f"{prefix}w{j}{name}" for j in numbers],
             )
             for c, name in enumerate([f" {c}" for c in classes] if is_joint else [""])
@@ -77,6 +91,11 @@ def columns(table: "StepTable") -> list[Column]:
         found += vectors("pocket w", "pocket ", pockets)
         found += [Column("pocket errors", [step.errors for step in pockets])]
     return found
+
+
+def _error(run: "SteppedRun", step: "Step") -> Decimal | float:
+    label, score = int(run.problem.labels[step.row]), step.scores[0]
+    return Context(MAX_PREC).subtract(label, score) if isinstance(score, Decimal) else label - score
 
 
 def _sign(score: float, ties: str) -> int:
@@ -100,16 +119,18 @@ def flattened(columns: list[Column]) -> dict[str, list[Any]]:
 
 def for_reading(table: "StepTable") -> Table:
     """With a vector in one cell, as a textbook prints it."""
+    titles = [column.title for column in table.columns]
 
-    def text(title: str, cell: Any) -> str:
-        if title == "x" and cell is None:
-            return "start"
-        if title in ("y", "prediction") and cell == 1:
+    def text(title: str, row: dict[str, Any]) -> str:
+        if title == "x" and row["x"] is None:
+            return "batch" if row["update"] else "start"
+        if title in ("y", "prediction") and row[title] == 1:
             return "+1"
-        return briefly(cell, table.shows_rounding)
+        return briefly(row[title], table.shows_rounding)
 
-    cells = ([text(title, cell) for cell in cells] for title, cells, _ in table.columns)
-    return Table([column.title for column in table.columns], [*zip(*cells, strict=True)])
+    cells = zip(*(column.cells for column in table.columns), strict=True)
+    rows = (dict(zip(titles, row, strict=True)) for row in cells)
+    return Table(titles, [[text(title, row) for title in titles] for row in rows])
 
 
 def in_full(cell: Any) -> str:

@@ -3,10 +3,11 @@
 from typing import TYPE_CHECKING
 
 from plakit.support.display import Block, Table
-from plakit.support.doors import option
+from plakit.support.doors import by_door, option
 from plakit.text.equations import equation
-from plakit.text.outcomes import outcome
+from plakit.text.outcomes import cost_note, outcome, remedy
 from plakit.text.phrases import counted, listed
+from plakit.text.rules import update_rule
 from plakit.text.step_columns import briefly, for_reading, in_full
 
 if TYPE_CHECKING:
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
     from plakit.workflows.step_tables import StepTable
 
 _MOST_NAMES = 8
+# Any terminal, and LaTeX, can print these.
+_PLAIN_SIGNS = str.maketrans(
+    {"·": " * ", "←": "<-", "≤": "<=", "−": "-", "²": "^2", "η": "eta", "τ": "step", "γ": "gamma"}
+)
 
 
 def page(table: "StepTable") -> list[Block]:
@@ -30,13 +35,24 @@ def conventions(table: "StepTable") -> list[str]:
         numbers = f"The numbers are floating point, shown rounded, because {table.why_float}."
     else:
         numbers = "The numbers are floating point, as a computer calculates them."
-    step = f"the step (learning rate) {in_full(float(settings.eta0))}"
+    step = f", with the step (learning rate) eta = {in_full(float(table.runs[0].eta))}"
+    step *= "eta0" in settings.traits.defaults
     return [
-        f"{settings.traits.title} in {order} order{seed}, with {step}.",
+        f"{settings.title} in {order} order{seed}{step}.",
         numbers,
         f"{_coordinates(table)} {_classes(table)}",
+        *_column_of_ones(table),
         *_rule(table),
     ]
+
+
+def _column_of_ones(table: "StepTable") -> list[str]:
+    """Students often type x0 into the file, and would then have it twice."""
+    first = table.exercise.X[:, 0]
+    if table.exercise.settings.x0 and len(first) > 2 and set(first) in ({1}, {-1}):
+        cure = by_door(command="--no-intercept", python="fit_intercept=False")
+        return [f"The first column is constant. If it is your own x0, add {cure}."]
+    return []
 
 
 def _coordinates(table: "StepTable") -> str:
@@ -45,8 +61,7 @@ def _coordinates(table: "StepTable") -> str:
     names += ["..."] * (dataset.n_features > _MOST_NAMES)
     if len(table.point(0)) == dataset.n_features:
         return f"x = ({', '.join(names)}), with no intercept (bias)."
-    held = ", whose weight is held fixed" * table.exercise.settings.fixed_intercept
-    value = f", with x0 = {in_full(x0)}{held}" * bool(x0)
+    value = f", with x0 = {in_full(x0)}" * bool(x0)
     return f"x = ({', '.join(['x0', *names])}){value}."
 
 
@@ -64,29 +79,18 @@ def _classes(table: "StepTable") -> str:
 
 def _rule(table: "StepTable") -> list[str]:
     settings = table.exercise.settings
-    step = "" if settings.eta0 == 1 else f"{in_full(float(settings.eta0))} * "
-    step += "(the weight of its class) * " * bool(settings.class_weight)
-    margin, lines = in_full(float(settings.margin)), []
-    if len(table.runs) > 1:
-        lines = [
-            "Each class has its own run, in which y is +1 for that class and -1 for the rest. "
-            f"For one run that moves all the vectors, use {option('multiclass', 'joint')}."
-        ]
-    if table.runs[0].problem.n_vectors > 1:
-        ties = {"negative": "goes to the earlier class", "positive": "goes to the later class"}
-        tie = f"A tie {ties.get(settings.ties, 'is a mistake')}."
-        tie = f"A lead of {margin} or less is a mistake." if settings.margin else tie
-        return [
-            f"A mistake adds {step}x to the w of its own class, and takes it from that of the "
-            f"best other class. {tie}"
-        ]
-    signs = {"negative": "predicts -1", "positive": "predicts +1"}
-    tie = f"A score of 0 {signs.get(settings.ties, 'is a mistake for either label')}."
-    tie = f"A point is a mistake while y * score <= {margin}." if settings.margin else tie
+    sentences, formulas = update_rule(settings, joint=table.runs[0].problem.n_vectors > 1)
     if table.is_dual:
-        added = step.removesuffix(" * ") or 1
-        return [*lines, f"A mistake adds {added} to its point's alpha. {tie}"]
-    return [*lines, f"A mistake adds {step}y * x to w. {tie}"]
+        formulas = ["its alpha ← alpha + η", *formulas[1:]]
+    sentences += " Its step is multiplied by the weight of its class." * bool(settings.class_weight)
+    lines = [sentences, f"The update: {'; '.join(formulas)}."]
+    if len(table.runs) > 1:
+        lines += ["Each class has its own run, in which y is +1 for it and -1 for the rest."]
+        if "multiclass" in settings.traits.defaults:
+            lines += [
+                f"For one run that moves all the vectors, use {option('multiclass', 'joint')}."
+            ]
+    return [line.translate(_PLAIN_SIGNS) for line in lines]
 
 
 def _gram(table: "StepTable") -> list[Block]:
@@ -123,8 +127,10 @@ def conclusion(table: "StepTable") -> list[str]:
 
 def _end(run: "SteppedRun") -> list[str]:
     fit = run.result.fit
+    if fit.stop_reason == "diverged":
+        return [outcome(fit, run.settings), remedy(fit, run.settings)]
     if run.cycle is None:
-        return [outcome(fit, run.settings)]
+        return [outcome(fit, run.settings), *cost_note(fit)]
     first, last = run.cycle
     numbers = [s.update for s in run.steps if s.update and first < s.pass_number <= last]
     before = f"after pass {first}" if first else "at the start"
@@ -134,7 +140,7 @@ def _end(run: "SteppedRun") -> list[str]:
         f"After pass {last} the weights are the same as {before}. This is a cycle: "
         f"{repeated} for ever, so the run never converges."
     )
-    if not run.stopped_in_cycle:
+    if run.stop_reason:
         return [outcome(fit, run.settings), cycle]
     return [cycle, f"The table stops there, after {counted(run.updates, 'update')}."]
 

@@ -27,7 +27,6 @@ from plakit.learn.stepping import SteppedRun
 from plakit.loops.backend.jit import interpret_small_work
 from plakit.loops.rows import ExactRows
 from plakit.loops.storage import Gram, Storage
-from plakit.separability.decimals import meaning
 from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.text.phrases import listed
@@ -35,7 +34,7 @@ from plakit.workflows.arrays import rounded_columns, user_matrix
 from plakit.workflows.training import training_job
 
 MOST_ENTRIES = 200_000  # of the data, or of a Gram matrix: one pass over them takes about 0.3 s
-_SIGNS = {"-": "+", "−": "+", "-1": "1", "0": "1"}  # a label, and the one that it is set against
+_LONE_LABELS = {-1: ["-1", "1"], 1: ["-1", "1"], 0: ["0", "1"], "-": ["-", "+"], "+": ["-", "+"]}
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,6 @@ class Exercise:
         settings, scale = self.settings, self.dataset.encoding.features.scale
         kernel = None if settings.traits.linear else settings.kernel
         causes = {
-            "this update rule": not settings.rules[0].additive,
             option("scale", scale): isinstance(scale, str),
             "filling a gap with the mean": self.dataset.findings.filled > 0,
             option("init", settings.init): settings.init == "least-squares",
@@ -85,7 +83,7 @@ class Exercise:
             given.class_weight or 0,
         ]
         values = np.concatenate([np.ravel(np.array(each, float)) for each in numbers])
-        is_plain = given.init == "zeros" and given.traits.rules[0].additive
+        is_plain = given.init == "zeros" and given.rules[0].additive
         return is_plain and not (values * 16 % 1).any() and abs(values).max() < 1000
 
     def gram(self, exact: bool) -> np.ndarray:
@@ -172,7 +170,7 @@ def require_size(entries: int, what: str) -> None:
 def _has_long_number(value: object) -> bool:
     """Whether a parameter holds a fraction such as 1/3, which its float would misstate."""
     numbers = np.array(value, object).flat
-    return any(isinstance(x, Fraction) and x != meaning(float(x)) for x in numbers)
+    return any(isinstance(x, Fraction) and x != Fraction(repr(float(x))) for x in numbers)
 
 
 def _refuse_rounded(numbers: list[str]) -> None:
@@ -223,17 +221,13 @@ def _read(source: Any, reading: dict[str, Any]) -> Dataset:
 
 
 def _with_every_class(dataset: Dataset, named: Any) -> Dataset:
-    """With the classes that have no row yet, and with the label + as y = +1."""
+    """With the classes that have no row yet."""
     labels, words = dataset.encoding.labels, Options(classes=named).chosen_classes
     classes = labels.classes
     if not labels.against_rest and len(words) > len(classes):
         classes = list(group_spellings([*classes, *words], labels.match_case))
-    for negative, positive in _SIGNS.items():
-        if {*map(labels.key, classes)} <= {*map(labels.key, (negative, positive))}:
-            spelt = {labels.key(label): label for label in classes}
-            pair = [spelt.get(labels.key(label), label) for label in (negative, positive)]
-            classes = classes if labels.against_rest else pair
-            break
+    elif len(classes) == 1:  # an exercise on a single point
+        classes = _LONE_LABELS.get(labels.key(classes[0]), classes)
     if len(classes) < 2:
         raise InputError(
             f"{dataset.source}: every row has the label {classes[0]!r}. Name all the classes with "

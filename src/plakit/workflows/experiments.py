@@ -4,7 +4,7 @@ import csv
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,10 +17,16 @@ from plakit.learn.backends import LocalExamples
 from plakit.learn.fit import Fit
 from plakit.learn.settings import Settings
 from plakit.support import progress
+from plakit.support.display import Block, Displayed
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike, replacing_text
 from plakit.support.threads import map_threads
+from plakit.text.phrases import counted
+from plakit.text.statistics import experiment_page
 from plakit.workflows.studies import Columns, FixedStudy, GeneratedStudy
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_RUNS = 10_000_000  # their measures take 800 MB
 MEASURES = (
@@ -39,8 +45,8 @@ Statistics = dict[str, float | None]
 Labelled = tuple[MatrixLike, ArrayLike] | Dataset
 
 
-@dataclass
-class Experiment:
+@dataclass(repr=False)
+class Experiment(Displayed):
     """`experiment["updates"]` holds a value for each run; one that does not apply is NaN.
 
     Training with `random_state=experiment["seed"][k]` repeats run k. If it took more than 1000
@@ -53,6 +59,12 @@ class Experiment:
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.columns[name]
+
+    def __repr__(self) -> str:
+        return f"<Experiment of {counted(self.runs, 'run')}>"
+
+    def _blocks(self) -> list[Block]:
+        return experiment_page(self)
 
     @property
     def runs(self) -> int:
@@ -85,9 +97,23 @@ class Experiment:
         for seed in self["seed"][:count].tolist():
             yield self._study.run(seed, trace=True)
 
+    def _measured(self) -> Columns:
+        return {name: v for name, v in self.columns.items() if not np.isnan(v).all()}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A pandas frame with a row for each run, from 0, and the measures that apply.
+
+        >>> frame = run_experiment([[1], [2]], [0, 1], runs=2, order="cyclic").to_frame()
+        >>> frame["updates"].tolist()
+        [13, 13]
+        """
+        import pandas as pd
+
+        return pd.DataFrame(self._measured()).rename_axis("run")
+
     def to_csv(self, path: PathLike) -> None:
         """A row for each run, with the measures that apply."""
-        shown = {name: v for name, v in self.columns.items() if not np.isnan(v).all()}
+        shown = self._measured()
         with replacing_text(path) as stream:
             writer = csv.writer(stream, lineterminator="\n")
             writer.writerow(["run", *shown])

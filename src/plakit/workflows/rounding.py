@@ -44,6 +44,8 @@ def _shared_updates(job: "TrainingJob", fit: Fit) -> int | None:
     from plakit.workflows.exercises import Exercise
 
     exercise = Exercise(dataset, settings)
+    if settings.rules[0].has_cost or settings.is_penalised:
+        return None  # every visit is an update, whatever the rounding
     if not settings.traits.linear or exercise.inexact_input or exercise.is_exact_in_floats:
         return None
     work = 0

@@ -12,7 +12,7 @@ from plakit.core.exact import MOST_DIGITS, NO_ROUNDING, as_written
 from plakit.core.matrix import MatrixLike
 from plakit.export.table_files import write_table
 from plakit.learn.algorithms import AlgorithmName
-from plakit.learn.stepping import SteppedRun
+from plakit.learn.stepping import MOST_STEPS, SteppedRun
 from plakit.model.classifier import Data
 from plakit.support.display import Block, Displayed, Table
 from plakit.support.doors import by_door, option
@@ -25,7 +25,6 @@ from plakit.workflows.exercises import Exercise, read_exercise
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_STEPS = 5_000  # a hundred printed pages
 MOST_NUMBERS = 200_000  # in the table, which limits the steps of wide data
 MOST_WORK = 2_000_000  # multiply-adds, which take a second or two in exact decimals
 
@@ -64,7 +63,7 @@ def steps(
         try:
             return _worked(exercise, True, every_visit, dual)
         except Inexact:
-            why = f"this run has numbers that are no decimals of up to {MOST_DIGITS} digits"
+            why = f"this run needs fractions such as 1/3, or more than {MOST_DIGITS} digits"
     return _worked(exercise, False, every_visit, dual, None if float else why)
 
 
@@ -87,6 +86,7 @@ def _worked(
             if work_before + run.work > MOST_WORK:
                 cause = f"The run takes more than {MOST_WORK:,} multiplications"
                 raise _too_long(cause, every_visit)
+        run.result  # noqa: B018 (its scores too must be decimals, or the table starts again)
         steps_before, work_before = steps_before + len(run.steps) - 1, work_before + run.work
         runs.append(run)
     return StepTable(exercise, runs, gram, why_float)
@@ -95,7 +95,7 @@ def _worked(
 def _require_dual_form(run: SteppedRun) -> None:
     if run.problem.n_vectors > 1:
         raise InputError(f"The dual form is for two classes. Use {option('multiclass', 'ovr')}.")
-    if run.steps[0].weights.any() or not run.settings.traits.rules[0].additive:
+    if run.steps[0].weights.any() or not run.rule.additive:
         raise InputError(
             "The dual form needs weights that start at 0, and that change only by adding "
             f"points. Leave out {option('dual', True)}."
@@ -152,7 +152,7 @@ class StepTable(Displayed):
 
     @property
     def passes(self) -> int:
-        return max(run.passes for run in self.runs)
+        return max(run.result.fit.n_passes for run in self.runs)
 
     @property
     def converged(self) -> bool:
@@ -202,7 +202,7 @@ class StepTable(Displayed):
         """After each step of a run."""
         sizes = np.zeros((len(run.steps), len(self.exercise.X)))
         for k, step in enumerate(run.steps):
-            sizes[k, step.row] = step.size
+            sizes[k, step.row or 0] = step.size
         with localcontext(NO_ROUNDING):
             return [*map(_plain, (as_written(sizes) if self.is_exact else sizes).cumsum(axis=0))]
 
