@@ -104,7 +104,7 @@ _picture_options = option_group(
 )
 @click.option(
     "--picture",
-    type=click.Choice(["boundary", "data", "update", "steps", "passes", "errors", "proof"]),
+    type=click.Choice(["boundary", "data", "update", "steps", "passes", "errors", "cost", "proof"]),
     help="What to draw.  [default: boundary; steps for a .gif]",
 )
 @_picture_options
@@ -133,6 +133,7 @@ def command(
     steps     a panel for each update, or with a .gif a frame
     passes    the mistakes in each pass (epoch)
     errors    the error rate after each update
+    cost      Adaline's cost in each pass
     proof     why PLA must stop on separable data
 
     \b
@@ -166,7 +167,9 @@ def command(
             terminal.tell_reading(dataset, as_json=False)
             drawn = (dataset,) if picture == "data" else (options.pop("weights"), dataset)
         else:
-            drawn = _, dataset = _trained(source, training | {"trace": picture != "boundary"}, data)
+            drawn = _, dataset = _trained(
+                source, training | {"trace": picture not in ("boundary", "cost")}, data
+            )
         if "test" in options:
             options["test"] = read_test(dataset.encoding, options["test"], test_labels, data)
         draw: Callable[..., object] = (

@@ -1,14 +1,18 @@
 """The curves of a run, as numbers that Matplotlib and the report both draw."""
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
+from plakit.learn.fit import Fit, ResumableFit
+from plakit.learn.settings import Settings
+from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.text.phrases import counted
 from plakit.text.verdicts import at_least
-from plakit.visual.history import Errors, History, count_errors
+from plakit.visual.history import Errors, History, count_errors, strides
 from plakit.visual.subject import Subject
 
 if TYPE_CHECKING:
@@ -93,12 +97,16 @@ def passes_chart(history: History) -> Chart:
     """The updates of each pass, and the rows that are wrong at its end."""
     subject, trace = history.subject, history.trace
     passes, ends, notes = history.chosen_passes(MOST_POINTS)
-    made = ends - np.searchsorted(trace.passes, passes)
+    so_far = np.append(0, np.cumsum(trace.mistakes))
+    made = so_far[ends] - so_far[np.searchsorted(trace.passes, passes)]
     errors = count_errors(history.stack(np.unique(ends)), subject)
     wrong = errors.counts[np.unique(ends, return_inverse=True)[1]] * subject.n_rows / errors.rows
     if not errors.exact:
         notes.append(f"Wrong rows are estimated on {errors.rows:,} of the {subject.n_rows:,}.")
-    name = "mistakes" if history.corrects_mistakes and not subject.settings.repeat else "updates"
+    settings = subject.settings
+    # With either option, the run also counts corrections that are not new mistakes.
+    counts_more = settings.repeat or settings.parameters().get("margin")
+    name = "corrections" if counts_more else "mistakes"
     series = [
         Series(f"{name} during the pass", passes, made.astype(float), 1),
         Series("rows wrong at its end", passes, wrong, 0, dashed=True),
@@ -107,6 +115,29 @@ def passes_chart(history: History) -> Chart:
     return Chart(
         title, "rows", series, update_scale(passes[-1], "log"), "linear", notes, _PASS, counts=True
     )
+
+
+def cost_chart(runs: Sequence[tuple[Fit, Settings]]) -> Chart:
+    """Adaline's cost in each pass, for one model or for several with different steps."""
+    series, notes = [], []
+    for k, (fit, settings) in enumerate(runs):
+        if not len(costs := fit.costs):
+            raise InputError(
+                f"{settings.title} has no cost to draw. Draw its passes, or train with "
+                f"{option('algorithm', 'adaline')}."
+            )
+        name = f"{'batch, ' * settings.batch}step\xa0{cast(ResumableFit, fit.runs[0]).step:.3g}"
+        name += ": it diverged" * (fit.stop_reason == "diverged")
+        shown = strides(len(costs) - 1, MOST_POINTS)
+        shown = shown[np.isfinite(costs[shown])]
+        series.append(Series(name, shown + 1, costs[shown], (1, 0, 2, 3, 4, 5, 6)[k % 7]))
+        notes += ["The cost is summed over the classes."] * (len(fit.runs) > 1)
+        notes += [f"Thinned to {MOST_POINTS} passes."] * (len(costs) > MOST_POINTS)
+    heights = np.concatenate([each.y for each in series])
+    y_scale = "log" if 0 < heights.min() < heights.max() / 1000 else "linear"
+    x_scale = update_scale(max(each.x[-1] for each in series), "log")
+    y_title, notes = "cost, ½ Σ (y − score)²", list(dict.fromkeys(notes))
+    return Chart("Adaline: the cost in each pass", y_title, series, x_scale, y_scale, notes, _PASS)
 
 
 def update_scale(last: int, long: str = "log1p") -> str:
@@ -156,8 +187,16 @@ def why_no_proof(history: History, verdict: "Decision") -> str | None:
         return "The proof is drawn for one weight vector: not for a kernel or a joint run."
     if not history.total:
         return "This run made no update, so there is nothing to prove."
+    if not trace.is_additive:
+        return (
+            "The proof covers PLA's own update, w + y x on one wrong row at a time, with equal "
+            "steps and no penalty. This run has another rule. Draw its errors instead."
+        )
     if not trace.is_textbook:
-        return "The proof covers a run from zero weights, with equal steps and no margin."
+        return (
+            "The proof covers a run from zero weights, with equal steps, no margin and no fixed "
+            "intercept."
+        )
     if verdict.separable is None:
         return "Whether the data is separable was not decided, and the proof needs a separator."
     if not verdict.separable:

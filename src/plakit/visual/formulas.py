@@ -1,5 +1,7 @@
 """Weights and equations as a textbook prints them, short enough for a picture."""
 
+import math
+
 import numpy as np
 
 from plakit.learn.hyperplanes import Linear
@@ -13,11 +15,14 @@ _NOISE = 1e-13  # of a vector's largest entry: less is what rounding leaves of 0
 
 
 def figure(value: float) -> str:
+    """In full if it is a short decimal, as in an exercise. Otherwise to three digits.
+
+    >>> figure(0.1 + 0.2), figure(-0.0), figure(1.2345), figure(2 / 3), figure(123456.7)
+    ('0.3', '0', '1.2345', '0.667', '123457')
     """
-    >>> figure(0.1 + 0.2), figure(-0.0), figure(123456.7)
-    ('0.3', '0', '123457')
-    """
-    text = f"{value:.0f}" if 1e4 <= abs(value) < 1e7 else f"{value + 0.0:.4g}"
+    text = f"{value + 0.0:.5g}"
+    if "e+" in text or not math.isclose(float(text), value):
+        text = f"{value:.0f}" if 100 <= abs(value) < 1e7 else f"{value:.3g}"
     return text.replace("-", "−")
 
 

@@ -21,7 +21,6 @@ from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.text.phrases import counted
 from plakit.visual.evidence import verdict_on
-from plakit.visual.formulas import figure
 from plakit.visual.subject import Drawn, Subject, Trained, holds_labels, is_trained
 from plakit.workflows.arrays import user_matrix
 
@@ -85,7 +84,7 @@ def _named_line(subject: Subject, name: str, line: Line) -> tuple[str, Linear]:
         raise InputError(f"The {line} line needs a label on every row.")
     if line == "widest":
         plane, distance = _widest(subject)
-        return name or f"widest (margin {figure(distance)})", plane
+        return name or f"widest (margin {distance:.4g})", plane
     x0 = subject.settings.x0
     (solution,) = least_squares(Problem.of(subject.X, subject.codes.astype(np.int32), 2), x0)
     return name or "least squares", Linear.of(solution[-1] * x0, solution[:-1])

@@ -1,7 +1,7 @@
 """One traced run: its live classifier at chosen updates, its errors, and its steps as scenes."""
 
 from functools import cached_property
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from plakit.learn.hyperplanes import Linear
 from plakit.support.errors import InputError
 from plakit.support.threads import checkpoint
 from plakit.text.phrases import counted, listed
-from plakit.visual.formulas import textbook_weights
 from plakit.visual.scenes import BOUNDARY, OLD, POCKET, Scene, SceneLayout
 from plakit.visual.subject import Subject, evenly_drawn, support_count
 
@@ -73,20 +72,22 @@ class History:
         return cls(subject, codes[label])
 
     def _matches_rows(self) -> bool:
-        """Whether the first updates' rows are mistakes, as they were in the run."""
+        """Whether the first rows that the run found wrong are wrong here too."""
         subject, count = self.subject, len(self.chosen(_UPDATES_CHECKED)) - 1
-        if not count:
+        if not count or self.trace.is_batch:
             return True
         rows = self.trace.rows[:count]
         scores = self.stack(np.arange(count)).scores(subject.X[rows]).reshape(count, count, -1)
         leads = own_leads(scores[np.arange(count), np.arange(count)], subject.codes[rows])
+        leads = leads[self.trace.mistakes[:count] > 0]
         return bool((leads <= subject.settings.margin + 1e-6 * np.abs(scores).max()).all())
 
     @property
     def name(self) -> str:
         subject = self.subject
-        name = "PLA" if subject.is_linear else "The kernel perceptron"
-        name = name if self.trace.pocket_updates is None else "Pocket"
+        name = subject.settings.title
+        if subject.settings.traits.result == "search":  # its run is only its first attempt
+            name = "PLA" if self.trace.pocket_updates is None else "Pocket"
         if subject.singled_out is None:
             return name
         return f"{name}, {subject.classes[1]} against the rest"
@@ -104,14 +105,14 @@ class History:
         kept = [] if changes is None else [t for t in changes.tolist() if 0 < t < self.total]
         kept = kept[max(0, len(kept) - (most - 2)) :]
         # The strides are taken among the other updates, so that none is chosen twice.
-        others = _strides(self.total - len(kept), most - len(kept))
+        others = strides(self.total - len(kept), most - len(kept))
         others += np.searchsorted(kept - np.arange(len(kept)), others, "right")
         return np.union1d(others, kept).astype(np.int64)
 
     def chosen_passes(self, most: int) -> tuple[np.ndarray, np.ndarray, list[str]]:
         """Passes from the first to the last, the updates made by their ends, and any note."""
         last = max(1, self.subject.fit.n_passes, self.trace.passes.max(initial=0))
-        passes = _strides(last - 1, self._affordable(most)) + 1
+        passes = strides(last - 1, self._affordable(most)) + 1
         notes = [f"Thinned to {len(passes):,} of {last:,} passes."] * (len(passes) < last)
         return passes, np.searchsorted(self.trace.passes, passes, "right"), notes
 
@@ -119,11 +120,6 @@ class History:
         subject = self.subject
         width = max(subject.X.shape[1], support_count(subject.fit.classifier)) * subject.n_vectors
         return max(2, min(most, _MOST_WEIGHTS // (2 * width)))
-
-    @property
-    def corrects_mistakes(self) -> bool:
-        """Whether it updates on the wrong rows, and on no others."""
-        return self.trace.is_additive and not self.subject.settings.margin
 
     def thinning(self, updates: np.ndarray) -> list[str]:
         shown = int(np.count_nonzero(updates))
@@ -138,10 +134,6 @@ class History:
         from plakit.learn.kernel import live_machines
 
         return live_machines(classifier, self.trace, self.subject.X, updates)
-
-    def weights(self, updates: np.ndarray) -> np.ndarray:
-        """(w0, w1, ...) after each of the rising `updates` of a linear run."""
-        return textbook_weights(cast(Linear, self.stack(updates)), self.trace.x0)
 
     @cached_property
     def ends_in_result(self) -> bool:
@@ -178,7 +170,8 @@ class History:
             frames.append({BOUNDARY: layout.placed(self.subject.fit.classifier)[0]})
         scenes, errors, steps = layout.scenes(frames), count_errors(stack, self.subject), []
         for t, scene in zip(updates.tolist(), scenes, strict=False):
-            corrected = int(layout.place(self.trace.rows[t - 1])) if t else None
+            has_row = not self.trace.is_batch and len(self.trace.rows_of(t))
+            corrected = int(layout.place(self.trace.rows[t - 1])) if has_row else None
             title = f"Update {t:,} of {self.total:,}" if t else "Start"
             wrong = "live weights: " * (POCKET in shown) + errors.words(needed.searchsorted(t))
             steps.append(Step(t, title, wrong, scene, corrected, *self._pocket_after(t)))
@@ -199,7 +192,7 @@ class History:
         return f"pocket: {record[held]:,} wrong, from {source}", False
 
 
-def _strides(last: int, most: int) -> np.ndarray:
+def strides(last: int, most: int) -> np.ndarray:
     """At most `most` numbers from 0 to `last`: a third in turn, and the rest ever further apart."""
     if last < most:
         return np.arange(last + 1)

@@ -1,15 +1,18 @@
 """One update as arrows in a plane: w, x and the new w, with true lengths and angles."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from plakit.core.matrix import is_sparse
+from plakit.learn.hyperplanes import Linear
 from plakit.support.doors import option
 from plakit.support.errors import InputError
+from plakit.visual.formulas import textbook_weights
 from plakit.visual.history import History
 
 _CANDIDATES = 20  # of each kind of mistake, among which a clear one is sought
+_ONE_ROW = "The picture of an update shows a multiple of one row being added to w."
 _LEAST_SINE = 0.2  # arrows closer than about 12 degrees cover each other's labels
 
 
@@ -30,6 +33,7 @@ class Move(NamedTuple):
     new: np.ndarray
     x: np.ndarray
     y: int
+    scores: np.ndarray  # of x, under the old and the new weights, as the learner rounded them
     has_x0: bool
     update: int
     row: int
@@ -38,10 +42,11 @@ class Move(NamedTuple):
     def of(cls, history: History, update: int) -> "Move":
         trace, row = history.trace, int(history.trace.rows[update - 1])
         x = history.subject.X[row : row + 1]
+        both = cast(Linear, history.stack(np.array([update - 1, update])))
+        (old, new), scores = textbook_weights(both, trace.x0), both.scores(x)[0]
         x = np.append([trace.x0] * bool(trace.x0), x.toarray() if is_sparse(x) else x)
-        old, new = history.weights(np.array([update - 1, update]))
         y = 1 if history.subject.codes[row] else -1
-        return cls(old, new, x, y, bool(trace.x0), update, row)
+        return cls(old, new, x, y, scores, bool(trace.x0), update, row)
 
     @property
     def holds_w0(self) -> bool:
@@ -52,11 +57,6 @@ class Move(NamedTuple):
         """The c for which new = old + c * x, apart from a weight of x0 that is held."""
         x, change = self.x[int(self.holds_w0) :], (self.new - self.old)[int(self.holds_w0) :]
         return float(change @ x / (x @ x or 1.0))
-
-    @property
-    def is_along_x(self) -> bool:
-        miss = (self.new - self.old - self.step * self.x)[int(self.holds_w0) :]
-        return bool(abs(miss).max() <= 1e-9 * max(abs(self.old).max(), abs(self.new).max()))
 
     @property
     def turns(self) -> bool:
@@ -74,7 +74,7 @@ class Move(NamedTuple):
             return len(x) == 2
         if not self.old.any():
             return bool(x.any())
-        return _sine(w, x) > 1e-9 and (w @ x) * (self.old @ self.x) > 0
+        return _sine(w, x) > 1e-9 and (w @ x) * self.scores[0] > 0
 
     def plane(self, of_features: bool) -> Plane:
         """That of the two features or, failing that, the one that holds w and x."""
@@ -89,6 +89,13 @@ class Move(NamedTuple):
         )
 
 
+def rule_of(history: History) -> str:
+    """The update in symbols."""
+    plain = (history.trace.steps == 1).all()
+    own = history.subject.settings.traits.formulas.get("")
+    return own[0] if own else "w ← w + y·x" if plain else "w ← w + η·y·x"
+
+
 def chosen_moves(history: History, update: int | None) -> list[Move]:
     """That update or, by default, a clear one of each kind: for y = +1 and for y = -1."""
     trace = history.trace
@@ -99,6 +106,11 @@ def chosen_moves(history: History, update: int | None) -> list[Move]:
             "An update of a joint run moves two vectors. To draw one class's w, train with "
             f"{option('algorithm', 'pla')} and {option('multiclass', 'ovr')}."
         )
+    if trace.is_batch or history.subject.settings.is_penalised:
+        how = "sums many rows" if trace.is_batch else "also shrinks w, for the penalty"
+        raise InputError(f"{_ONE_ROW} Each update of this run {how}. Draw its steps instead.")
+    if not rule_of(history).startswith("w ← w +"):
+        raise InputError(f"{_ONE_ROW} This rule multiplies the weights. Draw its steps instead.")
     if not history.total:
         raise InputError("This run made no update, so there is none to draw.")
     if update is None:
@@ -108,22 +120,16 @@ def chosen_moves(history: History, update: int | None) -> list[Move]:
         groups = [[int(update)]]
     else:
         raise InputError(f"This run has updates 1 to {history.total:,}, and no update {update!r}.")
-    moves = [[Move.of(history, t) for t in group] for group in groups]
-    if not all(move.is_along_x for group in moves for move in group):
-        raise InputError(
-            "This picture shows a rule that adds a multiple of one row to w, and this run's "
-            "updates do something else. Draw its steps instead."
-        )
-    return [max(group, key=_clearness) for group in moves]
+    return [max((Move.of(history, t) for t in group), key=_clearness) for group in groups]
 
 
 def _clearness(move: Move) -> tuple[bool, ...]:
     """`max` takes the first of equals, and early weights are the simplest."""
     first = int(move.has_x0 and (move.suits_features or move.holds_w0))
     old, new, x = move.old[first:], move.new[first:], move.x[first:]
-    turns, is_mistake = _sine(old, x) > _LEAST_SINE, move.y * (move.old @ move.x) <= 0
+    turns, is_mistake = _sine(old, x) > _LEAST_SINE, move.y * move.scores[0] <= 0
     apart = min(_sine(new, x), _sine(old, new)) > _LEAST_SINE
-    is_cured = move.y * (move.new @ move.x) > 0
+    is_cured = move.y * move.scores[1] > 1e-9 * abs(move.scores[0])
     return bool(move.old.any()), is_mistake, turns, move.suits_features, apart, is_cured
 
 

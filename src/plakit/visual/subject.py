@@ -46,6 +46,12 @@ def is_trained(model: object) -> TypeGuard[Trained]:
     return isinstance(model, Model) or hasattr(model, "to_model")
 
 
+def model_of(model: object) -> Model:
+    if not is_trained(model):
+        raise InputError("Pass a fitted plakit estimator or a Model, and then the data.")
+    return model if isinstance(model, Model) else model.to_model()
+
+
 def holds_labels(X: object, y: ArrayLike | None) -> TypeGuard[Data]:
     """Whether X is a whole table: a `Dataset`, a path, or a data frame with no y beside it."""
     return isinstance(X, Dataset | str | os.PathLike) or (y is None and hasattr(X, "columns"))
@@ -67,9 +73,7 @@ class Subject:
     @classmethod
     def of(cls, model: Trained, X: Drawn, y: ArrayLike | None = None) -> "Subject":
         """`model` is a fitted estimator or a `Model`; X is a whole table, or rows labelled y."""
-        if not is_trained(model):
-            raise InputError("Pass a fitted plakit estimator or a Model, and then the data.")
-        model = model if isinstance(model, Model) else model.to_model()
+        model = model_of(model)
         if holds_labels(X, y):
             X = X if isinstance(X, Dataset) and _is_fitted_on(model, X) else model.read(X)
             encoding, matrix = X.encoding, X.X

@@ -3,6 +3,7 @@
 from plakit.visual.figures.animation import Animation as Animation
 from plakit.visual.figures.animation import animate as animate
 from plakit.visual.figures.animation import save_animation as save_animation
+from plakit.visual.figures.curves import plot_cost as plot_cost
 from plakit.visual.figures.curves import plot_errors as plot_errors
 from plakit.visual.figures.curves import plot_passes as plot_passes
 from plakit.visual.figures.curves import plot_proof as plot_proof

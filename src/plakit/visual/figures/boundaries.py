@@ -76,7 +76,7 @@ class _Lines:
                 self._shade(regions, x, y)
                 if self._arrow:
                     self._arrow.stand_on(regions, x, y, points)
-            if key == BOUNDARY or regions.line is not None:
+            if key == BOUNDARY or (regions.line is not None and not (key == OLD and any(remarks))):
                 remarks.append(regions.remark(_OUTSIDE.get(key) or cut(self._names[key], 24)))
         write(self._remark, "\n".join(wrapped(each, 20) for each in remarks if each))
         across, up = _SPOTS[_clearest(0.15 + 0.35 * _SPOTS, points)]

@@ -33,7 +33,7 @@ def set_title(
     size = points("medium" if small else rcParams["axes.titlesize"])
     lower, pad, width = points("small" if small else "medium"), 0.5 * size, room(ax)[0]
     for line, colour in reversed(list(zip_longest(below, colours, fillvalue=ink()))):
-        text = wrapped(line, _letters(width, 0.92 * lower))  # signs and brackets are narrow
+        text = wrapped(line, _letters(width, lower))
         formula = ax.annotate(" ", (0, 1), (0, pad), "axes fraction", "offset points")
         formula.set(va="bottom", fontsize=lower, color=colour, gid="formula", in_layout=False)
         write(formula, text)

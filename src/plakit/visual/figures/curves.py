@@ -1,5 +1,6 @@
 """The pictures of a run as curves: its errors, its passes, its cost and its proof."""
 
+from collections.abc import Sequence
 from typing import Unpack
 
 from matplotlib.axes import Axes
@@ -11,7 +12,7 @@ from plakit.visual.evidence import verdict_on
 from plakit.visual.figures import captions, style
 from plakit.visual.figures.canvas import Canvas, Look
 from plakit.visual.history import History
-from plakit.visual.subject import Drawn, Subject, Trained
+from plakit.visual.subject import Drawn, Subject, Trained, model_of
 
 _WIDTHS = {"thin": 1.0, "bold": 2.0, "stairs": 2.4, "limit": 1.4, "point": 0.0}
 
@@ -67,6 +68,32 @@ def plot_passes(
     """
     canvas, history = Canvas(**look), History.of(Subject.of(model, X, y), label)
     return _draw(charts.passes_chart(history), ax, canvas)
+
+
+def plot_cost(
+    model: Trained | Sequence[Trained],
+    X: Drawn | None = None,
+    y: ArrayLike | None = None,
+    *,
+    ax: Axes | None = None,
+    **look: Unpack[Look],
+) -> Axes:
+    """Adaline's cost in each pass (epoch): half the sum of the squared errors. Returns the axes.
+
+    Args:
+        model: a fitted `Adaline` or its `Model`; or a list of them, to compare their steps.
+        X, y: not needed. They are accepted so that every picture can be called alike.
+        ax: the axes to draw on. By default it opens a pyplot figure.
+        look: `xlim`, `ylim`, `title`, `size` (in inches), `dpi`, and the `path` of a file to write.
+
+    >>> from plakit.estimators import Adaline
+    >>> model = Adaline(batch=True).fit([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
+    >>> float(plot_cost(model).lines[0].get_ydata()[0])
+    1.5
+    """
+    canvas, given = Canvas(**look), model if isinstance(model, Sequence) and model else [model]
+    runs = [(each.fit, each.settings) for each in map(model_of, given)]
+    return _draw(charts.cost_chart(runs), ax, canvas)
 
 
 def plot_proof(

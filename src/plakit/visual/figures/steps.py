@@ -40,13 +40,16 @@ class DrawnRun:
         )
         self.steps, self._canvas, subject = steps[-most:], canvas, history.subject
         self.notes = self.layout.notes(of_steps=True) + history.thinning(updates)
-        self._weights: dict[int | None, np.ndarray] = {}
-        if subject.is_linear and subject.n_vectors == 1:
-            self._weights = dict(zip(updates.tolist(), history.weights(updates), strict=True))
-            self._weights[None] = formulas.textbook_weights(subject.fit.plane, history.trace.x0)[0]
+        self._planes: dict[int | None, Linear] = {}  # by update
+        if subject.n_vectors == 1 and isinstance(stack := history.stack(updates), Linear):
+            planes = map(Linear.of, stack.intercept, stack.coef)
+            self._planes = {
+                None: subject.fit.plane,
+                **dict(zip(updates.tolist(), planes, strict=True)),
+            }
             if subject.encoding.features.scale:
                 self.notes.append("w is in the scaled units that the learner saw.")
-        self._x0, self._small = history.trace.x0, small
+        self._small = small
         # A panel has room for about 36 letters, and fewer of a larger font.
         longest = max(len(step.title + step.wrong) for step in self.steps) * style.zoom() ** 0.3
         self.separator = "\n" if small and longest > 36 else ", " if steps[0].pocket else ": "
@@ -55,10 +58,10 @@ class DrawnRun:
     def formulas(self, step: Step) -> list[str]:
         """As many lines at every step, so that the titles stay level."""
         subject, lines = self.layout.subject, []
-        if (w := self._weights.get(step.update)) is not None:
+        if plane := self._planes.get(step.update):
+            (w,) = formulas.textbook_weights(plane, subject.settings.x0)
             lines.append(f"w = {formulas.vector(w)}")
             if formulas.has_equation(subject):
-                plane = Linear.of(w[0] * self._x0, w[bool(self._x0) :])
                 lines.append(formulas.line_equation(subject, plane) or " ")
         return lines + [step.pocket or " "] * any(each.pocket for each in self.steps)
 

@@ -19,7 +19,7 @@ from plakit.visual.figures.drawing import marker
 from plakit.visual.formulas import figure as number
 from plakit.visual.formulas import vector
 from plakit.visual.history import History
-from plakit.visual.moves import Move, Plane, chosen_moves
+from plakit.visual.moves import Move, Plane, chosen_moves, rule_of
 from plakit.visual.names import cut
 from plakit.visual.palette import marker_radius
 from plakit.visual.scenes import BOUNDARY, OLD, Axis, Scene, shading_of
@@ -27,6 +27,7 @@ from plakit.visual.subject import Drawn, Subject, Trained, evenly_drawn
 
 _PANEL = (5.4, 6.9)  # inches
 _MOST_ROWS = 200  # they are only the background
+_LONGEST_NAME = 10  # letters, at the tip of an arrow
 _LEAST_TURN = 0.25  # radians
 
 
@@ -68,12 +69,13 @@ def plot_update(
         _draw(each, history.subject, move, move.plane(of_features))
         canvas.limit(each)
     notes = _notes(history.subject, moves[0], moves[0].plane(of_features))
+    if any(0 < abs(move.scores).min() < 1e-12 * abs(move.scores).max() for move in moves):
+        notes.append("A tiny score is what rounding leaves of 0.")
     if ax is None:
         if update is None and len(moves) == 1:
             notes.append(f"This run updated only on rows with y\xa0=\xa0{_signed(moves[0].y)}.")
-        is_plain = all(np.isclose(move.step, move.y) for move in moves)
-        rule = "w becomes w + y x" if is_plain else "w moves by a multiple of x"
-        captions.frame_figure(axes[0], canvas.titled(f"{history.name}, one update: {rule}"), notes)
+        title = f"{history.name}, one update: {rule_of(history)}"
+        captions.frame_figure(axes[0], canvas.titled(title), notes)
     else:
         captions.frame_figure(axes[0], canvas.titled(""), [])
         captions.footnote(axes[0], notes)
@@ -116,11 +118,12 @@ def _draw(ax: Axes, subject: Subject, move: Move, plane: Plane) -> None:
     _arrow(ax, "move", old, new, colour, 1.3)
     _draw_turn(ax, old, new)
     names = [
-        (new, name, style.ink()),
+        (new, name if len(name) <= _LONGEST_NAME else "new w", style.ink()),
         (x, "x", colour),
         (old, "w" if old.any() else "w = 0", style.muted()),
     ]
-    names += [((old + new) / 2, _change(move.step).replace(" ", "", 1), colour)] * bool(old.any())
+    if old.any() and len(name) <= _LONGEST_NAME and np.hypot(*new - old) > 0.45 * half:
+        names.append(((old + new) / 2, _change(move.step).replace(" ", "", 1), colour))
     borders = [tuple(ends) for line in ax.findobj(LineCollection) for ends in line.get_segments()]
     _write_names(ax, names, [(origin, x), (origin, old), (origin, new), (old, new), *borders], half)
 
@@ -130,8 +133,7 @@ def _draw(ax: Axes, subject: Subject, move: Move, plane: Plane) -> None:
         if move.old.any()
         else f"the first w points {way} x"
     )
-    before, after = (_verdict(move, w, subject) for w in (move.old, move.new))
-    after = after.replace("wrong", "still wrong") if "wrong" in before else after
+    before, after = _verdicts(move, subject.settings.ties)
     working = {
         f"x = {vector(move.x)}, at update {move.update:,}": colour,
         f"w = {vector(move.old)}, score {before}": style.muted(),
@@ -217,7 +219,7 @@ def _write_names(
     taken = np.concatenate([np.linspace(start, end, 60) for start, end in arrows])
     sides = np.exp(2j * np.pi * np.arange(16) / 16).view(float).reshape(-1, 2)
     for point, name, colour in names:
-        reach = em * np.array([0.27 * len(name), 0.5])  # half its width and height
+        reach = em * np.array([0.3 * len(name), 0.5])  # half its width and height
         centres = point + sides * (reach + (0.9 if name == "x" else 0.5) * em)
         gaps = np.maximum(abs(centres[:, None] - taken) - reach, 0)
         inside = (abs(centres - ax.viewLim.get_points().mean(axis=0)) + reach < half).all(axis=1)
@@ -249,11 +251,11 @@ def _magnification(x: np.ndarray, old: np.ndarray, new: np.ndarray) -> float:
     return max(k * power for k in (1, 2, 5) if k * power <= ratio * 1.001)
 
 
-def _verdict(move: Move, w: np.ndarray, subject: Subject) -> str:
-    terms = w * move.x
-    score = 0.0 if abs(terms.sum()) < 1e-13 * abs(terms).max() else terms.sum()
-    wrong = mistakes(np.array([[terms.sum()]]), np.array([move.y > 0]), subject.settings.ties)[0]
-    return f"{number(score)}: {'wrong' if wrong else 'right'}"
+def _verdicts(move: Move, ties: str) -> list[str]:
+    """On the row, before the update and after it."""
+    before, after = mistakes(move.scores[:, None], np.full(2, move.y > 0), ties)
+    words = ["wrong" if before else "right", "still " * int(before) + "wrong" if after else "right"]
+    return [f"{number(score)}: {word}" for score, word in zip(move.scores, words, strict=True)]
 
 
 def _change(step: float) -> str:
