@@ -69,7 +69,7 @@ def test_the_arrows_names_are_inside_the_axes_and_apart(data):
     figure.draw_without_rendering()
     for ax in figure.axes:
         boxes = [text.get_window_extent() for text in ax.texts if text.get_gid() == "name"]
-        assert len(boxes) == 4 and not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+        assert len(boxes) >= 3 and not any(a.overlaps(b) for a, b in combinations(boxes, 2))
         assert all(ax.bbox.contains(*corner) for box in boxes for corner in box.corners())
 
 

@@ -57,8 +57,7 @@ class _Lines:
         self._arrow = _Normal() if arrow else None
         if self._arrow:
             ax.add_artist(self._arrow).set_clip_on(False)
-        box = {"facecolor": style.paper(), "edgecolor": "none", "alpha": 0.8, "pad": 2}
-        self._remark = ax.text(0, 0, "", transform=ax.transAxes, bbox=box, gid="remark")
+        self._remark = ax.text(0, 0, "", transform=ax.transAxes, bbox=style.backing(), gid="remark")
         self._remark.set(fontsize="small", zorder=6, in_layout=False)
         self.keys: Keys = {}
 
@@ -68,7 +67,8 @@ class _Lines:
             self._scene.y.between(self._ax.get_ylim()),
         )
         rows = in_units(self._scene.x, self._scene.y, self._scene.points)
-        points, remarks = np.column_stack([x.share(rows[:, 0]), y.share(rows[:, 1])]), []
+        points = np.column_stack([x.share(rows[:, 0]), y.share(rows[:, 1])])
+        remarks: list[str] = []
         for key, shading in self._scene.lines.items():
             regions = shading(x, y)
             self._draw_borders(key, [in_units(x, y, border) for border in regions.borders])

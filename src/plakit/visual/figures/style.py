@@ -41,6 +41,11 @@ def highlight() -> str:
     return "#8F8500" if is_dark() else "#F0E442"
 
 
+def backing() -> dict[str, object]:
+    """A box for text that lies over the picture."""
+    return {"facecolor": paper(), "edgecolor": "none", "alpha": 0.8, "pad": 2}
+
+
 def points(size: str | float) -> float:
     """A font size such as "small", in points."""
     return FontProperties(size=size).get_size_in_points()

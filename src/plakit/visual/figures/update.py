@@ -122,7 +122,7 @@ def _draw(ax: Axes, subject: Subject, move: Move, plane: Plane) -> None:
         (x, "x", colour),
         (old, "w" if old.any() else "w = 0", style.muted()),
     ]
-    if old.any() and len(name) <= _LONGEST_NAME and np.hypot(*new - old) > 0.45 * half:
+    if old.any() and len(name) <= _LONGEST_NAME and np.hypot(*new - old) > 0.06 * len(name) * half:
         names.append(((old + new) / 2, _change(move.step).replace(" ", "", 1), colour))
     borders = [tuple(ends) for line in ax.findobj(LineCollection) for ends in line.get_segments()]
     _write_names(ax, names, [(origin, x), (origin, old), (origin, new), (old, new), *borders], half)
@@ -146,7 +146,15 @@ def _draw(ax: Axes, subject: Subject, move: Move, plane: Plane) -> None:
     )
     if factor != 1:
         note = f"Weights are drawn {number(factor)} times as long."
-        ax.text(0.97, 0.03, note, transform=ax.transAxes, ha="right", fontsize="small")
+        ax.text(
+            0.97,
+            0.03,
+            note,
+            transform=ax.transAxes,
+            ha="right",
+            fontsize="small",
+            bbox=style.backing(),
+        )
 
 
 def _draw_background(ax: Axes, subject: Subject, move: Move, plane: Plane) -> None:
