@@ -38,7 +38,7 @@ def test_a_saved_model_is_drawn_on_rows_with_or_without_labels(pla, write_rows):
         ("--out x.png --xlim 1", "--xlim must be two different numbers"),
         ("--out x.png --ylim a,b", "numbers with commas"),
         ("--out x.png --style nope", "dark_background"),
-        ("--out x.png --picture errors --line widest", "--picture boundary or data"),
+        ("--out x.png --picture errors --line widest", "--picture boundary, data or steps"),
         ("--out x.gif --weights 1,2,3", "--start"),
         ("--out x.png --weights 1,2,3 --eta 2", "Nothing is trained"),
         ("--out x.png --update 99999 --algorithm pla", "no update 99999"),

@@ -1,5 +1,7 @@
 """Rows alone, lines that no training gave, and lines that follow the limits."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -22,6 +24,7 @@ from plakit import (
     Perceptron,
     plot_boundary,
     plot_data,
+    plot_steps,
     read_dataset,
     train,
 )
@@ -125,3 +128,17 @@ def test_a_line_outside_the_view_is_told_until_the_view_holds_it(ax):
     assert "The line is outside the view." in words(ax) and ax.get_xlim()[1] < 5
     ax.set_xlim(0, 200)
     assert "outside" not in words(ax) and lies_on(segments(ax)[0], [-100, 1, 1])
+
+
+def test_a_target_stays_in_every_step():
+    model = Perceptron(trace=True).fit(*LI_HANG)
+    figure = plot_steps(model, *LI_HANG, steps=3, lines={"target": (-4, 1, 1)})
+    assert all(lies_on(segments(ax, "line-0")[0], [-4, 1, 1]) for ax in figure.axes)
+    assert "target" in words(figure.legends[0])
+
+
+@pytest.mark.parametrize(("ties", "wrong"), [("mistake", 1), ("positive", 0)])
+def test_given_weights_follow_the_tie_rule(pla, write_rows, ties, wrong):
+    path = write_rows(SQUARE, [-1, -1, -1, 1])
+    pla("plot", path, "--weights", "-3,2,1", "--ties", ties, "--out", "and.svg")
+    assert f"{wrong} of 4 rows wrong" in Path("and.svg").read_text(encoding="utf-8")

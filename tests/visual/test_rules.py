@@ -1,5 +1,7 @@
 """Each picture is true of each rule, or is refused."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from visual_reference import SQUARE, artist, blobs, marked, panels, segments, words
@@ -88,3 +90,20 @@ def test_corrections_that_are_not_mistakes_are_not_called_so(ax, options):
     model = Perceptron(trace=True, max_iter=3, **options).fit(X, Y)
     made = marked(plot_passes(model, X, Y, ax=ax), "corrections during the pass")[:, 1]
     assert made.sum() == model.n_updates_
+
+
+@pytest.mark.parametrize(
+    ("options", "text"),
+    [
+        ("--picture cost --batch", "Adaline: the cost"),
+        ("--picture steps --steps 2 --algorithm pla --start 1,-2,0.5", "w = (1, −2, 0.5)"),
+        (
+            "--picture steps --steps 2 --algorithm pla --start 1,-2,0.5 --x0 -1",
+            "−1 − 2 f1 + 0.5 f2 = 0",
+        ),
+        ("--update 1 --algorithm pla --order 4,1,2,3", "x = (1, 1, 1), at update 1"),
+    ],
+)
+def test_the_command_takes_the_training_options(pla, write_rows, options, text):
+    pla("plot", write_rows(SQUARE, [0, 0, 0, 1]), *options.split(), "--out", "out.svg")
+    assert text in Path("out.svg").read_text(encoding="utf-8")

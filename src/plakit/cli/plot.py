@@ -20,6 +20,7 @@ from plakit.cli.train import read_test
 from plakit.cli.training_options import training_options
 from plakit.support.errors import InputError
 from plakit.support.files import ANIMATED, STILL, picture_suffix
+from plakit.text.phrases import listed
 
 if TYPE_CHECKING:
     from plakit.data import Dataset
@@ -31,7 +32,7 @@ _SUITS = {
     "steps": ["steps"],
     "update": ["update"],
     "test": ["errors"],
-    "lines": ["boundary", "data"],
+    "lines": ["boundary", "data", "steps"],
     "model": ["boundary"],
     "weights": ["boundary"],
 }
@@ -65,7 +66,10 @@ _look_options = option_group(
     speed=Option(["--speed"], type=float, metavar="N", help="For a .gif: frames a second."),
     style=Option(["--style"], metavar="NAME", help="A Matplotlib style, such as dark_background."),
     font_size=Option(
-        ["--font-size"], type=click.FloatRange(4, 40), metavar="POINTS", help="[default: 10]"
+        ["--font-size"],
+        type=click.FloatRange(4, 40),
+        metavar="POINTS",
+        help="Of the text.  [default: 10]",
     ),
 )
 _picture_options = option_group(
@@ -88,7 +92,7 @@ _picture_options = option_group(
         multiple=True,
         callback=_lines,
         metavar="LINE",
-        help="boundary, data: add a line. It is least-squares, widest, W0,W1,W2 or NAME=W0,W1,W2.",
+        help="boundary, data, steps: add a line: least-squares, widest, W0,W1,W2 or NAME=W0,W1,W2.",
     ),
     model=Option(["--model"], metavar="FILE", help="boundary: draw this saved model."),
     weights=Option(
@@ -166,10 +170,12 @@ def command(
             dataset = read_dataset(source, **data)
             terminal.tell_reading(dataset, as_json=False)
             drawn = (dataset,) if picture == "data" else (options.pop("weights"), dataset)
+            options |= training  # at most the tie rule
         else:
-            drawn = _, dataset = _trained(
-                source, training | {"trace": picture not in ("boundary", "cost")}, data
+            needed = (
+                {"algorithm": "adaline"} if picture == "cost" else {"trace": picture != "boundary"}
             )
+            drawn = _, dataset = _trained(source, needed | training, data)
         if "test" in options:
             options["test"] = read_test(dataset.encoding, options["test"], test_labels, data)
         draw: Callable[..., object] = (
@@ -199,10 +205,10 @@ def _check_options(
         if picture not in _SUITS[name]:
             advice = " To train from these weights, give them as --start." * (name == "weights")
             flag = "--line" if name == "lines" else f"--{name}"
-            raise InputError(f"{flag} needs --picture {' or '.join(_SUITS[name])}.{advice}")
+            raise InputError(f"{flag} needs --picture {listed(_SUITS[name], last='or')}.{advice}")
     if {"model", "weights"} <= options.keys():
         raise InputError("Give --model or --weights. To draw both, give the weights as --line.")
-    if training and (picture == "data" or "weights" in options):
+    if (picture == "data" and training) or ("weights" in options and training.keys() - {"ties"}):
         reason = "--picture data" if picture == "data" else "--weights"
         raise InputError(f"Nothing is trained with {reason}, so leave out the training options.")
 

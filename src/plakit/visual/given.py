@@ -29,7 +29,7 @@ Lines = Line | Sequence["Lines"] | Mapping[str, Line]
 MOST_LINES = 4  # each has its own colour and dashes
 
 
-def untrained(X: Drawn, y: ArrayLike | None) -> Subject:
+def untrained(X: Drawn, y: ArrayLike | None, ties: str = "mistake") -> Subject:
     """The rows under zero weights, which draw no line."""
     if holds_labels(X, y):
         X = X if isinstance(X, Dataset) else read_dataset(X)
@@ -40,7 +40,9 @@ def untrained(X: Drawn, y: ArrayLike | None) -> Subject:
         encoding = Encoding.identity(width, getattr(X, "columns", None), classes.tolist())
     vectors = 1 if len(classes) == 2 else len(classes)
     fit = Fit(Linear(np.zeros(vectors), np.zeros((vectors, width))), "max_updates", 0, 0, 0)
-    return Subject.of(Model(fit, Settings.of("pla").with_x0(x0), encoding, classes), X, y)
+    return Subject.of(
+        Model(fit, Settings.of("pla", ties=ties).with_x0(x0), encoding, classes), X, y
+    )
 
 
 def under_weights(subject: Subject, weights: object) -> Subject:
@@ -50,14 +52,17 @@ def under_weights(subject: Subject, weights: object) -> Subject:
     return replace(subject, fit=replace(subject.fit, classifier=_plane_of(subject, weights)))
 
 
-def named_lines(subject: Subject, lines: Lines | None) -> list[tuple[str, Linear]]:
-    """Each line's name for the legend, and its hyperplane over the encoded rows."""
+def named_lines(subject: Subject, lines: Lines | None) -> tuple[dict[str, Linear], dict[str, str]]:
+    """Each line's hyperplane over the encoded rows, and its name, both by its key in a scene."""
     pairs = [] if lines is None else _pairs(lines)
     if len(pairs) > MOST_LINES:
         raise InputError(f"A picture holds at most {MOST_LINES} more lines, not {len(pairs)}.")
     if len(pairs) > 1 and subject.encoding.features.base_width > 2:
         raise InputError("A projection of more than two features can show only one more line.")
-    return [_named_line(subject, name, line) for name, line in pairs]
+    planes, names = {}, {}
+    for k, (name, line) in enumerate(pairs):
+        names[f"line-{k}"], planes[f"line-{k}"] = _named_line(subject, name, line)
+    return planes, names
 
 
 def _pairs(lines: Lines) -> list[tuple[str, Line]]:

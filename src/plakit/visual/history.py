@@ -1,5 +1,6 @@
 """One traced run: its live classifier at chosen updates, its errors, and its steps as scenes."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -151,7 +152,11 @@ class History:
         return np.searchsorted(self.trace.pocket_updates, updates, "right") - 1
 
     def steps(
-        self, updates: np.ndarray, most_rows: int, grid: int
+        self,
+        updates: np.ndarray,
+        most_rows: int,
+        grid: int,
+        further: Mapping[str, Linear] | None = None,
     ) -> tuple[SceneLayout, list[Step]]:
         """A scene for each update, and one more if the model is not where the run ended."""
         corrected_rows = self.trace.rows[updates[updates > 0] - 1]
@@ -167,8 +172,10 @@ class History:
             for k, t in enumerate(updates)
         ]
         if not self.ends_in_result:
-            frames.append({BOUNDARY: layout.placed(self.subject.fit.classifier)[0]})
-        scenes, errors, steps = layout.scenes(frames), count_errors(stack, self.subject), []
+            frames.append(layout.frame({BOUNDARY: self.subject.fit.classifier}))
+        fixed = layout.frame(further or {})
+        scenes = layout.scenes([frame | fixed for frame in frames])
+        errors, steps = count_errors(stack, self.subject), []
         for t, scene in zip(updates.tolist(), scenes, strict=False):
             has_row = not self.trace.is_batch and len(self.trace.rows_of(t))
             corrected = int(layout.place(self.trace.rows[t - 1])) if has_row else None

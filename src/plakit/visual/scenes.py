@@ -140,9 +140,14 @@ class SceneLayout:
             return [Placed(each) for each in scores]
         return list(map(Placed, scores, self._shadings(stack, len(scores))))
 
-    def scene(self) -> Scene:
-        """Of the model itself."""
-        return self.scenes([{BOUNDARY: self.placed(self.subject.fit.classifier)[0]}])[0]
+    def frame(self, classifiers: Mapping[str, Classifier]) -> dict[str, Placed]:
+        return {key: self.placed(each)[0] for key, each in classifiers.items()}
+
+    def scene(self, further: Mapping[str, Linear] | None = None) -> Scene:
+        """Of the model itself, and any further lines."""
+        return self.scenes(
+            [self.frame({BOUNDARY: self.subject.fit.classifier, **(further or {})})]
+        )[0]
 
     def scenes(self, frames: Sequence[Mapping[str, Placed]]) -> list[Scene]:
         """Each frame has a BOUNDARY, and maybe other lines, of which a projection holds one."""

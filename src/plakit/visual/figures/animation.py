@@ -20,6 +20,7 @@ from plakit.visual.figures.canvas import MOST_PIXELS, Canvas, Look, numbers
 from plakit.visual.figures.captions import Keys
 from plakit.visual.figures.drawing import draw_scene
 from plakit.visual.figures.steps import DrawnRun
+from plakit.visual.given import Lines
 from plakit.visual.history import History, Step
 from plakit.visual.subject import Drawn, Subject, Trained
 
@@ -52,6 +53,7 @@ def animate(
     *,
     steps: int = 50,
     speed: float | None = None,
+    lines: Lines | None = None,
     label: object = None,
     **look: Unpack[Look],
 ) -> Animation:
@@ -62,6 +64,7 @@ def animate(
         X, y: its training rows and labels; or alone, a `Dataset`, a data frame or a path.
         steps: the most frames.
         speed: frames a second. By default a run takes about ten seconds.
+        lines: more lines to draw at every step, as in `plot_boundary`.
         label: where each class has its own run against the rest, the class to show.
         look: `xlim`, `ylim`, `title`, `size` (in inches), `dpi`, and the `path` of a .gif to write.
 
@@ -75,7 +78,7 @@ def animate(
     numbers("speed", speed, 1, "from 0.05 to 50 frames a second", 0.05, 50)
     if canvas.path is not None:
         picture_suffix(canvas.path, ANIMATED)
-    run = DrawnRun(History.of(Subject.of(model, X, y), label), canvas, steps, small=False)
+    run = DrawnRun(History.of(Subject.of(model, X, y), label), canvas, steps, lines, small=False)
     figure = canvas.figure(shown=False)
     if figure.bbox.width * figure.bbox.height * len(run.steps) > 5 * MOST_PIXELS:
         names = ", ".join(option(name) for name in ("steps", "size"))
@@ -83,7 +86,7 @@ def animate(
     figure.subplotpars.update(right=0.99)  # a title may reach over the legend
     screen, ax, keys, frames = FigureCanvasAgg(figure), figure.add_subplot(), Keys(), []
     for step in run.steps:  # one legend serves every frame
-        keys |= draw_scene(ax, run.layout, step.scene, corrected=step.corrected)
+        keys |= draw_scene(ax, run.layout, step.scene, corrected=step.corrected, names=run.names)
         ax.clear()
     captions.frame_figure(ax, canvas.titled(""), run.notes)
     start = ax.get_position(original=True)

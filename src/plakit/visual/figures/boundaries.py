@@ -23,7 +23,7 @@ from plakit.visual.subject import Subject
 _NAMES = {BOUNDARY: "boundary", OLD: "before the update", POCKET: "the pocket's line"}
 _OUTSIDE = {BOUNDARY: "The line", OLD: "The old line", POCKET: "The pocket's line"}
 # A place in the palette and dashes for each further line. The classes have places 0 and 1.
-_FURTHER = [(2, "--"), (3, "-."), (4, ":"), (5, (0, (7, 2)))]
+_FURTHER = [(3, "-."), (2, "--"), (4, ":"), (5, (0, (7, 2)))]
 POCKET_COLOUR = 2
 # Places for a remark, on a grid of three by three, with the best first.
 _SPOTS = np.array([(0, 0), (0, 2), (2, 0), (2, 2), (1, 0), (1, 2), (0, 1), (2, 1)])
@@ -112,7 +112,8 @@ class _Lines:
         if key == POCKET:  # broad and underneath, so that it shows when the two lines are one
             colour = style.colour(POCKET_COLOUR)
             return {"color": colour, "linewidth": 5 * thick, "alpha": 0.6, "zorder": 1}
-        place, dashes = _FURTHER[[k for k in self._scene.lines if k not in _NAMES].index(key)]
+        further = [each for each in self._scene.lines if each not in _NAMES]
+        place, dashes = _FURTHER[further.index(key)]
         colour = style.colour(place)
         return {"color": colour, "linewidth": 2 * thick, "linestyle": dashes, "zorder": 3.1}
 

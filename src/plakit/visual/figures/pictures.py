@@ -1,6 +1,5 @@
 """The pictures of rows and of a model's boundary."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Unpack
 
@@ -8,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from plakit.learn.hyperplanes import Linear
+from plakit.support.errors import InputError
 from plakit.text.phrases import counted
 from plakit.visual import given
 from plakit.visual.evidence import witness_rows
@@ -17,7 +16,7 @@ from plakit.visual.figures.canvas import Canvas, Look
 from plakit.visual.figures.drawing import draw_scene
 from plakit.visual.formulas import axis_titles, has_equation, line_equation
 from plakit.visual.history import rows_wrong
-from plakit.visual.scenes import BOUNDARY, Scene, SceneLayout
+from plakit.visual.scenes import BOUNDARY, SceneLayout
 from plakit.visual.subject import Drawn, Subject, Trained, is_trained
 
 MOST_ROWS = 2000  # more marks would only cover each other
@@ -44,7 +43,8 @@ def plot_data(
     """
     canvas, subject = Canvas(**look), given.untrained(X, y)
     layout = SceneLayout(subject, subject.sample(MOST_ROWS))
-    scene, names = _scene(layout, given.named_lines(subject, lines))
+    further, names = given.named_lines(subject, lines)
+    scene = layout.scene(further)
     shown = {key: shading for key, shading in scene.lines.items() if key != BOUNDARY}
     scene = replace(scene, lines=shown, wrong=np.zeros_like(scene.wrong))
     notes = [f"A projection of {layout.width:,} features."] * layout.is_projection
@@ -62,6 +62,7 @@ def plot_boundary(
     ax: Axes | None = None,
     witness: bool = True,
     lines: given.Lines | None = None,
+    ties: str | None = None,
     **look: Unpack[Look],
 ) -> Axes:
     """The rows, the boundary and each class's region, with wrong rows ringed. Returns the axes.
@@ -73,6 +74,7 @@ def plot_boundary(
         witness: if no hyperplane splits two classes, mark a few rows that prove it.
         lines: more lines, each "least-squares", "widest", weights or a linear model. Give one, a
             list, or a dict from their names.
+        ties: for given weights, what a score of 0 is: "mistake", "positive" or "negative".
         look: `xlim`, `ylim`, `title`, `size` (in inches), `dpi`, and the `path` of a file to write.
 
     >>> ax = plot_boundary([-3, 1, 1], [[3, 3], [4, 3], [1, 1]], [1, 1, -1], lines="widest")
@@ -81,14 +83,19 @@ def plot_boundary(
     """
     canvas = Canvas(**look)
     if is_trained(model):
+        if ties is not None:
+            raise InputError("A trained model has its own tie rule. Give ties only with weights.")
         subject = Subject.of(model, X, y)
         origin = subject.origin
     else:
-        subject, origin = given.under_weights(given.untrained(X, y), model), "Given weights"
-    further, rows = given.named_lines(subject, lines), subject.sample(MOST_ROWS)
+        subject, origin = (
+            given.under_weights(given.untrained(X, y, ties or "mistake"), model),
+            "Given weights",
+        )
+    (further, names), rows = given.named_lines(subject, lines), subject.sample(MOST_ROWS)
     marked = witness_rows(subject, rows) if witness else rows[:0]
     layout = SceneLayout(subject, np.union1d(rows, marked))
-    scene, names = _scene(layout, further)
+    scene = layout.scene(further)
     names |= {BOUNDARY: origin} if further else {}
     ax = canvas.axes(ax)
     captions.legend(ax, draw_scene(ax, layout, scene, witness=layout.place(marked), names=names))
@@ -102,16 +109,6 @@ def plot_boundary(
     which = "both" if len(marked) == 2 else f"all {len(marked)}"
     proof = [f"No {kind} gets {which} witness rows right."] * (len(marked) > 1)
     return _finished(ax, canvas, axis_titles(subject, scene), layout.notes() + proof)
-
-
-def _scene(
-    layout: SceneLayout, further: Sequence[tuple[str, Linear]]
-) -> tuple[Scene, dict[str, str]]:
-    """The model with further lines, and their names by their keys in the scene."""
-    frame, names = {BOUNDARY: layout.placed(layout.subject.fit.classifier)[0]}, {}
-    for k, (name, plane) in enumerate(further):
-        frame[f"line-{k}"], names[f"line-{k}"] = layout.placed(plane)[0], name
-    return layout.scenes([frame])[0], names
 
 
 def _finished(ax: Axes, canvas: Canvas, titles: tuple[str, str], notes: list[str]) -> Axes:

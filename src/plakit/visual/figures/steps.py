@@ -18,6 +18,7 @@ from plakit.visual.figures.boundaries import POCKET_COLOUR
 from plakit.visual.figures.canvas import Canvas, Look, grown
 from plakit.visual.figures.captions import Keys
 from plakit.visual.figures.drawing import draw_scene
+from plakit.visual.given import Lines, named_lines
 from plakit.visual.history import History, Step
 from plakit.visual.subject import Drawn, Subject, Trained
 
@@ -31,12 +32,19 @@ _MOST_STRETCH = 1.8  # of one axis, to make the two equal; more would crowd the 
 class DrawnRun:
     """The chosen steps of a run, and how each is drawn: as a `small` panel, or as a frame."""
 
-    def __init__(self, history: History, canvas: Canvas, most: int, small: bool) -> None:
+    def __init__(
+        self, history: History, canvas: Canvas, most: int, lines: Lines | None, small: bool
+    ) -> None:
         if not (isinstance(most, int | np.integer) and 2 <= most <= MOST_STEPS):
             raise InputError(f"steps must be a whole number from 2 to {MOST_STEPS}, not {most!r}.")
+        if lines is not None and history.subject.encoding.features.base_width > 2:
+            raise InputError(
+                "A projection of the steps has room only for the old and the new line."
+            )
+        further, self.names = named_lines(history.subject, lines)
         updates = history.chosen(most - (not history.ends_in_result))
         self.layout, steps = history.steps(
-            updates, _ROWS_IN_A_PANEL if small else _ROWS_IN_A_FRAME, grid=100
+            updates, _ROWS_IN_A_PANEL if small else _ROWS_IN_A_FRAME, 100, further
         )
         self.steps, self._canvas, subject = steps[-most:], canvas, history.subject
         self.notes = self.layout.notes(of_steps=True) + history.thinning(updates)
@@ -70,7 +78,13 @@ class DrawnRun:
         small = self._small
         scale = 0.75 if small else 1
         keys = draw_scene(
-            ax, self.layout, scene, corrected=step.corrected, arrow=arrow, scale=scale
+            ax,
+            self.layout,
+            scene,
+            corrected=step.corrected,
+            names=self.names,
+            arrow=arrow,
+            scale=scale,
         )
         if self._canvas.xlim is None and self._canvas.ylim is None:
             self._widen(ax, equal=arrow and self.layout.width == 2)
@@ -115,6 +129,7 @@ def plot_steps(
     *,
     ax: Axes | Sequence[Axes] | np.ndarray | None = None,
     steps: int = 12,
+    lines: Lines | None = None,
     label: object = None,
     **look: Unpack[Look],
 ) -> Figure:
@@ -125,6 +140,7 @@ def plot_steps(
         X, y: its training rows and labels; or alone, a `Dataset`, a data frame or a path.
         ax: several axes to fill in turn, or one, which shows the last step.
         steps: the most panels.
+        lines: more lines to draw at every step, as in `plot_boundary`.
         label: where each class has its own run against the rest, the class to show.
         look: `xlim`, `ylim`, `title`, `size` (in inches), `dpi`, and the `path` of a file to write.
 
@@ -136,13 +152,13 @@ def plot_steps(
     canvas, history = Canvas(**look), History.of(Subject.of(model, X, y), label)
     if ax is not None:
         axes = canvas.given(ax)
-        run = DrawnRun(history, canvas, max(2, len(axes)), small=True)
+        run = DrawnRun(history, canvas, max(2, len(axes)), lines, small=True)
         shown = run.steps[-len(axes) :]
         captions.legend(axes[len(shown) - 1], run.fill(axes, shown, columns=1))
         captions.footnote(axes[0], run.notes)
         captions.frame_figure(axes[0], canvas.titled(""), [])
         return canvas.finish(axes[0])
-    run = DrawnRun(history, canvas, steps, small=True)
+    run = DrawnRun(history, canvas, steps, lines, small=True)
     count = len(run.steps)
     columns = count if count <= 3 else 4 if count in (7, 8) else math.ceil(math.sqrt(count))
     rows = math.ceil(count / columns)
