@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from plakit import InputError, check_separability, read_dataset, steps
+from plakit import InputError, check_separability, read_dataset, steps, train
 from plakit.data.example import load_example
 
 GATE = [[0, 0], [0, 1], [1, 0], [1, 1]]
@@ -114,6 +114,17 @@ def test_one_point(label, sign):
     assert steps([[2, 3]], [label]).weights == [sign, 2 * sign, 3 * sign]
 
 
+def test_a_result_can_be_the_next_start():
+    first = steps(GATE, AND, eta0=Decimal("0.1"), max_iter=2)
+    rest = steps(GATE, AND, eta0=Fraction(1, 10), start=first.weights)
+    assert (first.updates + rest.updates, words(rest.weights)) == (18, "-0.4 0.3 0.2")
+
+
+def test_train_warns_when_rounding_decided_an_update():
+    with pytest.warns(UserWarning, match="after 8 updates, floating point .* call steps"):
+        train(pd.DataFrame(GATE, columns=["a", "b"]).assign(y=AND), "pla", eta0=0.1)
+
+
 def test_a_class_that_has_no_row_yet():
     given = {"classes": ["a", "b", "c"], "multiclass": "joint", "x0": 0}
     table = steps([[2, 3]], ["b"], start=[[0, 0], [1, -1], [0, 1]], max_updates=1, **given)
@@ -160,7 +171,8 @@ def test_numbers_past_float64_stay_exact():
 def test_products_multiples_and_float32_are_exact():
     table = steps([[0.1], [-0.1]], [1, -1], poly=2, scale=3, x0=0.1, max_updates=1)
     assert words(table.weights) == "0.3 0.3 0.03"
-    assert words(steps(np.float32([[0.1], [-30]]), [1, -1]).weights) == "1 0.1"
+    for X in np.float32([[0.1], [-30]]), pd.DataFrame(np.float32([[0.1], [-30]])):
+        assert words(steps(X, [1, -1]).weights) == "1 0.1"
 
 
 @pytest.mark.parametrize(
@@ -180,11 +192,12 @@ def test_floating_point_is_marked(given):
 @pytest.mark.parametrize(
     ("X", "given", "message"),
     [
-        ([[2**53 + 1], [0]], {}, "Round them"),
-        ([[Fraction(1, 3)], [0]], {}, "Round them"),
-        ([[1], [0]], {"eta0": Fraction(1, 3)}, "Round them"),
+        ([[2**53 + 1], [0]], {}, "Round the numbers"),
+        ([[Fraction(1, 3)], [0]], {}, "Round the numbers"),
+        ([[1], [0]], {"eta0": Fraction(1, 3)}, "Round the numbers"),
         ([[1], [0], [2]], {}, "one label for each"),
-        ([[1], [np.nan]], {}, "issing"),
+        ([[1], [np.nan]], {}, "NaN in row 1"),
+        ([[], []], {}, "at least one row and one column"),
         ([[1], [0]], {"algorithm": "auto"}, "is a search"),
         ([[1], [0]], {"dual": True, "start": [1, 0]}, "start at 0"),
         ([[1], [0]], {"eta": 1}, "Use eta0"),

@@ -20,7 +20,8 @@ from plakit.support.errors import InputError
 from plakit.support.files import PathLike
 from plakit.text import step_columns, step_prose
 from plakit.text.phrases import counted
-from plakit.workflows.exercises import Exercise, read_exercise
+from plakit.workflows.exercise_input import read_exercise
+from plakit.workflows.exercises import Exercise
 
 if TYPE_CHECKING:
     import pandas as pd

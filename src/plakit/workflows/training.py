@@ -29,6 +29,7 @@ from plakit.text.outcomes import warning_about
 from plakit.text.proofs import rounding_refusal
 from plakit.workflows.clusters import read_on_cluster
 from plakit.workflows.review import Review, review
+from plakit.workflows.rounding import rounding_note
 
 _INTERCEPT = ("fit_intercept", "intercept_scaling")
 
@@ -68,7 +69,8 @@ def train(
         advice = ""
         if model.fit.n_errors and model.fit.stop_reason != "interrupted":
             advice = shortcoming(model, job.dataset, training=job.review(model).evaluation)
-    for message in filter(None, [warning_about(model.fit, model.settings), advice]):
+        rounding = rounding_note(job, model.fit)
+    for message in filter(None, [warning_about(model.fit, model.settings), advice, rounding]):
         warnings.warn(message, stacklevel=2)
     return replace(model, fit=model.fit.without_data())
 
