@@ -24,7 +24,6 @@ from plakit.loops.backend.jit import interpret_small_work
 from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.text.phrases import listed
-from plakit.workflows.arrays import rounded_columns, user_matrix
 from plakit.workflows.exercises import Exercise, dense, require_size
 from plakit.workflows.training import training_job
 
@@ -90,6 +89,7 @@ def _labelled_frame(X: Any, y: Any, exact: bool) -> tuple[object, dict[str, Any]
     import pandas as pd
 
     from plakit.data.formats.frames import as_pandas
+    from plakit.workflows.arrays import rounded_columns, user_matrix
 
     if hasattr(type(X), "columns"):
         frame = as_pandas(X)
