@@ -29,3 +29,35 @@ def pla(tmp_path, monkeypatch):
         return result
 
     return run
+
+
+@pytest.fixture(scope="session", params=["chromium", "firefox"])
+def launch(request, tmp_path_factory):
+    """Starts a browser with given preferences, or returns the one that has them already."""
+    from browsers import Browser
+
+    started = {}
+
+    def start(**preferences):
+        key = str(preferences)
+        if key not in started:
+            started[key] = Browser(request.param, tmp_path_factory.mktemp("browser"), **preferences)
+        return started[key]
+
+    yield start
+    for each in started.values():
+        each.driver.quit()
+
+
+@pytest.fixture
+def browser(launch):
+    """Its pages must raise no error, and try no request."""
+    yield (started := launch())
+    assert started.complaints() == []
+
+
+@pytest.fixture
+def dark_browser(launch):
+    """One that prefers dark mode, Chinese and animation."""
+    yield (started := launch(dark=True, language="zh-CN", motion=True))
+    assert started.complaints() == []

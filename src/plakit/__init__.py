@@ -17,7 +17,9 @@ _ROOMS = {
     "support.errors": "InputError ReadingWarning",
     "visual": "Animation animate plot_boundary plot_data plot_errors plot_experiment plot_passes "
     "plot_proof plot_steps plot_update save_animation",
+    "visual.play": "play",
     "visual.report": "write_check_report write_training_report",
+    "visual.web.page": "Page",
     "workflows.checking": "check_separability",
     "workflows.experiments": "Experiment run_experiment",
     "workflows.folds": "CrossValidation cross_validate",
@@ -41,7 +43,9 @@ if TYPE_CHECKING:
     from plakit.support.errors import InputError as InputError
     from plakit.support.errors import ReadingWarning as ReadingWarning
     from plakit.visual import *  # noqa: F403
+    from plakit.visual.play import play as play
     from plakit.visual.report import *  # noqa: F403
+    from plakit.visual.web.page import Page as Page
     from plakit.workflows.checking import check_separability as check_separability
     from plakit.workflows.experiments import Experiment as Experiment
     from plakit.workflows.experiments import run_experiment as run_experiment

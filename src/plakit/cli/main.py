@@ -19,6 +19,7 @@ from plakit.support.errors import InputError
 # Each is a module of this package with a `command`, and imports its libraries when it runs.
 COMMANDS = [
     "demo",
+    "play",
     "steps",
     "train",
     "predict",
@@ -89,6 +90,7 @@ def pla() -> None:
     \b
     Examples:
       pla demo
+      pla play
       pla train data.csv --model model.json
       pla predict model.json new.csv --out predictions.csv
       pla check data.csv --blame

@@ -1,4 +1,4 @@
-"""The arithmetic of each update, written out for the report's player."""
+"""The arithmetic of each update, for the report's player. web/working.js writes out the sums."""
 
 from collections.abc import Iterator
 
@@ -8,61 +8,55 @@ from plakit.core.matrix import is_sparse
 from plakit.data import Dataset
 from plakit.learn.backends import LocalExamples
 from plakit.learn.hyperplanes import Linear
+from plakit.support.doors import by_door, option
 from plakit.text.equations import score_equation
 from plakit.text.phrases import counted
+from plakit.text.rules import update_rule
 from plakit.visual.history import History, Step
-from plakit.visual.report.markup import number
+from plakit.visual.report.markup import names, number, without_noise
 from plakit.workflows.review import review
 
-_MOST_TERMS = 4  # in a score that is written out
-_MOST_COORDINATES = 5
+_MOST_TERMS = 5  # in a score that is written out
+_MOST_VECTORS = 4  # of a batch update, which may move that of every class
+_MOST_COORDINATES = 10  # in a table, which every step of the page has
 
-# One of {"say": text}, {"sum": [lines]} and {"table": [head, *rows]}.
-WorkingItem = dict[str, object]
+WorkingItem = dict[str, object]  # its kinds are listed in web/working.js
 
 
 class WorkedSteps:
-    """For the steps of one run."""
+    """For the steps of one run. Every number is read from the run, so it is true of any rule."""
 
     def __init__(self, history: History, dataset: Dataset, updates: np.ndarray) -> None:
         self._history, self._dataset = history, dataset
         self._subject, self._trace = history.subject, history.trace
+        self._classes = names(dataset.encoding.labels.names)
         self._needed = np.union1d(updates, updates[updates > 0] - 1)
         self._stack = history.stack(self._needed)
-        self._corrected = np.unique(self._trace.rows[updates[updates > 0] - 1])
-        self._scores = self._stack.scores(self._subject.X[self._corrected])
+        if isinstance(self._stack, Linear):
+            w = np.column_stack([self._stack.intercept / (self._trace.x0 or 1), self._stack.coef])
+            w = without_noise(w, np.abs(w).max(axis=0)) if self._trace.is_additive else w
+            self._weights = w.reshape(len(self._needed), self._subject.n_vectors, -1)
 
     def working(self, step: Step) -> list[WorkingItem]:
         if step.update is None:
             return list(self._result())
-        if not self._trace.is_additive:
-            return []  # the working below is that of w + y·x
         items = list(self._update(step.update) if step.update else self._start())
+        if step.update and step.scene.remark:
+            items.append({"say": step.scene.remark})
         if step.update == self._history.total and self._history.ends_in_result:
             items.append({"say": "The run ends here, and these are the model's weights."})
         return items
 
     def _start(self) -> Iterator[WorkingItem]:
-        from_zero = not self._subject.is_linear or not self._trace.weights([0]).any()
-        if from_zero:
+        if self._subject.is_linear and self._weights[0].any():
+            yield {"say": "This run starts from weights that are not zero."}
+        else:
             yield {
                 "say": "The weights start at zero. Every score is 0, so there is no boundary yet."
             }
-        else:
-            yield {"say": "This run starts from weights that were given or fitted beforehand."}
-        times = _times(self._trace.eta)
-        if self._trace.is_joint:
-            rule = [f"own class: w ← w + {times}x", f"best rival: w ← w − {times}x"]
-            yield {"say": "A row is a mistake unless its own class scores highest. Then:"}
-        elif self._subject.is_linear:
-            rule = [f"w ← w + {times}y·x"]
-            yield {
-                "say": "A row is a mistake when its score, w·x, does not have the sign of y. Then:"
-            }
-        else:
-            rule = [f"score(z) ← score(z) + {times}y·K(x, z)"]
-            yield {"say": "A row is a mistake when its score does not have the sign of y. Then:"}
-        yield {"sum": rule}
+        when, formulas = rule_of(self._history)
+        yield {"say": when}
+        yield {"lines": formulas}
 
     def _result(self) -> Iterator[WorkingItem]:
         subject, entered = self._subject, self._trace.pocket_updates
@@ -87,100 +81,155 @@ class WorkedSteps:
             examples = LocalExamples(subject.X, subject.codes, 2)
             digits = review(subject.fit, subject.settings.ties, subject.encoding, examples).digits
             score = score_equation(self._dataset, intercept[0], coef[0], digits, _MOST_TERMS)
-            yield {"sum": [f"score = {score}"]}
+            yield {"lines": [f"score = {score}"]}
 
     def _update(self, t: int) -> Iterator[WorkingItem]:
-        subject, trace = self._subject, self._trace
-        row, step = int(trace.rows[t - 1]), float(trace.steps[t - 1])
-        code, place = int(subject.codes[row]), int(np.searchsorted(self._needed, t))
-        scores = self._scores[np.searchsorted(self._corrected, row)].reshape(-1, subject.n_vectors)
-        before, after = scores[place - 1], scores[place]
-        label = self._dataset.classes[self._dataset.codes[row]]
-        meeting = f"Pass {trace.passes[t - 1]:,} reaches {self._dataset.where(row)}"
-        times = _times(step)
-
-        if trace.is_joint:
-            rival = int(trace.rivals[t - 1])
-            yield {"say": f"{meeting}, labelled {label}, which is not ahead of its rival:"}
-            yield {
-                "sum": [f"{subject.classes[c]} scores {number(before[c])}" for c in (code, rival)]
-            }
-            yield {"say": f"So {label} gains {times}x, and {subject.classes[rival]} loses it."}
-            moves = {f"own w + {times}x": (place, code), f"rival w − {times}x": (place, rival)}
-            if subject.is_linear:
-                x = self._row(row)
-                columns = {"x": x} | {name: self._weights(*at) for name, at in moves.items()}
-                yield from self._table(x, columns)
-            lead = number(after[code] - after[rival])
-            now = f"Its lead over {subject.classes[rival]} is now {lead}."
+        row, place = int(self._trace.rows[t - 1]), int(np.searchsorted(self._needed, t))
+        meeting = f"Pass {self._trace.passes[t - 1]:,}, {self._dataset.where(row)}"
+        if self._trace.is_batch:
+            yield from self._batch_update(t, place)
+        elif self._trace.is_joint:
+            yield from self._joint_update(t, row, place, meeting)
         else:
-            y, sign = (1, "+1") if code else (-1, "−1")
-            named = "" if label.lstrip("+") == str(y) else f" ({label})"
-            yield {"say": f"{meeting}, where y = {sign}{named}."}
-            margin = subject.settings.margin
-            fault = f"≤ {number(margin)}: " + ("too close" if y * before[0] > 0 else "a mistake")
-            verdict = f"y × score = {number(y * before[0])} {fault}"
-            if subject.is_linear:
-                x, old, new = self._row(row), self._weights(place - 1), self._weights(place)
-                yield {"sum": [*_written_out(old, x, before[0]), verdict]}
-                yield from self._table(
-                    x, {"old w": old, f"+ {times}y·x": step * y * x, "= new w": new}
-                )
-            else:
-                yield {"sum": [f"score = {number(before[0])}", verdict]}
-                yield {"say": f"So the score of every point z gains {times}y·K(x, z)."}
-            now = f"The row now scores {number(after[0])}."
-        yield {"say": " ".join([now, *self._pocket(t)])}
+            yield from self._binary_update(t, row, place, meeting)
 
-    def _pocket(self, t: int) -> list[str]:
-        entered, record = self._trace.pocket_updates, self._trace.pocket_record
-        if entered is None or record is None:
-            return []
-        held = self._history.pocketed(np.array(t))
-        if entered[held] == t:
-            return ["These weights are the best so far, so they go into the pocket."]
-        return [
-            f"The pocket keeps update {entered[held]:,}, with {counted(record[held], 'error')}."
-        ]
+    def _batch_update(self, t: int, place: int) -> Iterator[WorkingItem]:
+        rows = counted(len(self._trace.rows_of(t)), "row")
+        yield {"say": f"Pass {self._trace.passes[t - 1]:,} adds up the updates of {rows}."}
+        for code in range(min(self._subject.n_vectors, _MOST_VECTORS)):
+            if self._trace.is_joint:
+                yield {"say": f"The weights of {self._classes[code]}:"}
+            old, new = self._weights[place - 1 : place + 1, code]
+            yield from self._move(place, code, new - old, "+ change")
+
+    def _binary_update(self, t: int, row: int, place: int, meeting: str) -> Iterator[WorkingItem]:
+        y, sign = (1, "+1") if self._subject.codes[row] else (-1, "−1")
+        label, step = self._classes[self._dataset.codes[row]], float(self._trace.steps[t - 1])
+        yield {
+            "say": f"{meeting}: y = {sign}{'' if label.lstrip('+') == str(y) else f' ({label})'}."
+        }
+        before, after = self._scores(row, place - 1)[0], self._scores(row, place)[0]
+        why = self._why("y × score", y * before)
+        if not self._subject.is_linear:
+            yield {"lines": [f"score = {number(before)}", why]}
+            gain = f"{_times(step)}y·{_kernel_term(self._trace.x0)}"
+            yield {"say": f"So the score of every point z gains {gain}."}
+        else:
+            x, old = self._row(row), self._weights[place - 1, 0]
+            terms = np.column_stack([old, x])[int(self._trace.x0 == 0) :]
+            if len(terms) <= _MOST_TERMS:
+                score = {"name": "score", "terms": terms.tolist(), "total": before}
+                yield {"score": score, "lines": [why]}
+            else:
+                yield {"lines": [f"score = w·x = {number(before)}", why]}
+            yield from self._move(
+                place, 0, step * y * x, f"{'+−'[step < 0]} {_times(abs(step))}y·x"
+            )
+        yield {"say": f"The row now scores {number(after)}."}
+
+    def _joint_update(self, t: int, row: int, place: int, meeting: str) -> Iterator[WorkingItem]:
+        own, rival = int(self._subject.codes[row]), int(self._trace.rivals[t - 1])
+        before, after = self._scores(row, place - 1), self._scores(row, place)
+        step, classes = float(self._trace.steps[t - 1]), self._classes
+        yield {
+            "say": f"{meeting}: its class is {classes[own]}, and its best rival {classes[rival]}."
+        }
+        lines = [f"{classes[c]} scores {number(before[c])}" for c in (own, rival)]
+        yield {"lines": [*lines, self._why("lead", _lead(before, own, rival))]}
+        if self._subject.is_linear:
+            for code, sign, word in [(own, 1, "+"), (rival, -1, "−")]:
+                yield {"say": f"The weights of {classes[code]}:"}
+                move = sign * step * self._row(row)
+                yield from self._move(place, code, move, f"{word} {_times(step)}x")
+        else:
+            gain = _times(step) + _kernel_term(self._trace.x0)
+            yield {
+                "say": f"So at every point z, the score of {classes[own]} gains {gain}, and that "
+                f"of {classes[rival]} loses as much."
+            }
+        yield {"say": f"Its lead over that rival is now {number(_lead(after, own, rival))}."}
+
+    def _why(self, name: str, lead: float) -> str:
+        """What the row's lead says of it."""
+        margin = self._subject.settings.margin
+        if lead < 0:
+            return f"{name} < 0: a mistake"
+        if lead == 0:
+            return f"{name} = 0: on the boundary"
+        if lead <= margin:
+            return f"{name} ≤ {number(margin)}: right, but within the margin"
+        return f"{name} > 0: right"
 
     def _row(self, row: int) -> np.ndarray:
         """(x0, x)"""
         x = self._subject.X[row : row + 1]
-        return np.append(self._trace.x0, x.toarray() if is_sparse(x) else x)
+        x = np.append(self._trace.x0, x.toarray() if is_sparse(x) else x)
+        return without_noise(x, 1) if self._subject.encoding.features.scale == "standard" else x
 
-    def _weights(self, place: int, vector: int = 0) -> np.ndarray:
-        """(w0, w)"""
-        assert isinstance(self._stack, Linear)
-        k = place * self._subject.n_vectors + vector
-        return np.append(self._stack.intercept[k] / (self._trace.x0 or 1.0), self._stack.coef[k])
+    def _scores(self, row: int, place: int) -> np.ndarray:
+        """Of a row, under each weight vector."""
+        if self._subject.is_linear:
+            x, w = self._row(row), self._weights[place]
+            return without_noise(w @ x, np.abs(w) @ np.abs(x))
+        scores = self._stack.scores(self._subject.X[row : row + 1])
+        return scores.reshape(-1, self._subject.n_vectors)[place]
 
-    def _table(self, x: np.ndarray, columns: dict[str, np.ndarray]) -> Iterator[WorkingItem]:
-        """Every coordinate, or if they are many, those that move the most."""
-        shown = np.arange(int(self._trace.x0 == 0), len(x))
-        hidden = len(shown) - _MOST_COORDINATES
-        if hidden > 0:
-            moved = np.flatnonzero(x)
-            shown = np.sort(moved[np.argsort(-abs(x[moved]), kind="stable")[:_MOST_COORDINATES]])
-            hidden = len(moved) - len(shown)
-        names = self._dataset.feature_names
-        rows = [
-            [names[j - 1][:40] if j else "x0", *(number(each[j], 5) for each in columns.values())]
-            for j in shown.tolist()
-        ]
-        rest = [[f"{hidden:,} more", *["…"] * len(columns)]] * (hidden > 0)
-        yield {"table": [["", *columns], *rows, *rest]}
+    def _move(
+        self, place: int, vector: int, expected: np.ndarray, formula: str
+    ) -> Iterator[WorkingItem]:
+        """A table of old and new weights. The change is called `formula` only if it is that."""
+        old, new = self._weights[place - 1 : place + 1, vector]
+        change = expected.copy()
+        change[0] *= not self._trace.fixed_intercept
+        if without_noise(old + change - new, np.abs(old) + np.abs(change)).any():
+            change, formula = new - old, "+ change"
+        shown = np.arange(int(self._trace.x0 == 0), len(new))
+        if is_cut := len(shown) > _MOST_COORDINATES:
+            largest = np.argsort(-np.abs(change), kind="stable")[:_MOST_COORDINATES]
+            shown = np.sort(largest[change[largest] != 0])
+        features = self._dataset.feature_names
+        own = names(features[j - 1] if 0 < j <= len(features) else "x0" for j in shown.tolist())
+        rows = np.column_stack([old, change, new])[shown].tolist()
+        yield {
+            "head": ["old w", formula, "= new w"],
+            "rows": [[name, *row] for name, row in zip(own, rows, strict=True)],
+        }
+        if is_cut and (others := int(np.count_nonzero(change)) - len(shown)):
+            way = by_door(command=option("trace", "FILE.csv"), python="write_trace")
+            yield {"say": f"Another {counted(others, 'weight')} moved no more. For all, use {way}."}
+        if self._trace.fixed_intercept and self._trace.x0:
+            yield {"say": "The weight of x0 is held fixed."}
+        if not self._trace.is_joint:
+            for note in intercept_note(new[0] * self._trace.x0, self._trace.x0):
+                yield {"say": note}
+
+
+def rule_of(history: History) -> tuple[str, list[str]]:
+    """The rule that ran, in sentences and in formulas."""
+    settings, trace = history.subject.settings, history.trace
+    sentences, formulas = update_rule(settings, trace.is_joint)
+    if settings.class_weight is not None:
+        sentences += " Each update is multiplied by the weight of its row's class."
+    if "η" in "".join(formulas):
+        formulas.append(f"η = {number(trace.eta, 6)}")
+    return sentences, formulas + [f"x0 = {number(trace.x0, 6)}"] * (trace.x0 not in (0, 1))
+
+
+def intercept_note(intercept: float, x0: float) -> list[str]:
+    """Unless x0 is 1, its weight is not the intercept."""
+    if x0 in (0, 1):
+        return []
+    product = f"{number(intercept / x0, 6)} × {number(x0, 6)} = {number(intercept, 6)}"
+    return [f"x0 is {number(x0, 6)}, so the intercept is the weight of x0 times that: {product}."]
+
+
+def _lead(scores: np.ndarray, own: int, rival: int) -> float:
+    return float(without_noise(scores[own] - scores[rival], abs(scores[own])))
 
 
 def _times(step: float) -> str:
     return "" if step == 1 else f"{number(step)}·"
 
 
-def _written_out(w: np.ndarray, x: np.ndarray, score: float) -> list[str]:
-    def factor(value: float) -> str:
-        return f"({number(value, 3)})" if value < 0 else number(value, 3)
-
-    first = int(x[0] == 0)  # with no intercept there is no such term
-    if len(x) - first > _MOST_TERMS:
-        return [f"score = w·x = {number(score)}"]
-    terms = (f"{factor(a)}×{factor(b)}" for a, b in zip(w[first:], x[first:], strict=True))
-    return [f"score = {' + '.join(terms)} = {number(score)}"]
+def _kernel_term(x0: float) -> str:
+    return "(K(x, z) + x0²)" if x0 else "K(x, z)"

@@ -1,24 +1,23 @@
-"""HTML as a tree, so that all text is escaped when written, and the page that it goes into."""
+"""HTML as a tree, so that all text is escaped when it is written."""
 
-import base64
-import hashlib
-import html
-import json
 from collections.abc import Iterable, Sequence
-from importlib.resources import files
-from string import Template
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element
 
-from plakit import __version__
-from plakit.support.files import PathLike, replacing_text
+import numpy as np
 
-_SCRIPTS = ["svg.js", "scene.js", "chart.js", "player.js", "page.js"]
+from plakit.visual.names import told_apart
+
+_NOISE = 1e-12  # thousands of roundings, each of one part in 1e16
+_NAME_WIDTH = 100  # letters; the page wraps a name, and this fills about four lines of a phone
+_NARROW_COLUMNS = 4  # as many as fit across half of a printed page
+_MOST_PRINTED = 100  # rows of a list, or two pages; a longer one is printed only if it was opened
 
 Child = Element | str | None
 
 
 def tag(selector: str, *children: Child, **attributes: object) -> Element:
     """
+    >>> from xml.etree.ElementTree import tostring
     >>> tostring(tag("p.note", "a < b", tag("b", "!"), data_k=1), "unicode")
     '<p data-k="1" class="note">a &lt; b<b>!</b></p>'
     """
@@ -40,14 +39,38 @@ def paragraphs(texts: Iterable[str], selector: str = "p") -> list[Element]:
     return [tag(selector, text) for text in texts]
 
 
-def table(head: Sequence[str], rows: Iterable[Sequence[Child]]) -> Element:
-    """The first cell of a row names it. A wide table scrolls, and the page does not."""
-    heading = tag("tr", *(tag("th", name, scope="col") for name in head))
-    body = (
-        tag("tr", tag("th", name, scope="row"), *(tag("td", cell) for cell in cells))
-        for name, *cells in rows
+def names(texts: Iterable[str]) -> list[str]:
+    """The names of columns or classes. Only very long ones are cut, and they stay different."""
+    return told_apart(list(texts), _NAME_WIDTH)
+
+
+def table(
+    head: Sequence[str], rows: Iterable[Sequence[Child]], shown: int | None = None
+) -> Element:
+    """The first cell of a row names it. Those after the first `shown` rows are folded away."""
+
+    def cell(content: Child) -> Element:
+        is_prose = isinstance(content, str) and (" " in content or len(content) > 20)
+        return tag("td.name" if is_prose else "td", content)
+
+    body = [tag("tr", tag("th", name, scope="row"), *map(cell, cells)) for name, *cells in rows]
+    folded = [] if shown is None else body[shown:]
+    grid = tag(
+        "table",
+        tag("thead", tag("tr", *(tag("th", name, scope="col") for name in head))),
+        tag("tbody", *body[:shown]),
+        tag("tbody.rest", *folded) if folded else None,
     )
-    return tag("div.table", tag("table", tag("thead", heading), tag("tbody", *body)), tabindex=0)
+    return tag(
+        "div.listing.wide" if len(head) > _NARROW_COLUMNS else "div.listing",
+        tag("div.table", grid, tabindex=0),
+        fold(f"Show all {len(body):,}", is_long=len(body) > _MOST_PRINTED) if folded else None,
+    )
+
+
+def fold(summary: str, *children: Child, is_long: bool = False) -> Element:
+    """What a click opens. It is also opened for printing, unless it `is_long`."""
+    return tag("details.long" if is_long else "details", tag("summary", summary), *children)
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -59,30 +82,10 @@ def number(value: float, digits: int = 4) -> str:
     return "−" + text[1:] if text[0] == "-" else text
 
 
-def as_json(data: object) -> str:
-    """Safe inside a script element, which only a "<" could end."""
-    return json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+def without_noise(values: np.ndarray, size: np.ndarray | float) -> np.ndarray:
+    """With 0 for what rounding has left where numbers of this size cancel.
 
-
-def write_page(path: PathLike, title: str, body: Element, data: object) -> None:
-    style, script = _source("page.css"), "\n".join(map(_source, _SCRIPTS))
-    page = Template(_source("page.html")).substitute(
-        title=html.escape(title),
-        body=tostring(body, "unicode", method="html"),
-        data=as_json(data),
-        style=style,
-        script=script,
-        style_hash=_digest(style),
-        script_hash=_digest(script),
-        version=__version__,
-    )
-    with replacing_text(path, "html") as stream:
-        stream.write(page)
-
-
-def _source(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
-
-
-def _digest(text: str) -> str:
-    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+    >>> without_noise(np.array([0.1 + 0.2 - 0.3, 0.3]), 0.3)
+    array([0. , 0.3])
+    """
+    return np.where(np.abs(values) < _NOISE * size, 0.0, values)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, tostring
 
 import numpy as np
 
@@ -14,24 +14,27 @@ from plakit.learn.settings import Settings
 from plakit.model import Model
 from plakit.separability.decision import Decision
 from plakit.support import progress
+from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
 from plakit.text.evaluations import shortcoming
 from plakit.text.outcomes import boundary_note, choice_note, outcome
 from plakit.text.phrases import counted, listed
-from plakit.text.verdicts import explain
+from plakit.text.verdicts import bound_figure, explain
 from plakit.visual.evidence import bounded, training_verdict
 from plakit.visual.history import History
-from plakit.visual.report.markup import number, paragraphs, tag, write_page
+from plakit.visual.report.markup import names, number, paragraphs, tag
 from plakit.visual.report.payload import Fields
-from plakit.visual.report.sections import RunSections, by_class, still
+from plakit.visual.report.sections import RunSections, by_class, still, wrong_rows
 from plakit.visual.subject import Subject
+from plakit.visual.web.page import Page, assemble
 from plakit.workflows.folds import CrossValidation
 from plakit.workflows.review import review
 from plakit.workflows.verdict import Verdict
 
 MOST_RUNS = 12  # one for each class; they share one budget of bytes, so more would each show little
 _CHECK_RUN_WORK = 200_000_000  # multiply-adds for the run that illustrates a verdict
+_SOURCES = ["report.css", "scene.js", "chart.js", "main.js"]
 
 
 def write_training_report(
@@ -40,8 +43,20 @@ def write_training_report(
     dataset: Dataset,
     test: Dataset | None = None,
     cv: CrossValidation | None = None,
-) -> None:
-    """`model` was trained on `dataset`, with `trace=True`. `cv` is from `cross_validate`."""
+) -> Page:
+    """Write the page of `pla train --report`, and return it. A notebook shows it inline.
+
+    path: the file to write, whose name ends in .html.
+    model, dataset: a model that was trained with `trace=True`, and the data it was trained on.
+    test: other labelled rows, on which the model is evaluated too.
+    cv: the result of `cross_validate`.
+
+    >>> from plakit import read_dataset, train
+    >>> pumps = read_dataset("examples/pumps.csv")
+    >>> model = train(pumps, "pocket", trace=True)
+    >>> write_training_report("run.html", model, pumps)  # doctest: +SKIP
+    Page(title='plakit: examples/pumps.csv')
+    """
     subject, fit = Subject.of(model, dataset), model.fit
     tested = None if test is None else Subject.of(model, test)
     several = len(fit.traces) > 1
@@ -95,11 +110,21 @@ def write_training_report(
     if several:
         picture, overview = still(subject, dataset, 1500)
         opening.append(tag("section", tag("h2", "All the classes"), picture, id="overview"))
-    _write(path, dataset, opening, runs, parts, overview, closing)
+        opening += wrong_rows(subject, dataset, len(runs))
+    return _write(path, dataset, opening, runs, parts, overview, closing)
 
 
-def write_check_report(path: PathLike, verdict: Verdict) -> None:
-    """`verdict` is of a `Dataset`. The page includes any rows that `verdict.blame()` has found."""
+def write_check_report(path: PathLike, verdict: Verdict) -> Page:
+    """Write the page of `pla check --report`, and return it. A notebook shows it inline.
+
+    path: the file to write, whose name ends in .html.
+    verdict: that on a `Dataset`. The page includes any rows that `verdict.blame()` has found.
+
+    >>> from plakit import check_separability, read_dataset
+    >>> verdict = check_separability(read_dataset("examples/pumps.csv"))
+    >>> write_check_report("verdict.html", verdict)  # doctest: +SKIP
+    Page(title='plakit: examples/pumps.csv')
+    """
     dataset, verdicts = verdict.dataset, list(verdict.values())
     if not isinstance(dataset, Dataset):
         raise InputError("A report names rows by their lines. Check a dataset from read_dataset.")
@@ -125,7 +150,7 @@ def write_check_report(path: PathLike, verdict: Verdict) -> None:
             facts["rows in the witness"] = f"{len(verdict.witness.rows):,}"
         if verdict.blamed is not None:
             facts["rows to blame"] = f"{len(verdict.blamed.rows):,}"
-    _write(path, dataset, [_header(dataset, headline, rest, facts)], runs, parts)
+    return _write(path, dataset, [_header(dataset, headline, rest, facts)], runs, parts)
 
 
 def _illustration(dataset: Dataset, verdict: Verdict, n_runs: int) -> Subject:
@@ -152,15 +177,16 @@ def _illustration(dataset: Dataset, verdict: Verdict, n_runs: int) -> Subject:
 
 
 def _summed_up(dataset: Dataset, verdicts: Sequence[Verdict]) -> tuple[str, str]:
-    names = {True: "Separable", False: "Not separable", None: "Undecided"}
+    answers = {True: "Separable", False: "Not separable", None: "Undecided"}
+    brief = dataset.encoding.labels.brief
     groups = {
-        name: [dataset.classes[each.code] for each in verdicts if each.separable is answer]
-        for answer, name in names.items()
+        name: [brief[each.code] for each in verdicts if each.separable is answer]
+        for answer, name in answers.items()
     }
     classes = counted(len(verdicts), "class", "classes")
     headline = f"{len(groups['Separable'])} of {classes} can be split from the rest."
     return headline, " ".join(
-        f"{name}: {listed(group, 30)}." for name, group in groups.items() if group
+        f"{name}: {listed(group, len(group))}." for name, group in groups.items() if group
     )
 
 
@@ -170,7 +196,7 @@ def _bound_facts(verdict: Decision | None) -> dict[str, str]:
     return {
         "longest row, R": number(verdict.radius),
         "widest margin, ρ": number(verdict.margin),
-        "bound, (R/ρ)²": number(verdict.mistake_bound),
+        "bound, (R/ρ)²": bound_figure(verdict.mistake_bound),
     }
 
 
@@ -193,12 +219,19 @@ def _write(
     parts: Sequence[list[Element]],
     overview: Fields | None = None,
     closing: Sequence[Element] = (),
-) -> None:
+) -> Page:
     if len(runs) > 1:
-        tabs = [tag("button", dataset.classes[each.code], type="button") for each in runs]
-        left_out = len(dataset.classes) - len(runs)
-        more = tag("span.note", f"and {left_out:,} more, not shown") if left_out else None
+        classes = names(dataset.encoding.labels.names)
+        tabs = [tag("button", classes[each.code], type="button") for each in runs]
+        more = None
+        if left_out := dataset.encoding.labels.names[len(runs) :]:
+            way = f"For one of those, add an option such as {option('positive', left_out[0])}."
+            more = tag("span.note", f"and {len(left_out):,} more, not shown. {way}")
         opening.append(tag("nav", tag("strong", "One class against the rest:"), *tabs, more))
-    body = tag("main", *opening, *(tag("article", *sections) for sections in parts), *closing)
+    articles = (tag("article", *sections) for sections in parts)
+    note = tag("p.note.on-screen", "This page needs no network. It holds some rows of the data.")
+    body = tostring(tag("main", *opening, *articles, *closing, note), "unicode", method="html")
     data = {"overview": overview, "runs": [run.data for run in runs]}
-    write_page(path, f"plakit: {dataset.source}", body, data)
+    page = assemble(f"plakit: {dataset.source}", body, data, __package__, _SOURCES)
+    page.save(path)
+    return page

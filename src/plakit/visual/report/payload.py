@@ -4,26 +4,29 @@ import numpy as np
 
 from plakit.data import Dataset
 from plakit.visual.charts import Chart
+from plakit.visual.names import told_apart
 from plakit.visual.palette import NO_LABEL, marker_radius, shape_of
+from plakit.visual.report.markup import names
 from plakit.visual.scenes import Scene, SceneLayout
 
 SIDE = 4000  # whole steps across a picture: finer than any screen, and short in JSON
+_LANE_WIDTH = 16  # letters; the legend has the whole name of each class
 
 Fields = dict[str, object]
 
 
 def rows_and_classes(layout: SceneLayout, dataset: Dataset) -> Fields:
     """What is the same in every scene: which rows the points are, and how each class looks."""
-    classes = {
-        code: {
-            "name": NO_LABEL if code < 0 else layout.subject.classes[code],
-            "shape": shape_of(code).round(2).tolist(),
-        }
-        for code in np.unique(layout.codes).tolist()
+    subject, marks = layout.subject, layout.marks.tolist()
+    classes = [*names(dataset.encoding.labels.names), NO_LABEL]  # the last is that of code -1
+    looks = {
+        mark: {"name": classes[mark], "shape": shape_of(mark).round(2).tolist(), "colour": mark}
+        for mark in sorted(set(marks))
     }
     return {
-        "side": SIDE,
-        "classes": classes,
+        "looks": looks,
+        "shades": [subject.shade(code) for code in range(len(subject.classes))],
+        "marks": marks,
         "codes": layout.codes.tolist(),
         "where": [dataset.where(row)[:60] for row in layout.rows],
         "radius": 1.3 * marker_radius(len(layout.rows)),
@@ -32,15 +35,17 @@ def rows_and_classes(layout: SceneLayout, dataset: Dataset) -> Fields:
 
 
 def scene(scene: Scene, with_points: bool = True) -> Fields:
-    line = scene.regions.line
+    regions, titles = scene.regions, names([scene.x.title, scene.y.title])
     fields: Fields = {
-        "x": scene.x._asdict(),
-        "y": scene.y._asdict(),
+        "x": scene.x._asdict() | {"title": titles[0]},
+        "y": scene.y._asdict()
+        | {"title": titles[1], "lanes": told_apart(scene.y.lanes, _LANE_WIDTH)},
         "wrong": np.packbits(scene.wrong).tobytes().hex(),
-        "regions": {code: _paths(rings) for code, rings in scene.regions.rings.items()},
-        "borders": _paths(scene.regions.borders),
+        "regions": {code: _paths(rings) for code, rings in regions.rings.items()},
+        "borders": _paths(regions.borders),
         "before": _paths(scene.before.borders),
-        "line": None if line is None else line.tolist(),
+        "pocket": _paths(scene.pocket.borders),
+        "line": None if regions.line is None else regions.line.tolist(),
     }
     return fields | {"points": _whole(scene.points)} if with_points else fields
 

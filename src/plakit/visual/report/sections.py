@@ -6,23 +6,25 @@ from xml.etree.ElementTree import Element
 import numpy as np
 from numpy.typing import ArrayLike
 
-from plakit.core.ties import predicted_codes
 from plakit.data import Dataset
 from plakit.learn.blame import Blame
 from plakit.model import Evaluation
 from plakit.separability.decision import Decision
-from plakit.support.doors import by_door
+from plakit.support.doors import by_door, option
 from plakit.text import evaluations
+from plakit.text.blame import explain_blame
 from plakit.text.phrases import counted, share
-from plakit.text.verdicts import explain, explain_blame, updates_allowed
+from plakit.text.verdicts import bound_figure, explain, updates_allowed
 from plakit.visual import charts
 from plakit.visual.evidence import markable
 from plakit.visual.history import History
 from plakit.visual.report import listings, payload
-from plakit.visual.report.arithmetic import WorkedSteps
-from plakit.visual.report.markup import as_json, number, paragraphs, table, tag
+from plakit.visual.report.arithmetic import WorkedSteps, rule_of
+from plakit.visual.report.markup import fold, number, paragraphs, table, tag
+from plakit.visual.report.weights import weights
 from plakit.visual.scenes import SceneLayout
 from plakit.visual.subject import Subject
+from plakit.visual.web.page import as_json
 
 # The runs on a page share these, which keep it quick to open and small enough to send by mail.
 PLAYER_BYTES = 1_800_000
@@ -41,6 +43,7 @@ class RunSections:
     test: Subject | None = None
     n_runs: int = 1  # on the page
     data: payload.Fields = field(default_factory=dict)  # filled as the sections are made
+    updates: np.ndarray | None = None  # the player's; the chart of errors has a value at each
 
     def player(self, *introduction: str) -> Element:
         history, subject = self.history, self.history.subject
@@ -53,35 +56,43 @@ class RunSections:
             worked = WorkedSteps(history, self.dataset, updates)
             frames = [
                 payload.scene(step.scene, with_points=moving or k == 0)
-                | {"update": step.update, "title": step.title, "errors": step.wrong}
-                | {"corrected": step.corrected, "working": worked.working(step)}
+                | {"update": step.update, "title": step.title, "corrected": step.corrected}
+                | {
+                    "errors": f"{step.wrong}\n{step.pocket}".strip(),
+                    "working": worked.working(step),
+                }
                 for k, step in enumerate(steps)
             ]
             excess = len(as_json(frames)) * self.n_runs / PLAYER_BYTES
             if excess <= 1 or len(updates) <= 2:
                 break
             most = int(len(updates) / excess * 0.8)  # ragged regions take many points
+        self.updates = updates
         self.data["player"] = payload.rows_and_classes(layout, self.dataset) | {"frames": frames}
         notes = layout.notes(of_steps=True) + history.thinning(updates)
         if subject.encoding.features.scale and subject.is_linear:
             notes.append("The working is in scaled units, as the learner saw them.")
+        when, formulas = rule_of(history)
+        keys = tag("span.on-screen", "The arrow keys step through the run.")
         return tag(
             "section",
             tag("h2", f"{history.name}, step by step"),
             *paragraphs(introduction),
             tag("div.player.card"),
-            tag("p.note", " ".join([*notes, "The arrow keys step through the run."])),
+            tag("div.rule", tag("strong", "The rule. "), when, *paragraphs(formulas, "span.sum")),
+            tag("p.note", *(f"{note} " for note in notes), keys),
         )
 
     def curves_and_weights(self) -> Element:
-        errors = charts.errors_chart(self.history, self.test)
+        errors = charts.errors_chart(self.history, self.test, self.updates)
+        changes = listings.pocket_changes(self.history)
         return tag(
             "section.pair",
-            tag("div", tag("h2", "Errors along the way"), self._chart("errors", errors)),
+            tag("div", tag("h2", "Errors along the way"), self._chart("errors", errors, changes)),
             tag(
                 "div",
                 tag("h2", "The weights"),
-                tag("div.card", *listings.weights(self.history, self.dataset)),
+                tag("div.card", *weights(self.history, self.dataset, self.n_runs)),
             ),
         )
 
@@ -91,7 +102,7 @@ class RunSections:
         If `headlined`, the page's heading has given the verdict already.
         """
         if (verdict := self.verdict) is None:
-            return self._blamed()
+            return self._rows_in_the_way()
         first, *rest = explain(verdict, self.dataset, self.code)
         words = [*paragraphs([first] * (not headlined), "p.verdict"), *paragraphs(rest)]
         heading, picture = "Can a hyperplane split the classes?", None
@@ -99,18 +110,18 @@ class RunSections:
             heading, subject = "Why no hyperplane can do it", self.history.subject
             most = _MOST_POINTS // (1 + self.n_runs // 3)
             picture, self.data["still"] = still(subject, self.dataset, most, verdict.witness.rows)
-            words.append(listings.witness_table(subject, self.dataset, verdict.witness))
+            words.append(listings.witness_table(subject, self.dataset, verdict, self.n_runs))
         elif not charts.why_no_proof(self.history, verdict):
             heading = "Why PLA must stop"
             picture = self._chart("proof", charts.proof_chart(self.history, verdict))
-            details = tag("details", tag("summary", "More on w* and the data"), *words)
+            details = fold("More on w* and the data", *words)
             if headlined:
                 details.set("open", "")
             words = [*self._proof(verdict), details]
         text = tag("div.card", *words)
         pair = text if picture is None else tag("div.pair", picture, text)
         section = [tag("section", tag("h2", heading), pair)] if words else []
-        return section + self._blamed()
+        return section + self._rows_in_the_way()
 
     def _proof(self, verdict: Decision) -> list[Element]:
         assert verdict.margin and verdict.mistake_bound
@@ -119,10 +130,11 @@ class RunSections:
             f"ρ\xa0=\xa0{number(verdict.margin)} from it, and none is longer than "
             f"R\xa0=\xa0{number(verdict.radius)}."
         )
+        bound = bound_figure(verdict.mistake_bound)
         steps = {
             "Each update adds at least ρ to w* · w:": "w* · w ≥ t · ρ",
             "It corrects a mistake, so it adds at most R² to |w|²:": "|w| ≤ √t · R",
-            "But w* · w cannot be more than |w|:": f"t ≤ (R/ρ)² = {number(verdict.mistake_bound)}",
+            "But w* · w cannot be more than |w|:": f"t ≤ (R/ρ)² = {bound}",
         }
         allowed = updates_allowed(verdict.mistake_bound)
         return [
@@ -131,36 +143,42 @@ class RunSections:
             tag("p.verdict", f"That allows {allowed}. This run made {self.history.total:,}."),
         ]
 
-    def _chart(self, name: str, chart: charts.Chart) -> Element:
+    def _chart(self, name: str, chart: charts.Chart, more: Element | None = None) -> Element:
         self.data[name] = payload.chart(chart)
         notes = tag("p.note", " ".join(chart.notes)) if chart.notes else None
-        return tag("div.card.figure", tag("div.chart", data_name=name), notes)
+        return tag("div.card.figure", tag("div.chart", data_name=name), notes, more)
 
-    def _blamed(self) -> list[Element]:
+    def _rows_in_the_way(self) -> list[Element]:
         subject = self.history.subject
-        if self.blame is not None:
-            heading, rows = "The rows to blame", self.blame.rows
-            words = explain_blame(self.blame, self.dataset)
-        elif subject.wrong is not None:
-            heading, rows = "The rows that are wrong", np.flatnonzero(subject.wrong)
-            words = [f"{subject.origin}: {counted(len(rows), 'row is', 'rows are')} wrong."]
-            if subject.is_linear and subject.n_vectors == 1 and subject.settings.ties == "mistake":
-                words[0] += " Without them, these weights would separate the data."
-            if self.verdict is not None and self.verdict.separable is False:
-                blame = by_door(command="pla check --blame", python="verdict.blame()")
-                words.append(f"{blame} looks for the fewest such rows, and proves a floor.")
-        else:
+        if self.blame is None:
+            is_hopeless = self.verdict is not None and self.verdict.separable is False
+            return wrong_rows(subject, self.dataset, self.n_runs, is_hopeless)
+        if not len(self.blame.rows):
             return []
-        if not len(rows):
-            return []
-        scores = subject.fit.classifier.scores(subject.X[rows[: listings.MOST_ROWS]])
-        if subject.n_vectors == 1:
-            extra = {"score": [number(score) for score in scores[:, 0]]}
-        else:
-            codes = predicted_codes(scores, subject.settings.ties)
-            extra = {"predicted": [subject.classes[code] for code in codes]}
-        listing = listings.row_table(subject, self.dataset, rows, extra)
-        return [tag("section", tag("h2", heading), tag("div.card", *paragraphs(words), listing))]
+        words = paragraphs(explain_blame(self.blame, self.dataset))
+        way = by_door(command=f"pla check --blame {option('json')}", python="blame.rows")
+        listing = listings.scored_rows(subject, self.dataset, self.blame.rows, self.n_runs, way)
+        return [tag("section", tag("h2", "The rows to blame"), tag("div.card", *words, listing))]
+
+
+def wrong_rows(
+    subject: Subject, dataset: Dataset, n_runs: int, is_inseparable: bool = False
+) -> list[Element]:
+    """A section that lists the rows that a model gets wrong, if there are any."""
+    if subject.wrong is None or not len(rows := np.flatnonzero(subject.wrong)):
+        return []
+    words = [f"{subject.origin}: {counted(len(rows), 'row is', 'rows are')} wrong."]
+    if subject.is_linear and subject.n_vectors == 1 and subject.settings.ties == "mistake":
+        words[0] += (
+            f" Without {'it' if len(rows) == 1 else 'them'}, these weights would separate the data."
+        )
+    if is_inseparable:
+        blame = by_door(command="pla check --blame", python="verdict.blame()")
+        words.append(f"{blame} looks for the fewest such rows, and proves a lower bound.")
+    way = by_door(command="pla predict MODEL DATA", python="predict(model, data)")
+    listing = listings.scored_rows(subject, dataset, rows, n_runs, way)
+    card = tag("div.card", *paragraphs(words), listing)
+    return [tag("section", tag("h2", "The rows that are wrong"), card)]
 
 
 def by_class(rows: str, result: Evaluation) -> Element:
