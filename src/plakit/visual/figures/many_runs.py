@@ -68,10 +68,6 @@ def plot_experiment(
     return canvas.finish(axes[0])
 
 
-def save_experiment(path: str, experiment: "Experiment") -> None:
-    plot_experiment(experiment, path=path)
-
-
 def _default_measure(experiment: "Experiment") -> str:
     """Runs that stop at a budget differ in their errors, not in their updates."""
     if experiment.unfinished <= experiment.runs / 2:
