@@ -41,7 +41,11 @@ def check(estimator, X, y, weights, path):
         estimator.set_params(trace=trace).fit(rows, y, weights)
         found.append(np.column_stack([estimator.intercept_, estimator.coef_]).tolist())
     trace = estimator.trace_
-    assert found[0] == found[1] == found[2] == np.atleast_2d(trace.weights(len(trace))).tolist()
+    if isinstance(estimator, Adaline):  # it sums a dense row in another order
+        np.testing.assert_allclose(found[0], found[1], rtol=1e-11, atol=1e-15)
+    else:
+        assert found[0] == found[1]
+    assert found[1] == found[2] == np.atleast_2d(trace.weights(len(trace))).tolist()
     assert estimator.n_updates_ == len(trace) == len(path)
     np.testing.assert_allclose(trace.weights().ravel(), np.ravel(path), rtol=1e-9, atol=1e-12)
     assert not trace.is_textbook

@@ -1,8 +1,9 @@
 """Gradient descent: Adaline, and the perceptron with a falling step, a penalty or in batches.
 
-A row's judgement leaves its `PULL`, the slope of its loss, and the step is in proportion to that.
+A row's judgement leaves its `PULL`: the multiple of the row that a step of 1 would add.
 """
 
+import math
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ from plakit.loops.rules import (
     judge_joint,
     row_weight,
 )
-from plakit.loops.storage import Storage, add_row, estimate_dot, exact_dot, prefetch_row, roundings
+from plakit.loops.storage import Storage, add_row, estimate_dot, prefetch_row, quick_dot, roundings
 
 if TYPE_CHECKING:
     from plakit.learn.settings import Settings
@@ -48,6 +49,8 @@ class Descent(NamedTuple):
     costs: np.ndarray  # of each pass; empty if the rule has no cost
     figures: np.ndarray
     counts: np.ndarray
+    lanes: np.ndarray  # room for `quick_dot`
+    flags: np.ndarray  # and for `add_to_gross`
 
 
 class Descending(Rule):
@@ -72,6 +75,8 @@ class Descending(Rule):
             np.zeros(passes * self.has_cost),
             figures,
             np.zeros(2, np.int64),
+            np.empty(8),
+            np.empty(self.weights.shape[1] * bool(l1 and l2), np.uint8),
         )
         return self._replace(own=own)
 
@@ -118,55 +123,62 @@ def estimate_error(rule: Rule, rows: Storage, reach: float) -> float:
 
 
 @inlined
-def _lead(rule: Rule, rows: Storage, i: int, coming: int, exactly: bool) -> float:
-    """y * score."""
-    w, figures = rule.weights[0], rule.own.figures
-    if coming != i and (exactly or rule.own.l1):
+def _cut_dot(rule: Rule, rows: Storage, i: int, coming: int, exactly: bool) -> float:
+    if coming != i:
         prefetch_row(rows, coming)
-    if not rule.own.l1:
-        dot = exact_dot(rows, i, w) if exactly else estimate_dot(rows, i, w, coming)
-    elif exactly:
-        dot = penalty.cut_dot(rows, i, w, figures[CUT])
-    else:
-        dot = penalty.estimate_cut_dot(rows, i, w, figures[CUT])
-    dot = dot * figures[SCALE] if rule.own.l2 else dot
-    return rule.labels[np.uint64(i)] * (dot + w[np.uint64(len(w) - 1)] * rule.x0)
+    if exactly:
+        return penalty.cut_dot(rows, i, rule.weights[0], rule.own.figures[CUT])
+    return penalty.estimate_cut_dot(rows, i, rule.weights[0], rule.own.figures[CUT])
 
 
 @inlined
-def _judgement(rule: Rule, i: int, lead: float, wrong: bool, pull: float) -> int:
-    label, own = rule.labels[np.uint64(i)], rule.own
-    own.figures[PULL] = pull if label else 0
+def _terms(rule: Rule, dot: float) -> tuple[float, float]:
+    """The two parts of a score, from a row's dot product with the stored weights."""
+    w = rule.weights[0]
+    return dot * rule.own.figures[SCALE] if rule.own.l2 else dot, w[np.uint64(len(w) - 1)] * rule.x0
+
+
+@inlined
+def _judgement(rule: Rule, label: int, lead: float, pull: float) -> int:
+    own = rule.own
     if label and not abs(lead) < np.inf:
         return OVERFLOWED
-    if not ((label and pull) or own.l1 or own.l2):
-        return RIGHT
-    return WRONG if wrong and label else ALREADY_RIGHT
+    if not (label and pull):
+        own.figures[PULL] = 0
+        return ALREADY_RIGHT if own.l1 or own.l2 else RIGHT
+    own.figures[PULL] = pull
+    return WRONG if is_mistake(lead, rule, label == rule.tie_winner) else ALREADY_RIGHT
 
 
 def _judge_scheduled(rule: Rule, rows: Storage, i: int, coming: int, bound: float) -> int:
-    lead, bound = rule.margin, estimate_error(rule, rows, rule.own.figures[REACH])
-    if bound > 0:
-        lead, coming = _lead(rule, rows, i, coming, False), i
-    if not abs(lead - rule.margin) > bound:
-        lead = _lead(rule, rows, i, coming, True)
-    wrong = is_mistake(lead, rule, rule.labels[np.uint64(i)] == rule.tie_winner)
-    return _judgement(rule, i, lead, wrong, int(wrong))
+    w, own, label = rule.weights[0], rule.own, rule.labels[np.uint64(i)]
+    bound = estimate_error(rule, rows, own.figures[REACH])
+    if own.l1:
+        dot, intercept = _terms(rule, _cut_dot(rule, rows, i, coming, bound == 0))
+    else:
+        dot, intercept = _terms(rule, estimate_dot(rows, i, w, coming))
+    lead = label * (dot + intercept)
+    if bound > 0 and not abs(lead - rule.margin) > bound:
+        dot, _ = _terms(rule, _cut_dot(rule, rows, i, i, True))
+        lead = label * (dot + intercept)
+    wrong = is_mistake(lead, rule, label == rule.tie_winner)
+    return _judgement(rule, label, lead, label * wrong)
 
 
 def _judge_jointly(rule: Rule, rows: Storage, i: int, coming: int, bound: float) -> int:
-    figures = rule.own.figures
-    figures[PULL] = 1
+    reach = rule.own.figures[REACH]
     # Only an exact score is checked for overflow, so near that limit every score is exact.
-    safe = figures[REACH] * rule.extent < 1e290
-    bound = estimate_error(rule, rows, figures[REACH]) if safe else np.inf
+    bound = estimate_error(rule, rows, reach) if reach * rule.extent < 1e290 else np.inf
     return judge_joint(rule, rows, i, coming, bound)
 
 
 def _judge_delta(rule: Rule, rows: Storage, i: int, coming: int, bound: float) -> int:
-    lead = _lead(rule, rows, i, coming, True)
-    wrong = is_mistake(lead, rule, rule.labels[np.uint64(i)] == rule.tie_winner)
-    return _judgement(rule, i, lead, wrong, 1 - lead)
+    own, label = rule.own, rule.labels[np.uint64(i)]
+    if own.l1:
+        dot, intercept = _terms(rule, _cut_dot(rule, rows, i, coming, True))
+    else:
+        dot, intercept = _terms(rule, quick_dot(rows, i, rule.weights[0], coming, own.lanes))
+    return _judgement(rule, label, label * (dot + intercept), (label - intercept) - dot)
 
 
 @inlined
@@ -175,15 +187,22 @@ def _rate(rule: Rule, time: int) -> float:
     own = rule.own
     if not own.decay:
         return rule.eta
-    return rule.eta / (1 + (time // own.batch if own.batch else time)) ** own.decay
+    t = 1 + (time // own.batch if own.batch else time)
+    # The usual power has an instruction of its own, which is several times as quick.
+    return rule.eta / (math.sqrt(t) if own.decay == 0.5 else t**own.decay)
 
 
 def _step(rule: Rule, rows: Storage, i: int, time: int) -> float:
-    own, weight = rule.own, row_weight(rule, i)
+    own, weight, label = rule.own, row_weight(rule, i), rule.labels[np.uint64(i)]
     pull = own.figures[PULL]
     if len(own.costs):
-        own.costs[min(own.counts[_PASS], len(own.costs) - 1)] += weight * pull * pull / 2
-    return _rate(rule, time) * pull * weight if pull else pull
+        own.costs[np.uint64(min(own.counts[_PASS], len(own.costs) - 1))] += weight * pull * pull / 2
+    # The pull comes last, since the next score waits for it.
+    return _rate(rule, time) * weight * label * pull if pull else pull
+
+
+def _joint_step(rule: Rule, rows: Storage, i: int, time: int) -> float:
+    return _rate(rule, time) * row_weight(rule, i)
 
 
 @inlined
@@ -207,7 +226,7 @@ def _move(rule: Rule, rows: Storage, i: int, rival: int, step: float, time: int)
         last = penalty.shrink(w, 1 - min(1, own.l2 * rate), figures, own.knots, last)
     if step:
         if own.l1 and own.l2:
-            penalty.add_to_gross(rows, i, step, w, figures[SCALE], own.knots, last)
+            penalty.add_to_gross(rows, i, step, w, figures[SCALE], own.knots, last, own.flags)
         else:
             add_row(rows, i, step / figures[SCALE], w)
         w[np.uint64(len(w) - 1)] += step * rule.x0_added
@@ -252,11 +271,13 @@ def _end(rule: Rule, weights: np.ndarray, paid: np.ndarray) -> None:
     own, last = rule.own, weights.shape[1] - 1
     _read(rule, weights)
     for j in range(last):
-        gross = penalty.gross(rule.weights[0, j], own.figures, own.knots, own.counts[_LAST_KNOT])
+        gross = penalty.gross(
+            rule.weights[0, j], own.figures[SCALE], own.knots, own.counts[_LAST_KNOT]
+        )
         paid[0, j] = gross - weights[0, j]
     paid[0, last] = own.figures[OWED]
 
 
 define(Scheduled, _judge_scheduled, _step, _move, _end_pass, _read)
-define(JointScheduled, _judge_jointly, _step, _move_jointly, _end_pass)
+define(JointScheduled, _judge_jointly, _joint_step, _move_jointly, _end_pass)
 define(Delta, _judge_delta, _step, _move, _end_pass, _read)

@@ -24,8 +24,8 @@ _SMALLEST_SCALE = 1e-100  # below it, the stored values might overflow
 
 
 def new_knots(n_features: int, owed: float) -> np.ndarray:
-    """When they are full, every weight is rewritten. This many keep that to 8 weights a visit."""
-    return np.full((2, 64 + n_features // 8), owed)
+    """When they are full, every weight is rewritten. This many keep that to 32 weights a visit."""
+    return np.full((2, 64 + n_features // 32), owed)
 
 
 @inlined
@@ -54,34 +54,50 @@ def estimate_cut_dot(rows: Rows, i: int, w: np.ndarray, cut: float) -> float:
 
 
 @inlined
-def _interpolate(value: float, xs: np.ndarray, ys: np.ndarray, last: int, slope: float) -> float:
-    """The odd function that is the identity up to the first knot, and has `slope` past the last."""
-    size = abs(value)
-    if size <= xs[0]:
-        return value
-    low, high = 0, last
-    if size >= xs[last]:
-        low = last
-    else:
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (middle, high) if xs[middle] <= size else (low, middle)
-        slope = (ys[high] - ys[low]) / (xs[high] - xs[low])
-    size = ys[low] + (size - xs[low]) * slope
+def _between(value: float, low: float, high: float) -> bool:
+    return (abs(value) - low) * (high - abs(value)) > 0  # two comparisons would be hard to predict
+
+
+@inlined
+def _interpolate(value: float, xs: np.ndarray, ys: np.ndarray, last: int) -> float:
+    """An odd function with straight lines between the knots, for a value among them."""
+    low, count, size = 0, last, abs(value)
+    while count > 1:
+        half = count >> 1
+        low, count = low + half * (xs[np.uint64(low + half)] <= size), count - half
+    size = ys[low] + (size - xs[low]) * (ys[low + 1] - ys[low]) / (xs[low + 1] - xs[low])
     return size if value > 0 else -size
 
 
 @inlined
-def gross(stored: float, figures: np.ndarray, knots: np.ndarray, last: int) -> float:
-    if knots.shape[1]:
-        return _interpolate(stored, knots[_CUTS], knots[_DEBTS], last, figures[SCALE])
-    return stored * figures[SCALE]
+def _plain_gross(stored: float, cut: float, owed: float, scale: float) -> float:
+    """Outside the knots. Below them the weight has been 0 all along, and above them it is not 0."""
+    limit = owed + (abs(stored) - cut) * scale
+    return min(max(stored, -limit), limit)
+
+
+@inlined
+def _plain_stored(gross: float, cut: float, owed: float, stretch: float) -> float:
+    """The inverse of `_plain_gross`."""
+    size = max(abs(gross), cut + (abs(gross) - owed) * stretch)
+    return -size if gross < 0 else size
+
+
+@inlined
+def gross(stored: float, scale: float, knots: np.ndarray, last: int) -> float:
+    if not knots.shape[1]:
+        return stored * scale
+    cuts, debts = knots[_CUTS], knots[_DEBTS]
+    if _between(stored, cuts[0], cuts[last]):
+        return _interpolate(stored, cuts, debts, last)
+    return _plain_gross(stored, cuts[last], debts[last], scale)
 
 
 @helper_lean
 def _store_gross(w: np.ndarray, figures: np.ndarray, knots: np.ndarray, last: int) -> None:
+    scale = figures[SCALE]
     for j in range(len(w) - 1):
-        w[j] = gross(w[j], figures, knots, last)
+        w[j] = gross(w[j], scale, knots, last)
     figures[SCALE], figures[CUT] = 1, figures[OWED]
 
 
@@ -113,21 +129,34 @@ def _set_knot(figures: np.ndarray, knots: np.ndarray, place: int) -> None:
 
 @inlined
 def add_to_gross(
-    rows: Rows, i: int, step: float, w: np.ndarray, scale: float, knots: np.ndarray, last: int
+    rows: Rows,
+    i: int,
+    step: float,
+    w: np.ndarray,
+    scale: float,
+    knots: np.ndarray,
+    last: int,
+    flags: np.ndarray,
 ) -> None:
-    """An update under both penalties."""
+    """An update under both penalties. The few weights that lie among the knots are done last."""
     cuts, debts, stretch = knots[_CUTS], knots[_DEBTS], 1 / scale
-    first, cut = cuts[0], cuts[last]
+    first, cut, owed = cuts[0], cuts[last], debts[last]
     start, stop = row_span(rows, i)
+    any_flagged = False
     for k in range(start, stop):
         j, change = column_at(rows, k), step * value_at(rows, i, k)
         old = w[j]
-        live, idle = old + change * stretch, old + change
-        # In the two usual cases the weight is not 0 before or after, or is 0 all along.
-        if max(min(old, live), -max(old, live)) >= cut:
-            w[j] = live
-        elif max(abs(old), abs(idle)) <= first:
-            w[j] = idle
-        elif change:
-            total = _interpolate(old, cuts, debts, last, scale) + change
-            w[j] = _interpolate(total, debts, cuts, last, stretch)
+        total = _plain_gross(old, cut, owed, scale) + change
+        flag = (_between(old, first, cut) | _between(total, first, owed)) & (change != 0)
+        flags[k - start] = flag
+        any_flagged |= flag
+        new = _plain_stored(total, cut, owed, stretch)
+        w[j] = old if flag | (change == 0) else new
+    for k in range(start, stop if any_flagged else start):
+        if flags[k - start]:
+            j = column_at(rows, k)
+            total = gross(w[j], scale, knots, last) + step * value_at(rows, i, k)
+            if _between(total, first, owed):
+                w[j] = _interpolate(total, debts, cuts, last)
+            else:
+                w[j] = _plain_stored(total, cut, owed, stretch)

@@ -251,7 +251,7 @@ def count_mistakes(
 ) -> tuple[int, int]:
     """The mistakes among rows start to stop, and their total cost; -1 if a score overflows."""
     bound = rounding_bound(rows, rule, 0)
-    ahead = 1 + 512 // rows.shape[1] if roundings(rows, 0) else 0
+    ahead = 1 + 512 // rows.shape[1] if roundings(rows, 0) else 8
     count = cost = 0
     for i in range(start, stop):
         judgement = judge(rule, rows, i, min(stop - 1, i + ahead), bound)

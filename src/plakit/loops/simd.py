@@ -50,6 +50,27 @@ def dense_estimate(rows: np.ndarray, i: int, w: np.ndarray, coming: int | None) 
     return lanes.total(total)
 
 
+def dense_lanes(rows: np.ndarray, i: int, w: np.ndarray, coming: int, sums: np.ndarray) -> None:
+    d = rows.shape[1]
+    row, ahead = i * d, coming * d
+    lanes.prefetch(lanes.address_of(rows, ahead + d - 1))
+    if d <= 4:
+        short = lanes.widened(lanes.load_first(rows, row, 4, d))
+        lanes.store(sums, 0, lanes.multiply(short, lanes.load(w, 0, 4)))
+        lanes.store(sums, 4, lanes.filled(0.0, 4))
+        return
+
+    last, j = (d - 1) & -8, 0
+    total = lanes.filled(0.0, 8)
+    while j < last:
+        lanes.prefetch(lanes.address_of(rows, ahead + j))
+        x = lanes.widened(lanes.load(rows, row + j, 8))
+        total = lanes.add(total, lanes.multiply(x, lanes.load(w, j, 8)))
+        j = lanes.opaque(j + 8)
+    tail = lanes.widened(lanes.load_first(rows, row + last, 8, d - last))
+    lanes.store(sums, 0, lanes.add(total, lanes.multiply(tail, lanes.load(w, last, 8))))
+
+
 def dense_add(rows: np.ndarray, i: int, step: float, w: np.ndarray) -> None:
     d = rows.shape[1]
     row = i * d

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit.loops import sketch
-from plakit.loops.backend.jit import by_type, inlined
+from plakit.loops.backend.jit import by_type, inlined, vectorised
 from plakit.loops.dense import dense_add, dense_estimate, prefetch
 from plakit.loops.rows import Csr, ExactRows, Rows, row_add, row_dot, row_span
 from plakit.loops.sketch import Sketched
@@ -54,6 +54,22 @@ def _add_tabled(table: Tabled, i: int, step: float, w: np.ndarray) -> None:
     dense_add(table.rows, i, step, w)
 
 
+@vectorised
+def dense_lanes(rows: np.ndarray, i: int, w: np.ndarray, coming: int, sums: np.ndarray) -> None:
+    """`row_dot` as 8 sums, of every eighth column each, with a hint about the row `coming`."""
+    sums[:] = 0
+    for j in range(rows.shape[1]):
+        sums[j % 8] += w[j] * np.float64(rows[i, j])
+
+
+@inlined
+def _lane_dot(rows: np.ndarray, i: int, w: np.ndarray, coming: int, sums: np.ndarray) -> float:
+    """A dot product in an order that suits vector instructions, and is the same on any machine."""
+    dense_lanes(rows, i, w, coming, sums)
+    even = (sums[0] + sums[4]) + (sums[2] + sums[6])
+    return even + ((sums[1] + sums[5]) + (sums[3] + sums[7]))
+
+
 # `object` stands for every other kind of storage.
 exact_dot = by_type(
     {
@@ -71,6 +87,13 @@ estimate_dot = by_type(
         Tabled: lambda table, i, w, coming: table.dots[np.uint64(i)],
         Sketched: sketch.estimate_dot,
         ExactRows: lambda rows, i, w, coming: rows.values[i].dot(w[: rows.shape[1]]),
+    }
+)
+# For a rule that decides nothing by a score's last bit. `sums` is room for 8 numbers.
+quick_dot = by_type(
+    {
+        np.ndarray: lambda rows, i, w, coming, sums: _lane_dot(rows, i, w, coming, sums),
+        object: lambda rows, i, w, coming, sums: estimate_dot(rows, i, w, coming),
     }
 )
 # How many roundings may part an estimate from the exact sum, after so many updates.

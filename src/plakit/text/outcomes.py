@@ -124,12 +124,12 @@ def cost_note(fit: "Fit") -> list[str]:
     ]
 
 
-def remedy(fit: "Fit", settings: "Settings | None" = None) -> str:
+def remedy(fit: "Fit", settings: "Settings") -> str:
     """What to try after a run has failed."""
     if fit.stop_reason == "diverged":
         runs = cast("list[ResumableFit]", fit.runs)
         return step_advice(min(run.safe_step for run in runs if run.safe_step))
-    if settings and settings.traits.cure:
+    if settings.traits.cure:
         return settings.traits.cure
     auto = "use " + by_door(command="--algorithm fewest", python="FewestErrorsPerceptron")
     if fit.repeats_itself():
