@@ -15,6 +15,7 @@ test: $(VENV)/.test
 test-interpreted: $(VENV)/.test
 	NUMBA_DISABLE_JIT=1 $(BIN)/pytest -k "not long_pocket" $(ARGS) \
 		tests/learn/test_against_reference.py \
+		tests/learn/test_rules_against_reference.py \
 		tests/learn/test_kernel.py::test_against_the_reference \
 		tests/loops/test_walk.py
 

@@ -13,6 +13,7 @@ SECTIONS = [
     "training",
     "pocket",
     "family",
+    "rules",
     "interfaces",
     "separability",
     "accuracy",

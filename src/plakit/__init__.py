@@ -9,8 +9,8 @@ __version__ = "0.2.0"
 _ROOMS = {
     "core.trace": "Trace",
     "data": "Dataset read_dataset",
-    "estimators": "AutoPerceptron AveragedPerceptron FewestErrorsPerceptron KernelPerceptron "
-    "Perceptron PocketPerceptron",
+    "estimators": "Adaline AutoPerceptron AveragedPerceptron FewestErrorsPerceptron "
+    "KernelPerceptron PassiveAggressive Perceptron PocketPerceptron Winnow",
     "export.csv_files": "write_trace",
     "learn.blame": "Blame",
     "model": "Evaluation Model load_model",

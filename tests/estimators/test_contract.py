@@ -12,16 +12,18 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from plakit import (
+    Adaline,
     AutoPerceptron,
     AveragedPerceptron,
     FewestErrorsPerceptron,
     InputError,
     KernelPerceptron,
+    PassiveAggressive,
     Perceptron,
     PocketPerceptron,
+    Winnow,
     load_model,
 )
-from plakit.estimators import Adaline, PassiveAggressive, Winnow
 from plakit.learn.settings import Settings
 
 ALL = [

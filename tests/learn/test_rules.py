@@ -14,9 +14,17 @@ from sklearn.datasets import load_iris
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import ElasticNet, SGDClassifier
 
-from plakit import AveragedPerceptron, InputError, Perceptron, run_experiment, train
+from plakit import (
+    Adaline,
+    AveragedPerceptron,
+    InputError,
+    PassiveAggressive,
+    Perceptron,
+    Winnow,
+    run_experiment,
+    train,
+)
 from plakit.distributed import require_distributable
-from plakit.estimators import Adaline, PassiveAggressive, Winnow
 from plakit.learn.settings import Settings
 from plakit.text.rules import update_rule
 

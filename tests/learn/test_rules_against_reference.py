@@ -5,7 +5,7 @@ import pytest
 import reference
 from scipy import sparse
 
-from plakit.estimators import Adaline, PassiveAggressive, Perceptron, Winnow
+from plakit import Adaline, PassiveAggressive, Perceptron, Winnow
 
 SCHEDULES = [
     {"batch": True},
