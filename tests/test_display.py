@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
+from IPython.lib.pretty import pretty
 
 from plakit import load_model, run_experiment, train
 from plakit.learn.algorithms import ALGORITHMS
@@ -36,6 +37,7 @@ def test_a_model_shows_its_weights_in_the_files_own_terms():
     model = train(data, "pla")
     assert cells(model) == [["term", "weight"], ["intercept", "-7"], ["<age>", "3"]]
     assert "25 updates" in str(model) and "yes where the score is above 0" in str(model)
+    assert pretty(model) == str(model) != repr(model)
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

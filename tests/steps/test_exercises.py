@@ -149,8 +149,8 @@ def test_a_cycle_ends_the_table_unless_a_small_budget_was_named():
 def test_the_widest_line():
     X, y = [[1, 2], [2, 3], [3, 3], [2, 1], [3, 2]], [1, 1, 1, -1, -1]
     assert check_separability(X, y).margin == pytest.approx(0.3922, abs=5e-5)
-    in_the_plane = check_separability(read_dataset(pd.DataFrame(X).assign(y=y), x0=1000))
-    assert in_the_plane.margin == pytest.approx(0.4472, abs=5e-5)
+    intercept, coef = check_separability(X, y).widest_line[:2]
+    assert (intercept, *coef) == (-2, -1, 2)  # at the distance 1 / sqrt(5) = 0.4472
 
 
 @pytest.mark.parametrize(("n", "d", "count"), [(4, 2, 14), (8, 3, 128), (10, 4, 512)])

@@ -35,6 +35,10 @@ class _Printer(Protocol):
 class Displayed:
     """A subclass defines `_blocks`, and keeps a `__repr__` of one line."""
 
+    def __init_subclass__(cls) -> None:
+        # IPython would prefer a class's own `__repr__` to a `_repr_pretty_` that it inherits.
+        cls._repr_pretty_ = Displayed._repr_pretty_  # type: ignore[method-assign]
+
     def _blocks(self) -> Sequence[Block]:
         raise NotImplementedError
 
@@ -110,4 +114,5 @@ def _html_table(table: Table) -> str:
         return f"<tr>{''.join(inner)}</tr>"
 
     body = "\n".join(row("td", cells) for cells in table.rows)
-    return f"<table><thead>{row('th', table.header)}</thead><tbody>{body}</tbody></table>"
+    parts = f"<thead>{row('th', table.header)}</thead><tbody>{body}</tbody>"
+    return f'<table style="white-space: nowrap">{parts}</table>'
