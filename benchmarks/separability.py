@@ -11,7 +11,7 @@ import time
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import linprog
+from scipy.optimize import Bounds, linprog, milp
 
 from benchmarks.harness import Result, linear_data, public_file, race
 from plakit import check_separability, read_dataset
@@ -116,6 +116,54 @@ def hard():
     yield compare(work, "20,000 x 50,000 sparse, 3 rows relabelled", X, y)
 
 
+def levels():
+    """One number and one category, whose levels each move the number's threshold."""
+    rng = np.random.default_rng(0)
+    for count in (1_250, 2_500, 5_000, 10_000):
+        level, x = rng.integers(0, count, 5 * count), rng.standard_normal((5 * count, 1))
+        hot = sparse.csr_array((np.ones(len(x)), (np.arange(len(x)), level)))
+        X, y = sparse.hstack([x, hot], "csr"), x[:, 0] > rng.standard_normal(count)[level]
+        yield compare("separability, many levels", f"{len(y):,} rows, {count:,} levels", X, y)
+
+
+def coefficients():
+    """HiGHS finds each coefficient's least and greatest value in a box, within its tolerances."""
+    for name in ("uci/sonar.all-data", "uci/wdbc.data", "uci/ionosphere.data"):
+        if path := public_file(name):
+            data = read_dataset(path, **SMALL_FILES[name])
+            z = (2.0 * data.codes - 1)[:, None] * np.column_stack([np.ones(data.n_rows), data.X])
+
+            def highs(z=z):
+                for cost in np.vstack([np.eye(z.shape[1]), -np.eye(z.shape[1])]):
+                    linprog(cost, -z, np.zeros(len(z)), bounds=(-1, 1))
+
+            ours, theirs = race(lambda data=data: check_separability(data).coefficients, highs)
+            yield Result("infinite coefficients", path.name, ours, {"HiGHS": theirs})
+
+
+def fewest_columns():
+    """HiGHS gets the big-M program, with weights of at most 100."""
+    if not (path := public_file("uci/agaricus-lepiota.data")):
+        return
+    data = read_dataset(path, label=1)
+    (n, d), signs, answers = data.X.shape, 2.0 * data.codes - 1, {}
+    z, one = signs[:, None] * np.column_stack([np.ones(n), data.X]), sparse.eye_array(d)
+    weights = sparse.eye_array(d, d + 1, k=1)
+    rows = sparse.block_array([[z, None], [weights, 100 * one], [-weights, 100 * one]])
+    chosen, least = np.repeat([0, 1], [d + 1, d]), np.repeat([1, 0], [n, 2 * d])
+
+    def highs():
+        bounds = Bounds(np.where(chosen, 0, -np.inf), np.where(chosen, 1, np.inf))
+        given = {"constraints": (rows, least, np.inf), "options": {"time_limit": PEER_LIMIT}}
+        answers["HiGHS"] = milp(chosen, integrality=chosen, bounds=bounds, **given)
+
+    ours, theirs = race(lambda: check_separability(data).fewest_columns(), highs, rounds=1)
+    found, peer = check_separability(data).fewest_columns(), answers["HiGHS"]
+    note = f"{len(found)} columns, {'' if found.optimal else 'not '}proved smallest; HiGHS "
+    note += f"{'finds' if peer.success else 'was stopped at'} {peer.fun and round(peer.fun)}"
+    yield Result("fewest columns", path.name, ours, {"HiGHS": theirs} if peer.success else {}, note)
+
+
 def embeddings():
     for result in generated("separability, hard shapes", 5_000, 768):
         if result.note.startswith("not"):
@@ -127,5 +175,5 @@ def embeddings():
 
 
 def run():
-    for group in (tall, files, growth, hard, embeddings):
+    for group in (tall, files, growth, hard, levels, coefficients, fewest_columns, embeddings):
         yield from group()

@@ -85,3 +85,27 @@ def test_a_verdict_prints_and_is_saved_as_one_machines(name, tmp_path):
     assert verify(tmp_path / "proof.json", X, y)
     with pytest.raises(InputError, match="one machine"):
         there.blame()
+
+
+@pytest.mark.parametrize("name", ["separable", "overlap", "quasi-complete"])
+def test_coefficients_columns_and_the_widest_line_are_one_machines(name, tmp_path):
+    X, y, lengths = CASES[name]
+    here, there = check_separability(X, y), check_separability(*spread(lengths, X, y))
+    assert there.coefficients == here.coefficients
+    if here.separable:
+        assert len(there.fewest_columns()) == len(here.fewest_columns())
+        assert there.widest_line.distance == here.widest_line.distance
+    there.save(tmp_path / "proof.json")
+    assert verify(tmp_path / "proof.json", X, y)
+
+
+@pytest.mark.parametrize(
+    ("y", "answers"),
+    [([0, 0, 1, 1, 2, 2], (True, False)), ([0, 1, 2, 0, 1, 2], (False, True))],
+)
+def test_many_classes_are_decided_jointly(y, answers, tmp_path):
+    X, y = np.arange(6.0)[:, None], np.array(y)
+    there = check_separability(*spread([2, 0, 4], X, y))
+    assert (there.jointly_separable, there.finite_fit) == answers
+    there.save(tmp_path / "proof.json")
+    assert verify(tmp_path / "proof.json", X, y)

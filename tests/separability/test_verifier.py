@@ -1,6 +1,7 @@
 """A false claim is rejected even when the certificate has been sealed again."""
 
 import copy
+import json
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from plakit.learn.blame import find_blame
 from plakit.learn.blame_certificate import blame_claim
 from plakit.separability.certificate import certify, claim
 from plakit.separability.source import LocalSource
-from plakit.separability.verifier import Rejected, digest, verify
+from plakit.separability.verifier import Rejected, digest, seal, verify
 
 LINE = np.array([[1.0], [2], [3], [4]])
 DATA = {
@@ -112,3 +113,51 @@ def test_the_digest_names_the_data_and_not_its_storage():
     assert whole == (digest(X[:1], codes[:1]) + digest(X[1:], codes[1:], first=1)) % 2**256
     others = [(X[::-1], codes[::-1]), (X[:, ::-1], codes), (X, 1 - codes), (X + 1e-300, codes)]
     assert whole not in [digest(*other) for other in others]
+
+
+INTERACTION = np.array([[0.0, 0], [0, 0], [1, 1], [1, -1]]), np.array([0, 1, 1, 1])
+THREE_COLUMNS = np.array([[0.0, 0, 0], [1, 0, 1], [0, 1, 1], [1, 1, 1]]), np.array([0, 0, 0, 1])
+IN_A_ROW = np.arange(3.0)[:, None], np.arange(3)
+TWO_GROUPS = np.c_[[1.0, 2, 3, 4, 11, 12, 13, 14]], np.array([0, 1, 0, 1, 2, 3, 2, 3])
+BARRIER = {"rows": [2], "weights": ["1", "1"], "coordinate": 2, "sign": -1}
+ONE_CLASS = {"classes": [0], "kind": "complete", "separator": {"0": "1", "1": "-2"}}
+ALL_THREE = {"classes": [1], "kind": None, "witness": twins(["1", "2", "1"], [0, 1, 2])}
+
+
+@pytest.mark.parametrize(
+    ("data", "field", "change", "reason"),
+    [
+        (INTERACTION, "coefficients", {"limits": {"finite": [2]}}, "not proved to be finite"),
+        (INTERACTION, "coefficients", {"limits": {"+inf": [2]}}, "not proved to be"),
+        (INTERACTION, "coefficients", {"limits": {"undetermined": [1]}}, "not proved to be"),
+        (INTERACTION, "coefficients", {"limits": {"undetermined": [3]}}, "no such column"),
+        (INTERACTION, "coefficients", {"barriers": []}, "not proved to be"),
+        (INTERACTION, "coefficients", {"barriers": [BARRIER]}, "barrier does not hold"),
+        (INTERACTION, "coefficients", {"directions": [{"2": "1"}]}, "wrong side"),
+        (INTERACTION, "coefficients", {"balance": None}, "barrier|not proved"),
+        (INTERACTION, "coefficients", {"normals": [{"0": "1"}]}, "not normal"),
+        (INTERACTION, "coefficients", {"held": [2]}, "reference level"),
+        (DATA["quasi-complete"], "coefficients", {"normals": []}, "rank"),
+        (THREE_COLUMNS, "columns", {"coordinates": [1]}, "other columns"),
+        (THREE_COLUMNS, "columns", {"separator": {"1": "1"}}, "do not separate"),
+        (THREE_COLUMNS, "columns", {"witnesses": []}, "may not be needed"),
+        (THREE_COLUMNS, "columns", {"witnesses": [twins(["1"], [3])]}, "do not cancel"),
+        (THREE_COLUMNS, "columns", {"coordinates": [1, 2, 3], "irreducible": False}, "fewer"),
+        (IN_A_ROW, "joint", {"finite": True}, "no proof"),
+        (IN_A_ROW, "joint", {"steps": [ONE_CLASS]}, "no proof"),
+        (IN_A_ROW, "joint", {"separable": False, "finite": None, "steps": [ALL_THREE]}, "no proof"),
+        (IN_A_ROW, "joint", {"steps": [ONE_CLASS | {"classes": []}]}, "a row is wrong"),
+        (IN_A_ROW, "joint", {"steps": [ONE_CLASS | {"classes": [0, 1, 2]}]}, "no such class"),
+        (TWO_GROUPS, "joint", {"finite": True}, "no proof"),
+        (TWO_GROUPS, "joint", {"separable": True}, "no proof"),
+    ],
+)
+def test_false_claims_beyond_the_verdict(data, field, change, reason, tmp_path):
+    verdict = check_separability(*data)
+    verdict.fewest_columns()
+    verdict.save(tmp_path / "proof.json")
+    certificate = json.loads((tmp_path / "proof.json").read_text())
+    verify(certificate, *data, 1.0)
+    (certificate if field == "joint" else certificate["claims"][0])[field].update(change)
+    with pytest.raises(Rejected, match=reason):
+        verify(certificate | {"seal": seal(certificate)}, *data, 1.0)

@@ -23,16 +23,20 @@ def kesler_rows(X: Matrix, codes: np.ndarray, n_classes: int, x0: float) -> Matr
     rows = np.repeat(np.arange(len(codes)), n_classes - 1)
     own = codes[rows]
     rival = (own + np.tile(np.arange(1, n_classes), len(codes))) % n_classes
-    z = lifted[rows]
-    blocks = [sparse.diags_array(1.0 * (own == c) - (rival == c)) @ z for c in range(1, n_classes)]
-    return as_matrix(sparse.hstack(blocks))
+    z, width = lifted[rows], lifted.shape[1]
+
+    def placed(classes: np.ndarray) -> "sparse.csr_array":
+        columns = z.indices + width * np.repeat(classes.astype(np.int64), np.diff(z.indptr))
+        return sparse.csr_array((z.data, columns, z.indptr), (len(rows), n_classes * width))
+
+    return as_matrix((placed(own) - placed(rival))[:, width:])
 
 
 def decide_on(source: RowSource, rows: np.ndarray, n_classes: int, budget: Budget) -> Decision:
     """The decision on Kesler's rows for some rows of the data."""
     # SciPy holds about three copies while it builds them.
     budget.make_room(6 * len(rows) * n_classes, source.most_terms, cost=10)
-    budget.spend(1000 * len(rows) * n_classes + len(rows) * n_classes**2 * 10)
+    budget.spend(300 * len(rows) * n_classes)
     X = kesler_rows(copied(source, rows).X, source.look_up("codes", rows), n_classes, source.x0)
     return Decision.within(budget, source_of(X, np.ones(X.shape[0]), 0))
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from plakit.separability.nearest import CoordinateFrame
+from plakit.separability.part import spread
 from plakit.separability.source import RowSource
 from plakit.separability.work import DENSE_LIMIT, Budget
 
@@ -82,7 +83,9 @@ class Levels:
         order = np.argsort(-self.duals, kind="stable")
         heaviest = order[np.sort(np.unique((2 * level + (signs > 0))[order], return_index=True)[1])]
         partners = heaviest[np.isin(level[heaviest], level[order[:count]])]
-        return self.rows[np.union1d(order[:count], partners)]
+        # If the classes overlap everywhere, the heaviest rows all err in one way. So add others.
+        mates = spread(np.flatnonzero(np.isin(level, level[order[:8]])), count)
+        return self.rows[np.unique(np.concatenate([order[:count], partners, mates]))]
 
     def approach(self) -> Iterator[tuple[np.ndarray, float]]:
         """After each step, weights on (x0, x) and their lowest signed score."""
@@ -100,7 +103,7 @@ class Levels:
             self.gap = self.duals @ self._slack / self.squared_length
             w = self._frame.weights(direction, self._source)
             yield w, self._source.worst(w, 1)[1]
-            if not (self.gap > 1e-9 and self.squared_length > 1e-28):  # rounding takes over
+            if not self.gap > 1e-9:
                 return
 
     def _step(self, offsets: np.ndarray, rest: np.ndarray) -> None:
@@ -128,13 +131,19 @@ class Levels:
         downhill = 1 - curvature - curvature * rest + means.T @ offsets
         drift = levels @ offsets + self._others @ rest - self._slack  # from rounding
 
+        def moves(on_levels: np.ndarray, on_others: np.ndarray) -> tuple[np.ndarray, ...]:
+            on_rest, within = np.linalg.solve(system, on_others), on_levels / totals
+            return within - means @ on_rest, on_rest, centred @ on_rest + levels @ within
+
         def solve(products: np.ndarray) -> tuple[np.ndarray, ...]:
             pulls = products / self._slack - ratios * drift
-            on_rest = np.linalg.solve(system, downhill + centred.T @ pulls)
-            within = (levels.T @ pulls - offsets) / totals
-            on_slack = centred @ on_rest + levels @ within
-            on_duals = pulls - ratios * on_slack - self.duals
-            return within - means @ on_rest, on_rest, on_slack + drift, on_duals
+            *move, on_slack = moves(levels.T @ pulls - offsets, downhill + centred.T @ pulls)
+            duals = pulls - ratios * on_slack
+            # That difference loses digits, so correct the duals until they add up to w again.
+            missed = levels.T @ duals - offsets - move[0]
+            missed_rest = self._others.T @ duals - curvature * (rest + move[1]) + (1 - curvature)
+            duals -= ratios * moves(missed, missed_rest - means.T @ missed)[2]
+            return *move, on_slack + drift, duals - self.duals
 
         return solve
 

@@ -22,7 +22,7 @@ from plakit.separability.nearest import NOISE, CoordinateFrame, approach, batch_
 from plakit.separability.part import Part
 from plakit.separability.relaxation import Relaxation, affordable_sweeps
 from plakit.separability.source import RowSource
-from plakit.separability.work import FINISHING_WORK, Budget, OutOfWork
+from plakit.separability.work import Budget, OutOfWork
 
 _WIDE = 1000  # columns, from which sweeps go before pivots, whose cost grows as the cube
 PRECISION = 1e-6  # relative, and what the documentation promises of the margin
@@ -61,7 +61,7 @@ def widest(
                 best = _merged(best, found)
             if best.settled:
                 return best
-            budget.left = min(budget.left, FINISHING_WORK)  # the other methods could take hours
+            budget.left /= 5000  # the other methods seldom do better here, and could take hours
         shortcut = (
             _by_sweeps(source, budget)
             if source.whole

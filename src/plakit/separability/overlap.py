@@ -49,6 +49,8 @@ def find_overlap(source: RowSource, conflict: Conflict, work_limit: float) -> Ov
     if conflict.spanning:
         return Overlap(source, source, balance=conflict)
     found, budget = Overlap(source, source), Budget(work_limit)
+    if 20 * min(source.count, len(source.used)) ** 3 > work_limit:  # overlap is out of reach
+        budget.left = min(budget.left, FINISHING_WORK + 50 * source.survey.entries)
     with np.errstate(all="ignore"), suppress(OutOfWork):
         for cuts, found.rest in peel(source, budget):
             found.planes.append(cuts_plane(cuts, source.x0))

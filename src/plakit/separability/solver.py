@@ -55,6 +55,8 @@ def _by_levels(source: RowSource, budget: Budget) -> Separator | Conflict | None
     for w, lowest in levels.approach():
         if _clears(source, w, lowest):
             return w
+        if levels.squared_length < NOISE**2:
+            break
     assert source.whole
     for count in (64, 256, 1024):
         if conflict := _conflict_among(source.whole, levels.suspects(count), 1e9, budget):

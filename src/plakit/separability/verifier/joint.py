@@ -51,7 +51,7 @@ def _check_kesler(
 ) -> set[tuple[str, bool]]:
     count = int(codes.max()) + 1
     if "separator" in step:
-        for start, block in blocks(X):
+        for start, block in blocks(X, 2**18 // count):
             rows = _kesler(block, codes[start : start + block.shape[0]], count, x0, rounded)
             require((rows.sides(rows.vector(step["separator"])) > 0).all(), "a row is wrong")
         return {("separable", True), ("finite", False)}
@@ -72,11 +72,12 @@ def _kesler(X: Any, codes: np.ndarray, count: int, x0: float, rounded: bool) -> 
     from scipy import sparse
 
     lifted = sparse.hstack([sparse.csr_array(X), np.full((len(codes), 1), x0)], "csr", np.float64)
-    lifted, own = lifted[np.repeat(np.arange(len(codes)), count - 1)], np.repeat(codes, count - 1)
+    z, own = (
+        lifted[np.repeat(np.arange(len(codes)), count - 1)].tocoo(),
+        np.repeat(codes, count - 1),
+    )
     other = (own + 1 + np.arange(len(own)) % (count - 1)) % count
-    places = [
-        lifted.multiply((1.0 * (own == c) - (other == c))[:, None]).tocsr() for c in range(1, count)
-    ]
-    for place in places:
-        place.eliminate_zeros()
-    return SignedRows(sparse.hstack(places, "csr"), np.ones(len(own), np.int8), 0.0, rounded)
+    places = np.concatenate([own[z.row], other[z.row]]).astype(np.int64) * z.shape[1]
+    entries = np.append(z.data, -z.data), (np.tile(z.row, 2), places + np.tile(z.col, 2))
+    rows = sparse.csr_array(entries, (len(own), count * z.shape[1]))[:, z.shape[1] :]
+    return SignedRows(rows, np.ones(len(own), np.int8), 0.0, rounded)

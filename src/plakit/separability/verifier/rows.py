@@ -140,8 +140,8 @@ def rank(vectors: list[Vector], coordinates: list[int]) -> int:
     return nmod_mat(len(vectors), len(coordinates), entries, PRIME).rank()
 
 
-def blocks(X: Any) -> Iterator[tuple[int, Any]]:
+def blocks(X: Any, entries: int = 2**18) -> Iterator[tuple[int, Any]]:
     """Runs of rows as float64, small enough that X need not fit in memory."""
-    step = 1 + 2**18 * X.shape[0] // (X.size + 1)
+    step = 1 + entries * X.shape[0] // (X.size + 1)
     for start in range(0, X.shape[0], step):
         yield start, X[start : start + step].astype(np.float64, copy=False)
