@@ -32,8 +32,7 @@ def explain_quasi_complete(sides: Sides, summary: bool) -> Iterator[str]:
     if not sides.regression:
         return
     yield f"So {sides.regression} has no finite solution."
-    # A decision that training made has no names for its coefficients.
-    if summary and (found := getattr(sides.verdict, "brief_coefficients", None)) is not None:
+    if summary and sides.check and (found := sides.check.brief_coefficients):
         yield from coefficient_summary(found)
     has_levels = sides.dataset.encoding.features.categories or _has_indicator(sides)
     merge = "merge a level whose rows all have one label with another level, " * bool(has_levels)

@@ -1,7 +1,7 @@
 """The words that all the paragraphs on one verdict share."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from plakit.text.regression import regression
 if TYPE_CHECKING:
     from plakit.data import BaseDataset
     from plakit.separability.decision import Decision
+    from plakit.workflows.verdict import Verdict
 
 
 class Sides:
@@ -17,6 +18,8 @@ class Sides:
 
     def __init__(self, verdict: "Decision", dataset: "BaseDataset", positive: int) -> None:
         self.verdict, self.dataset, self.plane = verdict, dataset, hyperplane(dataset)
+        # A check that was asked for has more to tell than a decision that training made.
+        self.check = cast("Verdict", verdict) if hasattr(verdict, "dataset") else None
         names = [f'"{label}"' for label in dataset.encoding.labels.names]
         names += [f"non-{names[0]}"] * (len(names) == 1)
         rest = names[1 - positive] if len(names) == 2 else f"non-{names[positive]}"

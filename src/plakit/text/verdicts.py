@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from plakit.support.doors import option
-from plakit.text.blame import explain_blame as explain_blame
 from plakit.text.equations import digits_for, score_equation
 from plakit.text.phrases import counted, listed
 from plakit.text.places import places
@@ -120,7 +119,8 @@ def _widest_line(sides: Sides) -> Iterator[str]:
         "Like the bound, rho and its separator count x0 as a coordinate. So that separator need "
         f"not be the widest {word} {space}."
     )
-    if dataset.n_features <= WIDEST_LINE_COLUMNS and (line := verdict.widest_line):
+    is_quick = dataset.n_features <= WIDEST_LINE_COLUMNS
+    if sides.check and is_quick and (line := verdict.widest_line):
         digits = digits_for(verdict.radius, line.distance)
         score = score_equation(dataset, line.intercept, line.coef, digits)
         distance = f"{line.distance:.7g}" + " scaled units" * bool(dataset.encoding.features.scale)
