@@ -145,7 +145,7 @@ def _draw(chart: charts.Chart, ax: Axes | None, canvas: Canvas) -> Axes:
         ax.yaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5], integer=chart.counts))
     x_title = count_axis(ax, chart.x_title, chart.x_scale)
     captions.set_title(ax, canvas.titled(chart.title))
-    captions.set_axis_titles(ax, x_title, chart.y_title + " (log scale)" * (chart.y_scale == "log"))
+    captions.set_axis_titles(ax, x_title, chart.y_title + ", log scale" * (chart.y_scale == "log"))
     grid(ax)
     captions.legend(ax, keys)
     captions.footnote(ax, chart.notes)
@@ -169,7 +169,7 @@ def count_axis(ax: Axes, title: str, scale: str) -> str:
         ax.set_xlim(left=-0.2)
     ax.xaxis.set_major_formatter(_PLAIN)
     ax.xaxis.set_minor_formatter(NullFormatter())
-    return title + " (log scale)" * (scale != "linear")
+    return title + ", log scale" * (scale != "linear")
 
 
 def grid(ax: Axes) -> None:

@@ -97,7 +97,7 @@ class DrawnRun:
         return keys
 
     def _widen(self, ax: Axes, equal: bool) -> None:
-        """Make room for the disc. Features of like ranges get equal axes, where w is to scale."""
+        """Make room for the disc. Features of like ranges get equal axes, where angles are true."""
         if self.layout.is_straight and self.layout.width <= 2:
             size, centre = 1.08 * np.array(ax.viewLim.size), ax.viewLim.get_points().mean(axis=0)
             stretch = size[0] / size[1] / self._shape

@@ -7,12 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.patches import FancyArrowPatch
-from matplotlib.path import Path
 from numpy.typing import ArrayLike
 
 from plakit.core.ties import mistakes
 from plakit.visual.figures import captions, style
+from plakit.visual.figures.arrows import draw_arrow, draw_turn, write_names
 from plakit.visual.figures.boundaries import draw_lines
 from plakit.visual.figures.canvas import Canvas, Look, grown
 from plakit.visual.figures.drawing import marker
@@ -27,8 +26,8 @@ from plakit.visual.subject import Drawn, Subject, Trained, evenly_drawn
 
 _PANEL = (5.4, 6.9)  # inches
 _MOST_ROWS = 200  # they are only the background
-_LONGEST_NAME = 10  # letters, at the tip of an arrow
-_LEAST_TURN = 0.25  # radians
+_LONGEST_CHANGE = 8  # letters, as in "+ 0.25 x"; more would cover the arrows
+_FEW_ROWS = 50  # among more, a name is hard to read
 
 
 def plot_update(
@@ -97,64 +96,64 @@ def _draw(ax: Axes, subject: Subject, move: Move, plane: Plane) -> None:
     x, old, new = (each @ plane.basis for each in (move.x, move.old, move.new))
     factor = _magnification(x, old, new)
     old, new, origin = factor * old, factor * new, np.zeros(2)
-    tips = np.array([origin, x, old, new])
-    for c, *normal in (plane.line(move.old), plane.line(move.new)):
-        if abs(c) < np.hypot(*normal) * np.ptp(tips[:4], axis=0).max():  # near enough to show
-            tips = np.vstack([tips, -c * np.array(normal) / np.dot(normal, normal)])
-    centre = (tips.min(axis=0) + tips.max(axis=0)) / 2
-    half = 0.72 * np.ptp(tips, axis=0).max() or 1.0  # it leaves room for the names at the tips
-    across, up = (Axis("", middle - half, middle + half) for middle in centre)
-    ax.set(xlim=(across.low, across.high), ylim=(up.low, up.high), aspect="equal", anchor="N")
-    lines = {BOUNDARY: shading_of(plane.line(move.new)), OLD: shading_of(plane.line(move.old))}
-    draw_lines(ax, subject, Scene(across, up, tips, tips, lines), {}, arrow=False)
-    for line in ax.collections:
-        line.set(linewidth=style.zoom() ** 0.5, zorder=1)
+    _draw_boundaries(ax, subject, move, plane, np.array([origin, x, old, new]))
     _draw_background(ax, subject, move, plane)
 
-    colour, name = style.colour(int(subject.marks[move.row])), f"w {_change(move.step)}"
-    _arrow(ax, "new-w", origin, new, style.ink(), 3.4)
-    _arrow(ax, "old-w", origin, old, style.muted(), 2.4)
-    _arrow(ax, "x", origin, x, colour, 2.4, gap=5)
-    _arrow(ax, "move", old, new, colour, 1.3)
-    _draw_turn(ax, old, new)
+    colour, change = style.colour(int(subject.marks[move.row])), _change(move.step)
+    draw_arrow(ax, "new-w", (origin, new), style.ink(), 3.4)
+    draw_arrow(ax, "old-w", (origin, old), style.muted(), 2.4)
+    draw_arrow(ax, "x", (origin, x), colour, 2.4, gap=5)
+    draw_arrow(ax, "move", (old, new), colour, 1.3)
+    draw_turn(ax, old, new)
+    is_short = len(change) <= _LONGEST_CHANGE
     names = [
-        (new, name if len(name) <= _LONGEST_NAME else "new w", style.ink()),
+        (new, f"w {change}" if is_short else "new w", style.ink()),
         (x, "x", colour),
         (old, "w" if old.any() else "w = 0", style.muted()),
     ]
-    if old.any() and len(name) <= _LONGEST_NAME and np.hypot(*new - old) > 0.06 * len(name) * half:
-        names.append(((old + new) / 2, _change(move.step).replace(" ", "", 1), colour))
-    borders = [tuple(ends) for line in ax.findobj(LineCollection) for ends in line.get_segments()]
-    _write_names(ax, names, [(origin, x), (origin, old), (origin, new), (old, new), *borders], half)
+    if is_short and old.any() and np.hypot(*new - old) > 0.045 * len(change) * ax.viewLim.width:
+        names.append(((old + new) / 2, change.replace(" ", "", 1), colour))
+    arrows = [(origin, x), (origin, old), (origin, new), (old, new)]
+    write_names(ax, names, arrows, crowded=subject.n_rows > _FEW_ROWS)
+    _write_working(ax, subject, move, colour)
+    if factor != 1:
+        note = ax.text(0.97, 0.03, f"Weights are drawn {number(factor)} times as long.")
+        note.set(transform=ax.transAxes, ha="right", fontsize="small", bbox=style.backing())
 
+
+def _write_working(ax: Axes, subject: Subject, move: Move, colour: str) -> None:
+    """The title, and a line for each arrow in that arrow's colour."""
+    verb = "the first w points" if not move.old.any() else "w turns" if move.turns else "w moves"
     way = "towards" if move.step > 0 else "away from"
-    title = (
-        f"w {'turns' if move.turns else 'moves'} {way} x"
-        if move.old.any()
-        else f"the first w points {way} x"
-    )
-    before, after = _verdicts(move, subject.settings.ties)
-    working = {
-        f"x = {vector(move.x)}, at update {move.update:,}": colour,
-        f"w = {vector(move.old)}, score {before}": style.muted(),
-        f"{name} = {vector(move.new)}, score {after}": style.ink(),
-    }
     label = subject.encoding.labels.names[subject.marks[move.row]]
     named = "" if label.lstrip("+") == str(move.y) else f" ({cut(label, 16)})"
-    captions.set_title(
-        ax, f"y = {_signed(move.y)}{named}: {title}", list(working), [*working.values()]
-    )
-    if factor != 1:
-        note = f"Weights are drawn {number(factor)} times as long."
-        ax.text(
-            0.97,
-            0.03,
-            note,
-            transform=ax.transAxes,
-            ha="right",
-            fontsize="small",
-            bbox=style.backing(),
-        )
+    before, after = _verdicts(move, subject.settings.ties)
+    working = [
+        f"x = {vector(move.x)}, at update {move.update:,}",
+        f"w = {vector(move.old)}, {before}",
+        f"w {_change(move.step)} = {vector(move.new)}, {after}",
+    ]
+    title = f"y = {_signed(move.y)}{named}: {verb} {way} x"
+    captions.set_title(ax, title, working, [colour, style.muted(), style.ink()])
+
+
+def _draw_boundaries(
+    ax: Axes, subject: Subject, move: Move, plane: Plane, tips: np.ndarray
+) -> None:
+    """The old line and the new, in a square view that holds the `tips` and any line near them."""
+    planes, span = {BOUNDARY: plane.line(move.new), OLD: plane.line(move.old)}, np.ptp(tips, axis=0)
+    for c, *normal in planes.values():
+        if abs(c) < np.hypot(*normal) * span.max():  # its point nearest the origin is held
+            tips = np.vstack([tips, -c * np.array(normal) / np.dot(normal, normal)])
+    centre = (tips.min(axis=0) + tips.max(axis=0)) / 2
+    half = 0.72 * np.ptp(tips, axis=0).max() or 1.0  # it leaves room for the names at the tips
+    x, y = (Axis("", middle - half, middle + half) for middle in centre)
+    ax.set(xlim=(x.low, x.high), ylim=(y.low, y.high), aspect="equal", anchor="N")
+    points = np.column_stack([x.share(tips[:, 0]), y.share(tips[:, 1])])
+    lines = {key: shading_of(line) for key, line in planes.items()}
+    draw_lines(ax, subject, Scene(x, y, points, np.zeros(len(points), bool), lines), {}, False)
+    for line in ax.findobj(LineCollection):
+        line.set(linewidth=style.zoom() ** 0.5, zorder=1)  # the arrows come first
 
 
 def _draw_background(ax: Axes, subject: Subject, move: Move, plane: Plane) -> None:
@@ -181,75 +180,6 @@ def _draw_background(ax: Axes, subject: Subject, move: Move, plane: Plane) -> No
     captions.set_axis_titles(ax, across, up, most_lines=2)
 
 
-def _arrow(
-    ax: Axes,
-    gid: str,
-    start: np.ndarray,
-    end: np.ndarray,
-    colour: str,
-    width: float,
-    gap: float = 0,
-) -> None:
-    if (start != end).any():
-        thick = style.zoom() ** 0.5
-        arrow = FancyArrowPatch(
-            tuple(start), tuple(end), shrinkA=0, shrinkB=gap * thick, arrowstyle="-|>"
-        )
-        arrow.set(
-            color=colour, linewidth=width * thick, mutation_scale=18 * thick, joinstyle="miter"
-        )
-        ax.add_artist(arrow).set(gid=gid, zorder=3, in_layout=False)
-
-
-def _draw_turn(ax: Axes, old: np.ndarray, new: np.ndarray) -> None:
-    """A curved arrow from the old w to the new, if the angle has room for one."""
-    start, end = complex(*old), complex(*new)
-    angle = np.angle(end / start) if start and end else 0.0
-    if abs(angle) > _LEAST_TURN:
-        turns = np.angle(start) + angle * np.linspace(0.06, 0.94, 40)
-        inside = 0.85 * abs(start * end) * abs(np.sin(angle)) / abs(end - start)  # their triangle
-        radius = np.clip(inside / min(abs(start), abs(end)), 0.3, 0.6) * min(abs(start), abs(end))
-        arc = radius * np.column_stack([np.cos(turns), np.sin(turns)])
-        arrow = FancyArrowPatch(path=Path(arc), arrowstyle="->", color=style.ink(), gid="turn")
-        arrow.set(mutation_scale=12 * style.zoom() ** 0.5, zorder=2, in_layout=False)
-        ax.add_artist(arrow)
-
-
-def _write_names(
-    ax: Axes,
-    names: list[tuple[np.ndarray, str, str]],
-    arrows: list[tuple[np.ndarray, np.ndarray]],
-    half: float,
-) -> None:
-    """Each name goes on the side of its point that is furthest from the arrows and other names."""
-    size = style.points("x-large")
-    em = size / 72 * 2 * half / (0.85 * min(captions.room(ax)))  # in the axes' units
-    taken = np.concatenate([np.linspace(start, end, 60) for start, end in arrows])
-    sides = np.exp(2j * np.pi * np.arange(16) / 16).view(float).reshape(-1, 2)
-    for point, name, colour in names:
-        reach = em * np.array([0.3 * len(name), 0.5])  # half its width and height
-        centres = point + sides * (reach + (0.9 if name == "x" else 0.5) * em)
-        gaps = np.maximum(abs(centres[:, None] - taken) - reach, 0)
-        inside = (abs(centres - ax.viewLim.get_points().mean(axis=0)) + reach < half).all(axis=1)
-        clear = np.linalg.norm(gaps, axis=2)
-        centre = centres[(clear.min(axis=1) + 0.05 * clear.mean(axis=1) + half * inside).argmax()]
-        text = ax.annotate(
-            name, tuple(point), tuple((centre - point) / em * size), "data", "offset points"
-        )
-        text.set(
-            color=colour,
-            fontsize=size,
-            family="serif",
-            style="italic",
-            ha="center",
-            va="center",
-            in_layout=False,
-            zorder=5,
-            gid="name",
-        )
-        taken = np.vstack([taken, centre + reach * sides])
-
-
 def _magnification(x: np.ndarray, old: np.ndarray, new: np.ndarray) -> float:
     """A small step leaves w too short to see. Only its direction matters to the line."""
     ratio = np.hypot(*x) / (max(np.hypot(*old), np.hypot(*new)) or np.inf)
@@ -263,7 +193,8 @@ def _verdicts(move: Move, ties: str) -> list[str]:
     """On the row, before the update and after it."""
     before, after = mistakes(move.scores[:, None], np.full(2, move.y > 0), ties)
     words = ["wrong" if before else "right", "still " * int(before) + "wrong" if after else "right"]
-    return [f"{number(score)}: {word}" for score, word in zip(move.scores, words, strict=True)]
+    pairs = zip(move.scores, words, strict=True)
+    return [f"score\xa0{number(score)}:\xa0{word}" for score, word in pairs]
 
 
 def _change(step: float) -> str:
