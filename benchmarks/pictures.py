@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 from benchmarks.harness import Result, linear_data, public_file, race
 from plakit import PocketPerceptron, read_dataset
 from plakit.learn.settings import Settings
-from plakit.visual import plot_boundary, plot_errors
+from plakit.visual import plot_boundary, plot_errors, plot_passes, plot_update
 from plakit.visual.report import write_training_report
 from plakit.workflows.training import TrainingJob
 
@@ -58,6 +58,8 @@ def run():
         ("boundary", plot_boundary, 2),
         ("boundary", plot_boundary, 20),
         ("errors", plot_errors, 20),
+        ("passes", plot_passes, 20),
+        ("update", plot_update, 20),
     ]:
         many, few = race(drawing(plot, 1_000_000, columns), drawing(plot, 1000, columns))
         note = f"{many / few:.2f} times as long as 1,000 rows"

@@ -15,8 +15,8 @@ _ROOMS = {
     "learn.blame": "Blame",
     "model": "Evaluation Model load_model",
     "support.errors": "InputError ReadingWarning",
-    "visual": "Animation animate plot_boundary plot_data plot_errors plot_experiment plot_passes "
-    "plot_proof plot_steps plot_update save_animation",
+    "visual": "Animation animate plot_boundary plot_cost plot_data plot_errors plot_experiment "
+    "plot_passes plot_proof plot_steps plot_update save_animation",
     "visual.play": "play",
     "visual.report": "write_check_report write_training_report",
     "visual.web.page": "Page",

@@ -6,9 +6,19 @@ import numpy as np
 import pytest
 from visual_reference import SQUARE, artist, blobs, marked, panels, segments, words
 
-from plakit import InputError, Perceptron
-from plakit.estimators import Adaline, PassiveAggressive, Winnow
-from plakit.visual import plot_cost, plot_errors, plot_passes, plot_proof, plot_steps, plot_update
+from plakit import (
+    Adaline,
+    InputError,
+    PassiveAggressive,
+    Perceptron,
+    Winnow,
+    plot_cost,
+    plot_errors,
+    plot_passes,
+    plot_proof,
+    plot_steps,
+    plot_update,
+)
 from plakit.visual.formulas import figure
 
 X, CODES = blobs(12, 2, spread=1.5, seed=1)

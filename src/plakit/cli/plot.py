@@ -17,7 +17,7 @@ from plakit.cli.data_options import (
 )
 from plakit.cli.outputs import OUTPUT, check_outputs
 from plakit.cli.train import read_test
-from plakit.cli.training_options import training_options
+from plakit.cli.training_options import number_list, training_options
 from plakit.support.errors import InputError
 from plakit.support.files import ANIMATED, STILL, picture_suffix
 from plakit.text.phrases import listed
@@ -38,28 +38,21 @@ _SUITS = {
 }
 
 
-def _numbers(text: str) -> list[float]:
-    try:
-        return [float(word) for word in text.strip("()[] ").split(",")]
-    except ValueError:
-        raise click.BadParameter(f"{text!r} is not numbers with commas between them.") from None
-
-
 def _lines(_context: object, _option: object, texts: tuple[str, ...]) -> list[object] | None:
     """Each is a known name or weights, and may follow NAME=."""
     lines: list[object] = []
     for name, _, line in (text.rpartition("=") for text in texts):
-        found = line if line[:1].isalpha() else _numbers(line)
+        found = line if line[:1].isalpha() else number_list(line)
         lines.append({name: found} if name else found)
     return lines or None
 
 
 _look_options = option_group(
     "look",
-    xlim=Option(["--xlim"], type=_numbers, metavar="LOW,HIGH", help="The horizontal limits."),
-    ylim=Option(["--ylim"], type=_numbers, metavar="LOW,HIGH", help="The vertical limits."),
+    xlim=Option(["--xlim"], type=number_list, metavar="LOW,HIGH", help="The horizontal limits."),
+    ylim=Option(["--ylim"], type=number_list, metavar="LOW,HIGH", help="The vertical limits."),
     title=Option(["--title"], help="Your own title."),
-    size=Option(["--size"], type=_numbers, metavar="WIDTH,HEIGHT", help="The size, in inches."),
+    size=Option(["--size"], type=number_list, metavar="WIDTH,HEIGHT", help="The size, in inches."),
     dpi=Option(
         ["--dpi"], type=float, metavar="N", help="Pixels an inch.  [default: 150; .gif 100]"
     ),
@@ -96,7 +89,7 @@ _picture_options = option_group(
     ),
     model=Option(["--model"], metavar="FILE", help="boundary: draw this saved model."),
     weights=Option(
-        ["--weights"], type=_numbers, metavar="W0,W1,...", help="boundary: draw these weights."
+        ["--weights"], type=number_list, metavar="W0,W1,...", help="boundary: draw these weights."
     ),
 )
 

@@ -28,12 +28,16 @@ def _order(text: str) -> str | list[int]:
     return [int(row) - 1 for row in text.replace(",", " ").split()]
 
 
-def _start(_context: object, _option: object, texts: tuple[str, ...]) -> object:
-    """One vector, or one for each class."""
+def number_list(text: str) -> list[float]:
     try:
-        vectors = [[float(word) for word in text.strip("()[] ").split(",")] for text in texts]
+        return [float(word) for word in text.strip("()[] ").split(",")]
     except ValueError:
         raise BadParameter("Give numbers with commas between them, as in -0.2,0.3,1.") from None
+
+
+def _start(_context: object, _option: object, texts: tuple[str, ...]) -> object:
+    """One vector, or one for each class."""
+    vectors = [*map(number_list, texts)]
     return vectors[0] if len(vectors) == 1 else vectors or None
 
 

@@ -11,7 +11,7 @@ from plakit.learn.settings import Settings
 from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.text.phrases import counted
-from plakit.text.verdicts import at_least
+from plakit.text.verdicts import bound_figure
 from plakit.visual.history import Errors, History, count_errors, strides
 from plakit.visual.subject import Subject
 
@@ -164,7 +164,7 @@ def proof_chart(history: History, verdict: "Decision") -> Chart:
         Series("progress w* · w", updates, along, 1),
         Series("floor: t · ρ", ends, ends * margin, 1, "limit", True),
         Series(
-            f"they meet at (R/ρ)²\xa0=\xa0{at_least(bound, 6)}",
+            f"they meet at (R/ρ)²\xa0=\xa0{bound_figure(bound)}",
             meeting,
             meeting * margin,
             2,

@@ -44,7 +44,7 @@ def write_names(
     """
     size, half = style.points("x-large"), ax.viewLim.width / 2
     em = size / 72 * 2 * half / (0.85 * min(captions.room(ax)))  # in the axes' units
-    borders = [ends for line in ax.findobj(LineCollection) for ends in line.get_segments()]
+    borders = [(a, b) for line in ax.findobj(LineCollection) for a, b in line.get_segments()]
     taken = np.concatenate([np.linspace(start, end, 60) for start, end in [*arrows, *borders]])
     turns = np.linspace(0, 2 * np.pi, 16, endpoint=False)
     sides = np.column_stack([np.cos(turns), np.sin(turns)])

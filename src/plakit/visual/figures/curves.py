@@ -86,7 +86,7 @@ def plot_cost(
         ax: the axes to draw on. By default it opens a pyplot figure.
         look: `xlim`, `ylim`, `title`, `size` (in inches), `dpi`, and the `path` of a file to write.
 
-    >>> from plakit.estimators import Adaline
+    >>> from plakit import Adaline
     >>> model = Adaline(batch=True).fit([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
     >>> float(plot_cost(model).lines[0].get_ydata()[0])
     1.5
