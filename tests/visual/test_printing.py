@@ -78,8 +78,10 @@ def test_every_class_and_every_column_is_printed(browser, pla, write_rows):
     page = browser.open("r.html", width=1920)
     text = poppler("pdftotext", "-layout", page.print_a4(), "-")
     assert all(f"kind{k} against the rest, step by step" in text for k in range(3))
-    last_cells = page.call("() => findAll('.wide td:last-child').map((cell) => cell.textContent)")
-    assert len(last_cells) > 30 and set(last_cells) <= set(re.split(r"\s+", text))
+    last_cells = page.call(
+        "() => findAll('.listing td:last-child').map((cell) => cell.textContent)"
+    )
+    assert len(last_cells) > 30 and set(last_cells) - {""} <= set(re.split(r"\s+", text))
 
     count = page.count(".area")
     page.call(OUTLINE_BOXES, BOX_COLOUR)

@@ -1,6 +1,7 @@
 """What a report holds. test_report_in_browser.py tries it in browsers."""
 
 import json
+import re
 import subprocess
 import sys
 from html.parser import HTMLParser
@@ -10,8 +11,15 @@ import numpy as np
 import pytest
 from visual_reference import SQUARE, blobs, report_data
 
-from plakit import InputError, check_separability, read_dataset, write_check_report
-from plakit.visual.report import sections
+from plakit import (
+    InputError,
+    check_separability,
+    read_dataset,
+    train,
+    write_check_report,
+    write_training_report,
+)
+from plakit.visual.report import listings, sections
 
 
 def text_of(path):
@@ -136,3 +144,85 @@ def test_python_writes_the_check_report_that_the_command_does(pla, write_rows, l
 def test_a_check_report_on_arrays_is_refused(tmp_path):
     with pytest.raises(InputError, match="read_dataset"):
         write_check_report(tmp_path / "r.html", check_separability(SQUARE, [0, 0, 0, 1]))
+
+
+def frames_of(path="r.html", run=0):
+    return report_data(Path(path))["runs"][run]["player"]["frames"]
+
+
+@pytest.mark.parametrize(
+    ("classes", "options", "phrase", "move"),
+    [
+        (2, "pla --margin 1", "y·score ≤ 1", "+ y·x"),
+        (2, "pla --ties positive --eta 0.5", "0 counts as +1", "+ 0.5·y·x"),
+        (2, "pla --x0 10", "x0 is 10, so the intercept is", "+ y·x"),
+        (2, "pla --start 1,2,3 --fixed-intercept", "The weight of x0 is held", "+ y·x"),
+        (2, "pla --class-weight balanced", "weight of its row's class", "y·x"),
+        (2, "pla --decay 1", "The step falls", "y·x"),
+        (2, "pla --batch", "made together", "+ change"),
+        (2, "pla --penalty l2 --alpha 0.1", "w ← (1 − η·0.1)·w", "+ change"),
+        (3, "pla --multiclass joint --penalty l1 --alpha 0.1", "towards 0", "+ change"),
+        (3, "pla --multiclass joint --batch", "the best other class", "+ change"),
+        (2, "adaline", "The cost in each pass", "y·x"),
+        (3, "adaline --batch", "(y − score)·x", "+ change"),
+        (2, "adaline --batch --eta 1e6", "diverged", "+ change"),
+        (2, "passive-aggressive", "τ", "y·x"),
+        (2, "winnow", "w ← w·2^x", "+ change"),
+        (2, "kernel --kernel linear", "y·(K(x, z) + x0²)", None),
+        (3, "kernel", "the best other class: score(z) ← score(z) − (K(x, z) + x0²)", None),
+    ],
+)
+def test_it_states_the_rule_that_ran_and_true_arithmetic(
+    pla, write_rows, classes, options, phrase, move
+):
+    path = write_rows(*blobs(21, 2, classes, spread=3))
+    pla("train", path, "--max-passes", 3, "--report", "r.html", "--algorithm", *options.split())
+    assert phrase in text_of("r.html")
+    items = [item for frame in frames_of() for item in frame["working"]]
+    tables = [item for item in items if "rows" in item]
+    assert any(move in table["head"][1] for table in tables) if move else not tables
+    for _, old, change, new in (row for table in tables for row in table["rows"]):
+        assert old + change == pytest.approx(new, abs=1e-9 * abs(old))
+    for score in (item["score"] for item in items if "score" in item):
+        assert sum(w * x for w, x in score["terms"]) == pytest.approx(score["total"])
+
+
+def test_pocket_on_the_course_file(pla, public_data):
+    path = public_data / "course/hw1_18_train.dat"
+    pla("train", path, "--algorithm", "pocket", "--report", "r.html")
+    changes = [frame["update"] for frame in frames_of() if "new in the pocket" in frame["errors"]]
+    assert {2146, 5718, 9838} <= set(changes)
+    text = text_of("r.html")
+    assert "0.2134 of line 81" in text and "line 81 1 0.2134" in text and "Show all 46" in text
+
+
+def test_classes_are_named_as_people_write_them(pla, write_rows):
+    X, y = blobs(30, 2, classes=3, spread=3)
+    path = write_rows(X, [f"{label:.7e}" for label in y])
+    for command in [["train"], ["train", "--algorithm", "pocket"], ["check", "--blame"]]:
+        pla(*command, path, "--report", "r.html")
+        assert "0e+00" not in Path("r.html").read_text(encoding="utf-8")
+
+
+def test_the_rows_that_the_whole_model_gets_wrong_are_named(pla, write_rows):
+    path = write_rows([[0, 0], [1, 0], [2, 0], [3, 0], [0, 9]], list("aabac"))
+    model = train(read_dataset(path), "pocket", trace=True, max_updates=50)
+    write_training_report("r.html", model, read_dataset(path))
+    assert model.fit.n_errors and "line 4 b" in text_of("r.html").partition("One class against")[0]
+
+
+def test_the_bound_agrees_with_the_updates_that_it_allows(pla, write_rows):
+    for seed in range(12):
+        X = np.random.default_rng(seed).integers(1, 60, (3, 1)).cumsum(axis=0) / 10
+        pla("check", write_rows(X, [0, 0, 1]), "--report", "r.html")
+        text = text_of("r.html").replace(",", "")
+        allowed = re.search(r"That allows (\d+)", text)[1]
+        assert set(re.findall(r"\(R ?/ ?(?:ρ\)²|rho\)\^2) (?:= )?(\d+)", text)) == {allowed}
+
+
+def test_a_list_too_long_for_the_page_names_the_way_to_all(pla, write_rows, monkeypatch):
+    monkeypatch.setattr(listings, "_MOST_CELLS", 200)
+    path = write_rows(*blobs(900, 30, spread=40))
+    pla("train", path, "--algorithm", "pocket", "--max-updates", 5, "--report", "r.html")
+    text = text_of("r.html")
+    assert "For all, use pla predict" in text and "of the 30. For all, use --model" in text

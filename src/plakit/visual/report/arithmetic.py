@@ -6,21 +6,15 @@ import numpy as np
 
 from plakit.core.matrix import is_sparse
 from plakit.data import Dataset
-from plakit.learn.backends import LocalExamples
 from plakit.learn.hyperplanes import Linear
 from plakit.support.doors import by_door, option
-from plakit.text.equations import score_equation
 from plakit.text.phrases import counted
-from plakit.text.rules import update_rule
 from plakit.visual.history import History, Step
 from plakit.visual.report.markup import names, number, without_noise
-from plakit.workflows.review import review
+from plakit.visual.report.remarks import WorkingItem, about_result, about_start
 
 _MOST_TERMS = 5  # in a score that is written out
-_MOST_VECTORS = 4  # of a batch update, which may move that of every class
 _MOST_COORDINATES = 10  # in a table, which every step of the page has
-
-WorkingItem = dict[str, object]  # its kinds are listed in web/working.js
 
 
 class WorkedSteps:
@@ -31,57 +25,36 @@ class WorkedSteps:
         self._subject, self._trace = history.subject, history.trace
         self._classes = names(dataset.encoding.labels.names)
         self._needed = np.union1d(updates, updates[updates > 0] - 1)
-        self._stack = history.stack(self._needed)
-        if isinstance(self._stack, Linear):
-            w = np.column_stack([self._stack.intercept / (self._trace.x0 or 1), self._stack.coef])
+        stack = history.stack(self._needed)
+        if isinstance(stack, Linear):
+            w = np.column_stack([stack.intercept / (self._trace.x0 or 1), stack.coef])
             w = without_noise(w, np.abs(w).max(axis=0)) if self._trace.is_additive else w
             self._weights = w.reshape(len(self._needed), self._subject.n_vectors, -1)
+        else:
+            rows = np.unique(self._trace.rows[updates[updates > 0] - 1])
+            self._kernel_scores = dict(
+                zip(rows.tolist(), stack.scores(self._subject.X[rows]), strict=True)
+            )
 
-    def working(self, step: Step) -> list[WorkingItem]:
+    def fields(self, step: Step) -> dict[str, object]:
+        """All that the player says of a step."""
+        return {
+            "update": step.update,
+            "corrected": step.corrected,
+            "title": step.title,
+            "errors": f"{step.wrong}\n{step.pocket}".strip(),
+            "working": self._working(step),
+        }
+
+    def _working(self, step: Step) -> list[WorkingItem]:
         if step.update is None:
-            return list(self._result())
-        items = list(self._update(step.update) if step.update else self._start())
+            return list(about_result(self._history, self._dataset))
+        items = list(self._update(step.update) if step.update else about_start(self._history))
         if step.update and step.scene.remark:
             items.append({"say": step.scene.remark})
         if step.update == self._history.total and self._history.ends_in_result:
             items.append({"say": "The run ends here, and these are the model's weights."})
         return items
-
-    def _start(self) -> Iterator[WorkingItem]:
-        if self._subject.is_linear and self._weights[0].any():
-            yield {"say": "This run starts from weights that are not zero."}
-        else:
-            yield {
-                "say": "The weights start at zero. Every score is 0, so there is no boundary yet."
-            }
-        when, formulas = rule_of(self._history)
-        yield {"say": when}
-        yield {"lines": formulas}
-
-    def _result(self) -> Iterator[WorkingItem]:
-        subject, entered = self._subject, self._trace.pocket_updates
-        steps = counted(self._history.total, "update")
-        yield {"say": f"These weights are not where the run's {steps} ended."}
-        if subject.settings.averages:
-            yield {
-                "say": "They are the mean of the run's weights, each counted by how long it lasted."
-            }
-        elif subject.fit.stop_reason == "separator":
-            yield {"say": "They are those of the separator with the widest margin."}
-        elif subject.fit.stop_reason == "margin":
-            yield {
-                "say": "They come from the averaged perceptron with a margin, on scaled columns."
-            }
-        elif subject.fit.stop_reason == "search":
-            yield {"say": "They come from a search for the fewest errors."}
-        elif entered is not None:
-            yield {"say": f"They went into the pocket at update {entered[-1]:,}, and stayed there."}
-        if subject.is_linear and subject.n_vectors == 1:
-            intercept, coef = subject.fit.plane
-            examples = LocalExamples(subject.X, subject.codes, 2)
-            digits = review(subject.fit, subject.settings.ties, subject.encoding, examples).digits
-            score = score_equation(self._dataset, intercept[0], coef[0], digits, _MOST_TERMS)
-            yield {"lines": [f"score = {score}"]}
 
     def _update(self, t: int) -> Iterator[WorkingItem]:
         row, place = int(self._trace.rows[t - 1]), int(np.searchsorted(self._needed, t))
@@ -96,18 +69,17 @@ class WorkedSteps:
     def _batch_update(self, t: int, place: int) -> Iterator[WorkingItem]:
         rows = counted(len(self._trace.rows_of(t)), "row")
         yield {"say": f"Pass {self._trace.passes[t - 1]:,} adds up the updates of {rows}."}
-        for code in range(min(self._subject.n_vectors, _MOST_VECTORS)):
+        for code in range(self._subject.n_vectors):
             if self._trace.is_joint:
-                yield {"say": f"The weights of {self._classes[code]}:"}
+                yield {"say": f"The weights of class {self._classes[code]}:"}
             old, new = self._weights[place - 1 : place + 1, code]
             yield from self._move(place, code, new - old, "+ change")
 
     def _binary_update(self, t: int, row: int, place: int, meeting: str) -> Iterator[WorkingItem]:
         y, sign = (1, "+1") if self._subject.codes[row] else (-1, "−1")
         label, step = self._classes[self._dataset.codes[row]], float(self._trace.steps[t - 1])
-        yield {
-            "say": f"{meeting}: y = {sign}{'' if label.lstrip('+') == str(y) else f' ({label})'}."
-        }
+        named = "" if label.lstrip("+") == str(y) else f" ({label})"
+        yield {"say": f"{meeting}: y = {sign}{named}."}
         before, after = self._scores(row, place - 1)[0], self._scores(row, place)[0]
         why = self._why("y × score", y * before)
         if not self._subject.is_linear:
@@ -122,23 +94,21 @@ class WorkedSteps:
                 yield {"score": score, "lines": [why]}
             else:
                 yield {"lines": [f"score = w·x = {number(before)}", why]}
-            yield from self._move(
-                place, 0, step * y * x, f"{'+−'[step < 0]} {_times(abs(step))}y·x"
-            )
+            formula = f"{'−' if step < 0 else '+'} {_times(abs(step))}y·x"
+            yield from self._move(place, 0, step * y * x, formula)
         yield {"say": f"The row now scores {number(after)}."}
 
     def _joint_update(self, t: int, row: int, place: int, meeting: str) -> Iterator[WorkingItem]:
         own, rival = int(self._subject.codes[row]), int(self._trace.rivals[t - 1])
         before, after = self._scores(row, place - 1), self._scores(row, place)
         step, classes = float(self._trace.steps[t - 1]), self._classes
-        yield {
-            "say": f"{meeting}: its class is {classes[own]}, and its best rival {classes[rival]}."
-        }
-        lines = [f"{classes[c]} scores {number(before[c])}" for c in (own, rival)]
-        yield {"lines": [*lines, self._why("lead", _lead(before, own, rival))]}
+        yield {"say": f"{meeting}:"}
+        roles = {own: "own class", rival: "best other class"}
+        lines = [f"{role}, {classes[c]}: score = {number(before[c])}" for c, role in roles.items()]
+        yield {"lines": [*lines, self._why("own − other", _lead(before, own, rival))]}
         if self._subject.is_linear:
             for code, sign, word in [(own, 1, "+"), (rival, -1, "−")]:
-                yield {"say": f"The weights of {classes[code]}:"}
+                yield {"say": f"The weights of class {classes[code]}:"}
                 move = sign * step * self._row(row)
                 yield from self._move(place, code, move, f"{word} {_times(step)}x")
         else:
@@ -147,7 +117,7 @@ class WorkedSteps:
                 "say": f"So at every point z, the score of {classes[own]} gains {gain}, and that "
                 f"of {classes[rival]} loses as much."
             }
-        yield {"say": f"Its lead over that rival is now {number(_lead(after, own, rival))}."}
+        yield {"say": f"Now own − other = {number(_lead(after, own, rival))}."}
 
     def _why(self, name: str, lead: float) -> str:
         """What the row's lead says of it."""
@@ -171,8 +141,9 @@ class WorkedSteps:
         if self._subject.is_linear:
             x, w = self._row(row), self._weights[place]
             return without_noise(w @ x, np.abs(w) @ np.abs(x))
-        scores = self._stack.scores(self._subject.X[row : row + 1])
-        return scores.reshape(-1, self._subject.n_vectors)[place]
+        # An update is made of the scores' own terms, so the one after it shows their size.
+        scores = self._kernel_scores[row].reshape(-1, self._subject.n_vectors)
+        return without_noise(scores[place], np.abs(scores[place : place + 2]).max())
 
     def _move(
         self, place: int, vector: int, expected: np.ndarray, formula: str
@@ -185,8 +156,10 @@ class WorkedSteps:
             change, formula = new - old, "+ change"
         shown = np.arange(int(self._trace.x0 == 0), len(new))
         if is_cut := len(shown) > _MOST_COORDINATES:
-            largest = np.argsort(-np.abs(change), kind="stable")[:_MOST_COORDINATES]
-            shown = np.sort(largest[change[largest] != 0])
+            moved = np.flatnonzero(change)
+            shown = np.sort(
+                moved[np.argsort(-abs(change[moved]), kind="stable")[:_MOST_COORDINATES]]
+            )
         features = self._dataset.feature_names
         own = names(features[j - 1] if 0 < j <= len(features) else "x0" for j in shown.tolist())
         rows = np.column_stack([old, change, new])[shown].tolist()
@@ -196,23 +169,12 @@ class WorkedSteps:
         }
         if is_cut and (others := int(np.count_nonzero(change)) - len(shown)):
             way = by_door(command=option("trace", "FILE.csv"), python="write_trace")
-            yield {"say": f"Another {counted(others, 'weight')} moved no more. For all, use {way}."}
+            yield {"say": f"{counted(others, 'other weight')} moved too. For all, use {way}."}
         if self._trace.fixed_intercept and self._trace.x0:
             yield {"say": "The weight of x0 is held fixed."}
         if not self._trace.is_joint:
             for note in intercept_note(new[0] * self._trace.x0, self._trace.x0):
                 yield {"say": note}
-
-
-def rule_of(history: History) -> tuple[str, list[str]]:
-    """The rule that ran, in sentences and in formulas."""
-    settings, trace = history.subject.settings, history.trace
-    sentences, formulas = update_rule(settings, trace.is_joint)
-    if settings.class_weight is not None:
-        sentences += " Each update is multiplied by the weight of its row's class."
-    if "η" in "".join(formulas):
-        formulas.append(f"η = {number(trace.eta, 6)}")
-    return sentences, formulas + [f"x0 = {number(trace.x0, 6)}"] * (trace.x0 not in (0, 1))
 
 
 def intercept_note(intercept: float, x0: float) -> list[str]:

@@ -39,6 +39,7 @@ function valueAt({ x, y, kind }, update) {
 class ChartView {
   constructor(holder, chart) {
     this.chart = chart;
+    this.isOverPasses = chart.x_title.startsWith("pass");
     this.cursor = svg("path", { class: "cursor on-screen" });
     this.picture = new Picture(chart.title, (size) => this.draw(size));
     this.heading = html("li");
@@ -85,16 +86,17 @@ class ChartView {
       .reduce((best, update) => (distance(update) < distance(best) ? update : best));
   }
 
+  // A chart over passes does not follow the player, and stays at its last pass.
   follow(update) {
-    this.update = update;
-    this.read(update);
+    this.update = this.isOverPasses ? this.chart.series[0].x.at(-1) : update;
+    this.read(this.update);
   }
 
   read(update) {
     const isOnAxis = update > 0 || this.chart.x_scale !== "log";
     const { box } = this;
     this.cursor.setAttribute("d", box && isOnAxis ? `M${this.across(update)} ${box.top}v${box.height}` : "");
-    this.heading.textContent = `At update ${written(update)}:`;
+    this.heading.textContent = `At ${this.isOverPasses ? "pass" : "update"} ${written(update)}:`;
     const unit = this.chart.y_title.includes("%") ? "%" : "";
     this.chart.series.forEach((series, k) => {
       const value = valueAt(series, update);

@@ -49,7 +49,7 @@ def witness_table(subject: Subject, dataset: Dataset, verdict: Decision, n_runs:
     witness, extra = verdict.witness, {}
     assert witness
     listed = witness.rows[: most_listed(3 + _MOST_COLUMNS, n_runs)]
-    if len(witness.rows) <= _MOST_SOLVED:
+    if len(witness.rows) <= min(len(listed), _MOST_SOLVED):
         short = max(s.denominator for s in witness.shares) < 10_000 and not verdict.rounded
         extra["weight"] = [str(s) if short else number(float(s)) for s in witness.shares]
     way = by_door(command=f"pla check {option('json')}", python="verdict.witness.rows")

@@ -9,7 +9,6 @@ from plakit.visual.names import told_apart
 
 _NOISE = 1e-12  # thousands of roundings, each of one part in 1e16
 _NAME_WIDTH = 100  # letters; the page wraps a name, and this fills about four lines of a phone
-_NARROW_COLUMNS = 4  # as many as fit across half of a printed page
 _MOST_PRINTED = 100  # rows of a list, or two pages; a longer one is printed only if it was opened
 
 Child = Element | str | None
@@ -62,7 +61,7 @@ def table(
         tag("tbody.rest", *folded) if folded else None,
     )
     return tag(
-        "div.listing.wide" if len(head) > _NARROW_COLUMNS else "div.listing",
+        "div.listing",
         tag("div.table", grid, tabindex=0),
         fold(f"Show all {len(body):,}", is_long=len(body) > _MOST_PRINTED) if folded else None,
     )

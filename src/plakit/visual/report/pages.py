@@ -18,7 +18,8 @@ from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
 from plakit.text.evaluations import shortcoming
-from plakit.text.outcomes import boundary_note, choice_note, outcome
+from plakit.text.joint import explain_joint
+from plakit.text.outcomes import boundary_note, choice_note, cost_note, outcome
 from plakit.text.phrases import counted, listed
 from plakit.text.verdicts import bound_figure, explain
 from plakit.visual.evidence import bounded, training_verdict
@@ -78,7 +79,7 @@ def write_training_report(
                 len(codes),
             )
             lead = [outcome(own.fit, model.settings)] * several
-            parts.append([run.player(*lead), run.curves_and_weights(), *run.evidence()])
+            parts.append([run.player(*lead), *run.curves_and_weights(), *run.evidence()])
             runs.append(run)
             advance(1)
 
@@ -97,6 +98,7 @@ def write_training_report(
         outcome(fit, model.settings),
         *boundary_note(model, on_boundary),
         *choice_note(model),
+        *cost_note(fit),
     )
     if ". " in headline and not several:
         first, _, second = headline.partition(". ")
@@ -136,13 +138,16 @@ def write_check_report(path: PathLike, verdict: Verdict) -> Page:
             run = RunSections(dataset, history, each.code, each, each.blamed, None, len(shown))
             evidence = run.evidence(headlined=len(verdicts) == 1)
             lead = "The verdict does not rest on this run, which only shows how a learner fares."
-            parts.append([*evidence, run.player(lead), run.curves_and_weights()])
+            parts.append([*evidence, run.player(lead), *run.curves_and_weights()])
             runs.append(run)
             advance(1)
 
     facts = {"rows": f"{dataset.n_rows:,}", "features": f"{dataset.n_features:,}"}
+    joint = []
     if len(verdicts) > 1:
         headline, rest = _summed_up(dataset, verdicts)
+        together = tag("div.card", *paragraphs(explain_joint(verdict)))
+        joint = [tag("section", tag("h2", "All the classes at once"), together)]
     else:
         headline, rest = explain(verdict, dataset, verdict.code)[0], ""
         facts |= _bound_facts(verdict)
@@ -150,7 +155,7 @@ def write_check_report(path: PathLike, verdict: Verdict) -> Page:
             facts["rows in the witness"] = f"{len(verdict.witness.rows):,}"
         if verdict.blamed is not None:
             facts["rows to blame"] = f"{len(verdict.blamed.rows):,}"
-    return _write(path, dataset, [_header(dataset, headline, rest, facts)], runs, parts)
+    return _write(path, dataset, [_header(dataset, headline, rest, facts), *joint], runs, parts)
 
 
 def _illustration(dataset: Dataset, verdict: Verdict, n_runs: int) -> Subject:

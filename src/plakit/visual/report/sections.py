@@ -19,8 +19,9 @@ from plakit.visual import charts
 from plakit.visual.evidence import markable
 from plakit.visual.history import History
 from plakit.visual.report import listings, payload
-from plakit.visual.report.arithmetic import WorkedSteps, rule_of
+from plakit.visual.report.arithmetic import WorkedSteps
 from plakit.visual.report.markup import fold, number, paragraphs, table, tag
+from plakit.visual.report.remarks import rule_of
 from plakit.visual.report.weights import weights
 from plakit.visual.scenes import SceneLayout
 from plakit.visual.subject import Subject
@@ -55,12 +56,7 @@ class RunSections:
             layout, steps = history.steps(updates, most_rows, grid=80)
             worked = WorkedSteps(history, self.dataset, updates)
             frames = [
-                payload.scene(step.scene, with_points=moving or k == 0)
-                | {"update": step.update, "title": step.title, "corrected": step.corrected}
-                | {
-                    "errors": f"{step.wrong}\n{step.pocket}".strip(),
-                    "working": worked.working(step),
-                }
+                payload.scene(step.scene, with_points=moving or k == 0) | worked.fields(step)
                 for k, step in enumerate(steps)
             ]
             excess = len(as_json(frames)) * self.n_runs / PLAYER_BYTES
@@ -83,18 +79,22 @@ class RunSections:
             tag("p.note", *(f"{note} " for note in notes), keys),
         )
 
-    def curves_and_weights(self) -> Element:
-        errors = charts.errors_chart(self.history, self.test, self.updates)
-        changes = listings.pocket_changes(self.history)
-        return tag(
-            "section.pair",
-            tag("div", tag("h2", "Errors along the way"), self._chart("errors", errors, changes)),
+    def curves_and_weights(self) -> list[Element]:
+        history, subject = self.history, self.history.subject
+        errors = charts.errors_chart(history, self.test, self.updates)
+        curves = self._chart("errors", errors, listings.pocket_changes(history))
+        listing = tag("div.card", *weights(history, self.dataset, self.n_runs))
+        sections = [
             tag(
-                "div",
-                tag("h2", "The weights"),
-                tag("div.card", *weights(self.history, self.dataset, self.n_runs)),
-            ),
-        )
+                "section.pair",
+                tag("div", tag("h2", "Errors along the way"), curves),
+                tag("div", tag("h2", "The weights"), listing),
+            )
+        ]
+        if np.isfinite(subject.fit.costs).any():
+            cost = self._chart("cost", charts.cost_chart([(subject.fit, subject.settings)]))
+            sections.append(tag("section.cost", tag("h2", "The cost in each pass"), cost))
+        return sections
 
     def evidence(self, headlined: bool = False) -> list[Element]:
         """The bound, or the witness; and then the rows that are in the way.
@@ -105,23 +105,22 @@ class RunSections:
             return self._rows_in_the_way()
         first, *rest = explain(verdict, self.dataset, self.code)
         words = [*paragraphs([first] * (not headlined), "p.verdict"), *paragraphs(rest)]
-        heading, picture = "Can a hyperplane split the classes?", None
+        heading, cards = "Can a hyperplane split the classes?", [tag("div.card", *words)]
         if verdict.witness is not None:
             heading, subject = "Why no hyperplane can do it", self.history.subject
             most = _MOST_POINTS // (1 + self.n_runs // 3)
             picture, self.data["still"] = still(subject, self.dataset, most, verdict.witness.rows)
-            words.append(listings.witness_table(subject, self.dataset, verdict, self.n_runs))
+            listing = listings.witness_table(subject, self.dataset, verdict, self.n_runs)
+            cards = [tag("div.pair", picture, *cards), tag("div.card", listing)]
         elif not charts.why_no_proof(self.history, verdict):
             heading = "Why PLA must stop"
             picture = self._chart("proof", charts.proof_chart(self.history, verdict))
-            details = fold("More on w* and the data", *words)
-            if headlined:
-                details.set("open", "")
-            words = [*self._proof(verdict), details]
-        text = tag("div.card", *words)
-        pair = text if picture is None else tag("div.pair", picture, text)
-        section = [tag("section", tag("h2", heading), pair)] if words else []
-        return section + self._rows_in_the_way()
+            more = words if headlined else [fold("More on w* and the data", *words)]
+            proof = tag("div.card", *self._proof(verdict))
+            cards = [tag("div.pair", picture, proof), tag("div.card", *more)]
+        elif not words:
+            return self._rows_in_the_way()
+        return [tag("section", tag("h2", heading), *cards), *self._rows_in_the_way()]
 
     def _proof(self, verdict: Decision) -> list[Element]:
         assert verdict.margin and verdict.mistake_bound
@@ -151,8 +150,8 @@ class RunSections:
     def _rows_in_the_way(self) -> list[Element]:
         subject = self.history.subject
         if self.blame is None:
-            is_hopeless = self.verdict is not None and self.verdict.separable is False
-            return wrong_rows(subject, self.dataset, self.n_runs, is_hopeless)
+            is_inseparable = self.verdict is not None and self.verdict.separable is False
+            return wrong_rows(subject, self.dataset, self.n_runs, is_inseparable)
         if not len(self.blame.rows):
             return []
         words = paragraphs(explain_blame(self.blame, self.dataset))
@@ -169,10 +168,8 @@ def wrong_rows(
         return []
     words = [f"{subject.origin}: {counted(len(rows), 'row is', 'rows are')} wrong."]
     if subject.is_linear and subject.n_vectors == 1 and subject.settings.ties == "mistake":
-        words[0] += (
-            f" Without {'it' if len(rows) == 1 else 'them'}, these weights would separate the data."
-        )
-    if is_inseparable:
+        words[0] += " These weights separate all the other rows."
+    if is_inseparable and subject.fit.stop_reason != "search":
         blame = by_door(command="pla check --blame", python="verdict.blame()")
         words.append(f"{blame} looks for the fewest such rows, and proves a lower bound.")
     way = by_door(command="pla predict MODEL DATA", python="predict(model, data)")

@@ -14,7 +14,7 @@ from plakit.visual.report.listings import left_out, most_listed
 from plakit.visual.report.markup import fold, names, number, table, tag, without_noise
 
 _SHOWN = 11  # rows until the list is opened: the intercept and ten weights
-_CLASSES_ACROSS = 8  # as many as fit across a printed page
+_CLASSES_ACROSS = 4  # as many as fit across half of a printed page
 
 
 def weights(history: History, dataset: Dataset, n_runs: int) -> list[Element]:
@@ -43,7 +43,7 @@ def weights(history: History, dataset: Dataset, n_runs: int) -> list[Element]:
         tables = _by_class(classes, terms, values)
     else:
         above = "of 0 or more" if subject.settings.ties == "positive" else "above 0"
-        words = f"A score {above} predicts {classes[1]}. Any other predicts {classes[0]}."
+        words = f'A score {above} predicts "{classes[1]}". Any other predicts "{classes[0]}".'
         tables = [_bars(["", "weight", "influence"], terms, values[0], np.append(0, sizes[listed]))]
         if history.ends_in_result and not subject.encoding.features.scale:
             notes += intercept_note(intercept[0], history.trace.x0)
@@ -69,7 +69,7 @@ def _by_class(classes: list[str], terms: list[str], values: np.ndarray) -> list[
     )
     if not rest:
         return [first]
-    return [first, fold(f"Show all {len(classes):,} classes", *rest, is_long=len(rest) > 4)]
+    return [first, fold(f"Show all {len(classes):,} classes", *rest, is_long=len(rest) > 3)]
 
 
 def _corrected_rows(history: History, dataset: Dataset, n_runs: int) -> list[Element]:

@@ -1,7 +1,7 @@
 // Numbers as they are printed, and sums with enough digits for a calculator to confirm them.
 
 const DIGITS = 4;
-const SHORT_DIGITS = 7; // a number that needs no more than these is printed in full
+const SHORT_DIGITS = 6; // a number that needs no more than these is printed in full
 
 const toDigits = (value, digits) => Number(value.toPrecision(digits));
 // Twelve digits leave out the noise of floating point, as in 0.1 + 0.2 = 0.30000000000000004.

@@ -29,4 +29,9 @@ function movesTable(head, rows) {
 
 function showWorking(holder, { title, errors, working }) {
   holder.replaceChildren(html("h3", "", title), html("p", "errors", errors), ...working.map(workingItem));
+  // Long numbers get smaller type, so that the new weights are never cut off.
+  for (const table of holder.querySelectorAll(".table")) {
+    const fit = table.clientWidth / table.scrollWidth;
+    if (fit < 1) table.style.fontSize = `${Math.max(0.6, 0.97 * fit)}em`;
+  }
 }
