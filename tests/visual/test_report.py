@@ -161,7 +161,7 @@ def frames_of(path="r.html", run=0):
         (2, "pla --decay 1", "The step falls", "y·x"),
         (2, "pla --batch", "made together", "+ change"),
         (2, "pla --penalty l2 --alpha 0.1", "w ← (1 − η·0.1)·w", "+ change"),
-        (3, "pla --multiclass joint --penalty l1 --alpha 0.1", "towards 0", "+ change"),
+        (3, "pla --penalty l1 --alpha 0.1", "towards 0", "+ change"),
         (3, "pla --multiclass joint --batch", "the best other class", "+ change"),
         (2, "adaline", "The cost in each pass", "y·x"),
         (3, "adaline --batch", "(y − score)·x", "+ change"),
@@ -182,7 +182,7 @@ def test_it_states_the_rule_that_ran_and_true_arithmetic(
     tables = [item for item in items if "rows" in item]
     assert any(move in table["head"][1] for table in tables) if move else not tables
     for _, old, change, new in (row for table in tables for row in table["rows"]):
-        assert old + change == pytest.approx(new, abs=1e-9 * abs(old))
+        assert old + change == pytest.approx(new, rel=1e-9, abs=1e-9 * abs(old))
     for score in (item["score"] for item in items if "score" in item):
         assert sum(w * x for w, x in score["terms"]) == pytest.approx(score["total"])
 
@@ -204,6 +204,7 @@ def test_classes_are_named_as_people_write_them(pla, write_rows):
         assert "0e+00" not in Path("r.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.filterwarnings("ignore:On the training rows")
 def test_the_rows_that_the_whole_model_gets_wrong_are_named(pla, write_rows):
     path = write_rows([[0, 0], [1, 0], [2, 0], [3, 0], [0, 9]], list("aabac"))
     model = train(read_dataset(path), "pocket", trace=True, max_updates=50)

@@ -175,9 +175,8 @@ def _illustration(dataset: Dataset, verdict: Verdict, n_runs: int) -> Subject:
         fit = replace(
             fit, classifier=best, stop_reason="separator" if verdict.separable else "search"
         )
-    subject = Subject(
-        dataset.X, dataset.codes, dataset.classes, dataset.encoding, fit, settings, dataset
-    )
+    classes = dataset.encoding.labels.names
+    subject = Subject(dataset.X, dataset.codes, classes, dataset.encoding, fit, settings, dataset)
     return subject if len(dataset.classes) == 2 else subject.one_class(code)
 
 
