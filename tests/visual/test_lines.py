@@ -22,6 +22,7 @@ from plakit import (
     InputError,
     KernelPerceptron,
     Perceptron,
+    check_separability,
     plot_boundary,
     plot_data,
     plot_steps,
@@ -142,3 +143,9 @@ def test_given_weights_follow_the_tie_rule(pla, write_rows, ties, wrong):
     path = write_rows(SQUARE, [-1, -1, -1, 1])
     pla("plot", path, "--weights", "-3,2,1", "--ties", ties, "--out", "and.svg")
     assert f"{wrong} of 4 rows wrong" in Path("and.svg").read_text(encoding="utf-8")
+
+
+def test_the_widest_line_of_many_features_is_that_of_the_check(ax, public_data):
+    dataset = read_dataset(public_data / "uci/sonar.all-data")
+    distance = check_separability(dataset).widest_line.distance
+    assert f"margin {distance:.4g}" in words(plot_data(dataset, ax=ax, lines="widest"))

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from plakit.core.labels import encode_labels
-from plakit.core.matrix import is_sparse, largest_magnitude
 from plakit.core.problem import Problem
 from plakit.data import Dataset, Encoding, read_dataset
 from plakit.learn.fit import Fit
@@ -96,22 +95,19 @@ def _named_line(subject: Subject, name: str, line: Line) -> tuple[str, Linear]:
 
 
 def _widest(subject: Subject) -> tuple[Linear, float]:
-    """The line furthest from the nearest row, and that distance.
+    """The line furthest from the nearest row, and that distance."""
+    from plakit.separability.decision import WORK_LIMIT
 
-    The proof's separator counts w0 in the length of w. With a very large x0 it hardly counts.
-    """
-    X, x0 = subject.X, subject.settings.x0
-    centre = X.mean(axis=0, dtype=float) if x0 and not is_sparse(X) else np.zeros(X.shape[1])
-    X = np.asarray(X) - centre if centre.any() else X
-    settings = subject.settings.with_x0(x0 and 1e3 * (largest_magnitude(X) or 1.0))
-    verdict = verdict_on(replace(subject, X=X, settings=settings))
+    verdict = verdict_on(subject)
+    verdict.work_limit = WORK_LIMIT  # the line was asked for, so it gets the time of `pla check`
     if verdict.separable is False:
         raise InputError("The data is not separable, so it has no widest line.")
-    if not (found := verdict.float_separator()):
+    # Through the origin, the proof's own separator is the widest.
+    if not (found := verdict.widest_line if subject.settings.x0 else verdict.float_separator()):
         raise InputError(
             "The widest line was not found: the data is too large or its gap too fine."
         )
-    plane = Linear.of(found[0] - found[1] @ centre, found[1])
+    plane = Linear.of(found[0], found[1])
     return plane, abs(plane.scores(subject.X)).min() / float(np.linalg.norm(plane.coef))
 
 
