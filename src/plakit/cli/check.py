@@ -105,11 +105,9 @@ def command(
     if fewest_columns:
         verdict.fewest_columns()
     with progress.task("Working out the details"):
-        blocks = (
-            []
-            if as_json and not coefficients
-            else verdict_blocks(verdict, coefficients, fewest_columns)
-        )
+        # Finding the coefficients here puts their proofs in the certificate.
+        has_text = coefficients or not as_json
+        blocks = verdict_blocks(verdict, coefficients, fewest_columns) if has_text else []
 
     # Files come first, so that a closed standard output cannot lose them.
     notes = _write(verdict, certificate, report_file)
@@ -154,8 +152,6 @@ def _fields(verdict: "Verdict") -> dict[str, object]:
 
 
 def _class_fields(verdict: "Verdict") -> dict[str, object]:
-    from plakit.text.verdicts import WIDEST_LINE_COLUMNS
-
     dataset, blame = verdict.dataset, verdict.blamed
 
     def finite(value: float | None) -> float | None:
@@ -171,31 +167,17 @@ def _class_fields(verdict: "Verdict") -> dict[str, object]:
     witness = verdict.witness.rows if verdict.witness else None
     found = verdict.float_separator()
     boundary = found and dataset.encoding.boundary(*found)
-    limits = verdict.brief_coefficients
-    names, columns, fewest = dataset.feature_names, verdict.columns, verdict.chosen_columns
-    line = verdict.widest_line if dataset.n_features <= WIDEST_LINE_COLUMNS else None
-    plane = line and dataset.encoding.boundary(line.intercept, line.coef)
+    names, columns = dataset.feature_names, verdict.columns
     return {
         "positive": dataset.classes[verdict.code],
         "separable": verdict.separable,
         "kind": verdict.kind,
-        "finite_fit": verdict.finite_fit,
-        "coefficients": limits,
-        "reference_levels": limits and limits.reference_levels,
-        "fewest_columns": None
-        if fewest is None
-        else {
-            "columns": fewest.columns,
-            "irreducible": fewest.irreducible,
-            "optimal": fewest.optimal,
-        },
+        **_regression_fields(verdict),
         "columns": None if columns is None else [names[j] for j in columns],
         "separating_columns": [names[cut.column] for cut in verdict.cuts],
         "intercept": boundary and float(boundary[0]),
         "coef": boundary and boundary[1].tolist(),
-        "widest_line": line
-        and plane
-        and {"intercept": float(plane[0]), "coef": plane[1].tolist(), "distance": line.distance},
+        "widest_line": _widest_line(verdict),
         "radius": finite(verdict.radius),
         "margin": verdict.margin,
         "margin_at_most": verdict.widest and finite(verdict.widest.ceiling),
@@ -213,3 +195,23 @@ def _class_fields(verdict: "Verdict") -> dict[str, object]:
             "optimal": blame.optimal,
         },
     }
+
+
+def _regression_fields(verdict: "Verdict") -> dict[str, object]:
+    limits, fewest = verdict.brief_coefficients, verdict.chosen_columns
+    told = ("columns", "irreducible", "optimal")
+    return {
+        "finite_fit": verdict.finite_fit,
+        "coefficients": limits,
+        "reference_levels": limits and limits.reference_levels,
+        "fewest_columns": None if fewest is None else {key: getattr(fewest, key) for key in told},
+    }
+
+
+def _widest_line(verdict: "Verdict") -> dict[str, object] | None:
+    from plakit.text.verdicts import WIDEST_LINE_COLUMNS
+
+    if verdict.dataset.n_features > WIDEST_LINE_COLUMNS or not (line := verdict.widest_line):
+        return None
+    intercept, coef, _ = verdict.dataset.encoding.boundary(line.intercept, line.coef)
+    return {"intercept": float(intercept), "coef": coef.tolist(), "distance": line.distance}

@@ -57,6 +57,7 @@ class Divergence:
         # For each sign: 1 where some direction has it, -1 where none has, and 0 where unknown.
         self._reached = {sign: np.where(source.extent, 0, 1) for sign in (1, -1)}
         self.dependent = source.extent == 0  # in a combination of columns that is 0 on every row
+        self._kept = 0
         self.started = False  # whether the finite coefficients are known
         with np.errstate(all="ignore"), suppress(OutOfWork):
             self._settle()
@@ -137,10 +138,17 @@ class Divergence:
         return [(j, 1 if rises[j] else -1) for j in np.flatnonzero(rises | falls)[:count].tolist()]
 
     def _record(self, direction: ExactPlane) -> None:
+        self._keep(16 * len(direction))  # an entry of a dict is as large as 16 floats
         self.directions.append(direction)
         for j, weight in direction.items():
             self._reached[1 if weight > 0 else -1][j] = 1
 
     def _bar(self, barrier: Barrier) -> None:
+        self._keep(2 * len(barrier.rows) ** 2)
         self.barriers.append(barrier)
         self._reached[barrier.sign][barrier.coordinate] = -1
+
+    def _keep(self, floats: int) -> None:
+        """The proofs together may take no more memory than one dense matrix."""
+        self._kept += floats
+        self._budget.make_room(1, self._kept, cost=0)

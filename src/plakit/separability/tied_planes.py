@@ -71,10 +71,9 @@ class TiedPlanes:
             z = as_matrix(sparse.hstack([sparse.csr_array(scores.astype(np.float64)), free]))
         else:
             z = np.hstack([scores.astype(np.float64), free])
-        rows = source_of(z, np.ones(len(scores)), 0)
-        found = search(rows, self._budget, None)
+        found = search(source_of(z, np.ones(len(scores)), 0), self._budget, None)
         if isinstance(found, Conflict):
-            return Witness(rows, found)
+            return _witness(z, found)
         plane = exact_plane(found, np.arange(z.shape[1] + 1))
         weights = np.zeros(z.shape[1] + 1, object)
         weights[list(plane)] = np.array(list(plane.values()), object)
@@ -87,7 +86,15 @@ class TiedPlanes:
         if not isinstance(w, exact.Combination):
             return w * np.array([1] * scores.shape[1] + denominators, object)
         rows, weights = zip(*sorted(zip(w.members, w.weights, strict=True)), strict=True)
-        return Witness(source_of(free, np.ones(len(free)), 0), Conflict(np.array(rows), [*weights]))
+        return _witness(free, Conflict(np.array(rows), [*weights]))
+
+
+def _witness(z: Matrix, conflict: Conflict) -> Witness:
+    """It keeps only its own rows of z, as there may be hundreds of witnesses."""
+    own = source_of(z[conflict.rows], np.ones(len(conflict.rows)), 0)
+    witness = Witness(own, conflict._replace(rows=np.arange(len(conflict.rows))))
+    witness.rows = conflict.rows
+    return witness
 
 
 def _dense(z: Matrix) -> np.ndarray:

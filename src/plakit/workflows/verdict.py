@@ -103,7 +103,8 @@ class Verdict(Displayed, Decision):
     def finite_fit(self) -> bool | None:
         """Whether logistic regression, multinomial for many classes, has a finite solution."""
         if not self.joint:
-            return None if self.kind is None else self.kind == "overlap"
+            kind = (self._unscaled or self).kind
+            return None if kind is None else kind == "overlap"
         self.source.require_unchanged()
         return self.joint.finite.holds
 
@@ -118,7 +119,7 @@ class Verdict(Displayed, Decision):
     @property
     def brief_coefficients(self) -> Coefficients | None:
         """`coefficients` if they were read, or else as many as a plain check has time for."""
-        return self._coefficients(_BRIEF_SHARE)
+        return self._coefficients(_BRIEF_SHARE / max(1, len(self.dataset.classes) - 1))
 
     def _coefficients(self, share: float) -> Coefficients | None:
         if self._unscaled is not None:
