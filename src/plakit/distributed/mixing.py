@@ -40,7 +40,7 @@ class MixedRun(Run):
 
     def __init__(self, backend: "DistributedBackend", settings: Settings, start: State) -> None:
         self.backend, self.settings, self._state = backend, settings, start
-        self.pass_length, self.eta = backend.shape[0], settings.eta0
+        self.pass_length = backend.shape[0]
         self.stop_reason = "max_updates" if settings.max_updates == 0 else None
 
     @property

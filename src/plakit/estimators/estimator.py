@@ -3,7 +3,9 @@
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from inspect import signature
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -31,6 +33,15 @@ from plakit.text.outcomes import outcome, warning_about
 
 if TYPE_CHECKING:
     from plakit.distributed.predictions import Predictions
+
+
+PARAMETERS_OF = {name: attrgetter(*algorithm.defaults) for name, algorithm in ALGORITHMS.items()}
+
+
+@lru_cache(maxsize=64, typed=True)
+def _remembered_settings(algorithm: str, *values: object) -> Settings:
+    """Checking the parameters takes as long as training on a hundred rows."""
+    return Settings.of(algorithm, **dict(zip(ALGORITHMS[algorithm].defaults, values, strict=True)))
 
 
 class Estimator(RunParameters, ClassifierMixin, BaseEstimator):
@@ -152,6 +163,11 @@ class Estimator(RunParameters, ClassifierMixin, BaseEstimator):
         return self
 
     def _settings(self, classes: np.ndarray, **changed: object) -> Settings:
+        if not changed and type(self.random_state) is int and self.class_weight is None:
+            try:
+                return _remembered_settings(self.algorithm, *PARAMETERS_OF[self.algorithm](self))
+            except TypeError:  # a list or an array cannot be looked up
+                pass
         given = {name: getattr(self, name) for name in ALGORITHMS[self.algorithm].defaults}
         return Settings.of(self.algorithm, classes.tolist(), **given | changed)
 

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Collection
 from dataclasses import replace
-from operator import attrgetter, is_
 from typing import Self
 
 import numpy as np
@@ -14,8 +13,7 @@ from plakit.core.labels import codes_among
 from plakit.core.matrix import MatrixLike, as_matrix
 from plakit.distributed import is_distributed
 from plakit.estimators import inputs
-from plakit.estimators.estimator import Estimator
-from plakit.learn.algorithms import ALGORITHMS
+from plakit.estimators.estimator import PARAMETERS_OF, Estimator
 from plakit.learn.backends import LocalExamples
 from plakit.learn.fit import AutoFit, Fit
 from plakit.learn.hyperplanes import Linear
@@ -24,8 +22,6 @@ from plakit.learn.start import Start
 from plakit.model.classifier import Model, learn_batch, one_pass
 from plakit.support.errors import InputError
 from plakit.text.outcomes import warning_about
-
-_PARAMETERS = {name: attrgetter(*algorithm.defaults) for name, algorithm in ALGORITHMS.items()}
 
 
 class LinearEstimator(Estimator):
@@ -144,9 +140,12 @@ class OnlineEstimator(LinearEstimator):
 
     def _stream_settings(self, classes: np.ndarray) -> tuple[Settings, Settings]:
         """Checking the parameters takes longer than a row does, so do it when they change."""
-        current = _PARAMETERS[self.algorithm](self)
+        current = PARAMETERS_OF[self.algorithm](self)
         checked, settings = vars(self).get("_stream", (None, None))
-        is_same = checked and all(map(is_, checked, current))
+        try:
+            is_same = checked == current
+        except ValueError:  # one of them has become another array
+            is_same = False
         if not is_same or settings[0].class_weight is not None:
             whole = self._settings(classes)
             self._stream = current, (settings := (whole, one_pass(whole)))

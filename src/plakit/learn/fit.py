@@ -34,6 +34,14 @@ Grounds = Literal["held-out rows", "no separator", "no folds"]
 Classifier = Linear | KernelMachine
 
 
+class CostCurve(NamedTuple):
+    """How a run of Adaline went."""
+
+    costs: list[float]  # of each pass
+    step: float  # which the run may have chosen
+    safe_step: float | None  # if it diverged
+
+
 @dataclass(slots=True)
 class Fit:
     classifier: Classifier
@@ -58,9 +66,18 @@ class Fit:
         return [self]
 
     @property
+    def cost_curves(self) -> list[CostCurve]:
+        return [run.descent for run in self.runs if isinstance(run, ResumableFit) and run.descent]
+
+    @property
+    def step(self) -> float:
+        """For Adaline, the step of its first run."""
+        return self.cost_curves[0].step
+
+    @property
     def costs(self) -> np.ndarray:
         """For Adaline, half the squared errors of each pass, summed over the runs. Else empty."""
-        curves = [run.curve for run in self.runs if isinstance(run, ResumableFit)]
+        curves = [curve.costs for curve in self.cost_curves]
         return np.array([*map(sum, zip_longest(*curves, fillvalue=0.0))], float)
 
     def repeats_itself(self) -> bool:
@@ -79,9 +96,7 @@ class ResumableFit(Fit):
 
     states: Sequence[State] = ()  # one for each run
     cycles: bool = False
-    curve: Sequence[float] = ()  # see `costs`
-    step: float = 1.0  # eta, which the run may have chosen
-    safe_step: float = 0.0  # after it has diverged
+    descent: CostCurve | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -154,6 +169,8 @@ class OneVsRestFit(Fit):
 
 def states_of(fit: Fit) -> list[State]:
     """Empty unless its runs can go on exactly."""
+    if isinstance(fit, ResumableFit):
+        return list(fit.states)
     return [state for run in fit.runs if isinstance(run, ResumableFit) for state in run.states]
 
 

@@ -3,13 +3,15 @@
 from plakit.learn.backends import Backend
 from plakit.learn.fit import Fit, ResumableFit
 from plakit.learn.hyperplanes import Linear
-from plakit.learn.multiclass import fit_each, together
+from plakit.learn.multiclass import fit_each, is_one_run, together
 from plakit.learn.run import Run
 from plakit.learn.settings import Settings
-from plakit.learn.start import Start, State
+from plakit.learn.start import Start, State, first_state
 
 
 def fit_pla(backend: Backend, settings: Settings, start: Start) -> Fit:
+    if is_one_run(backend, settings):  # the short way matters to a stream of single rows
+        return _one_run(backend, settings, first_state(backend, settings, start))
     return together(fit_each(_one_run, backend, settings, start), backend, settings)
 
 
@@ -26,5 +28,7 @@ def result_of(run: Run, backend: Backend) -> ResumableFit:
     if run.stop_reason != "converged" or run.may_leave_errors or weights is not state.weights:
         errors = backend.count_errors(weights, x0, settings.ties)
     plane, reason = Linear.unpack(weights, backend.shape[1], x0), run.reason_given(errors)
-    ending = plane, reason, run.updates, passes, errors, run.traces()
-    return ResumableFit(*ending, [state], run.cycles, run.costs, run.eta, run.safe_step)
+    traces = run.traces() if settings.trace else ()
+    return ResumableFit(
+        plane, reason, run.updates, passes, errors, traces, [state], run.cycles, run.descent
+    )

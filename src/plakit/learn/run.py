@@ -11,7 +11,7 @@ from plakit.core.problem import NO_LAG, Problem, copy_weights
 from plakit.core.trace import Trace
 from plakit.core.update_log import UpdateLog
 from plakit.learn.divergence import divergence_error, has_diverged, safe_step
-from plakit.learn.fit import StopReason
+from plakit.learn.fit import CostCurve, StopReason
 from plakit.learn.screen import Screen
 from plakit.learn.settings import Settings
 from plakit.learn.shortcuts import Shortcuts
@@ -34,6 +34,7 @@ STOP_REASONS: dict[int, StopReason] = {
 # In multiply-adds. The first slice is small enough to interpret; the largest takes about 10 ms.
 _FIRST_SLICE, _LARGEST_SLICE = 20_000, 1 << 24
 _LOG_LENGTH = 1 << 15
+_UNALIGNED_ROWS = 200  # on fewer, aligning the weights takes longer than it saves
 _NEVER = sweep.UNLIMITED
 
 
@@ -42,10 +43,8 @@ class Run(ABC):
 
     settings: Settings
     pass_length: int  # in visits
-    eta: float
     may_leave_errors = False  # even after a pass with no update
-    costs: Sequence[float] = ()  # of each pass, once it has stopped
-    safe_step = 0.0  # once it has diverged
+    descent: CostCurve | None = None  # for a rule with a cost, once it has stopped
     passes: int = 0
     updates: int = 0
     stop_reason: StopReason | None = None
@@ -92,7 +91,7 @@ class Run(ABC):
         passes that remain would make no update, so they are counted without being made.
         """
         state, budget = self.state, self.settings.max_passes
-        if not (self.stop_reason == "converged" and self.settings.averages and budget):
+        if not (self.settings.averages and self.stop_reason == "converged" and budget):
             return state, self.passes
         left = min(budget - self.passes, 2**52 // self.pass_length)  # visits stay exact as floats
         visits = state.visits + left * self.pass_length
@@ -107,9 +106,9 @@ class Run(ABC):
 
 
 def plan_for(problem: Problem, settings: Settings) -> sweep.Plan:
-    n, patience = problem.X.shape[0], settings.patience
+    n, patience, updates = len(problem.labels), settings.patience, settings.max_updates
     passes = min(settings.max_passes or _NEVER, _NEVER)
-    updates = _NEVER if settings.max_updates is None else min(settings.max_updates, _NEVER)
+    updates = _NEVER if updates is None else min(updates, _NEVER)
     if settings.batch and updates:  # the loop counts rows, and a whole pass is one update
         passes, updates = min(passes, updates), _NEVER
     fits_in_cache = n * problem.row_work < 1 << 17
@@ -143,37 +142,42 @@ def _given_visits(order: Sequence[int], n_rows: int) -> np.ndarray:
 class LocalRun(Run):
     """On one problem in this process. `weights` are live; `log` holds every update, if kept."""
 
+    status = sweep.PAUSED
+    log: UpdateLog | None = None
+    _shuffles: Shuffles | None = None
+    _screen: Screen | None = None
+    _shortcuts: Shortcuts | None = None
+    _earlier = sweep.NOT_KEPT  # the weights of an earlier pass, if a cycle is looked for
+
     def __init__(self, problem: Problem, settings: Settings, start: State) -> None:
-        self.problem, self.settings, self.n_rows = problem, settings, len(problem.labels)
-        # Aligning the weights pays only over many rows.
-        copy = copy_weights if self.n_rows > 64 else np.ndarray.copy
-        self._start, self.weights = start, copy(start.weights)
-        lag = copy(start.lag) if len(start.lag) else NO_LAG
+        self.problem, self.settings, self._start = problem, settings, start
+        self.n_rows = self.pass_length = n = len(problem.labels)
+        self._visit_work = work = problem.visit_work
+        self._slice = _FIRST_SLICE // work + 1
+        self.plan = plan = plan_for(problem, settings)
+
+        copy = copy_weights if n > _UNALIGNED_ROWS else np.ndarray.copy
+        self.weights, lag = copy(start.weights), copy(start.lag) if len(start.lag) else NO_LAG
         eta = settings.eta0
         self.eta = eta = safe_step(problem, settings) if isinstance(eta, str) else eta
         given = settings.x0, settings.ties, eta, settings.margin, lag, settings.rules
         rule = problem.rule(self.weights, *given, settings.fixed_intercept)
         self.rule = rule if rule.additive else rule.prepared(settings, start)
-        self.plan = plan = plan_for(problem, settings)
-        self.counters = np.zeros(sweep.COUNTERS, np.int64)
-        self.counters[sweep.PASS_TIME] = self.counters[sweep.QUIET_SINCE] = start.visits
-        self.visits, self._shuffles = first_visits(plan, self.n_rows), None
-        if plan.order in (orders.SHUFFLE, orders.RANDOM_CYCLE):
+
+        self.counters = counters = np.zeros(sweep.COUNTERS, np.int64)
+        counters[sweep.PASS_TIME] = counters[sweep.QUIET_SINCE] = start.visits
+        self.visits = first_visits(plan, n)
+        if not isinstance(settings.order, str):
+            self.visits, self.pass_length = _given_visits(settings.order, n), len(settings.order)
+            self.may_leave_errors = len(set(settings.order)) < n
+        elif orders.RANDOM_CYCLE <= plan.order <= orders.SHUFFLE:
             self._shuffles = self._resumed_shuffles()
-        elif not isinstance(settings.order, str):
-            self.visits = _given_visits(settings.order, self.n_rows)
-            self.may_leave_errors = len(set(settings.order)) < self.n_rows
-        self.pass_length = len(self.visits) or self.n_rows
-        self.status = sweep.PAUSED
-        self.log = UpdateLog(problem, self.rule) if settings.trace or problem.has_kernel else None
-        self._screen = Screen.if_useful(problem, self.rule, plan, self.counters)
-        self._shortcuts: Shortcuts | None = None
-        can_cycle = plan.max_passes > 1 and plan.order <= orders.RANDOM_CYCLE and settings.can_cycle
-        self._earlier = (
-            self.weights.copy() if can_cycle and settings.must_converge else sweep.NOT_KEPT
-        )
-        self._visit_work = problem.visit_work
-        self._slice = _FIRST_SLICE // self._visit_work + 1
+        if settings.trace or problem.has_kernel:
+            self.log = UpdateLog(problem, self.rule)
+        if plan.max_passes > 1:
+            self._screen = Screen.if_useful(problem, self.rule, plan, counters)
+            if plan.order <= orders.RANDOM_CYCLE and settings.can_cycle and settings.must_converge:
+                self._earlier = self.weights.copy()
 
     def _resumed_shuffles(self) -> Shuffles:
         """Take up the order where an earlier run on as many rows left it."""
@@ -208,8 +212,9 @@ class LocalRun(Run):
         checkpoint()
         length = most_updates or (min(self._slice, _LOG_LENGTH) if self.log else 0)
         log = np.empty((length, sweep.LOG_COLUMNS), np.int64) if length else sweep.NO_LOG
-        screen, counters, visit_work = self._screen, self.counters, self._visit_work
-        counters[sweep.LOGGED] = 0
+        screen, counters = self._screen, self.counters
+        if length:
+            counters[sweep.LOGGED] = 0
         self.status = self._loop()(
             self._rows(),
             self.rule,
@@ -232,7 +237,7 @@ class LocalRun(Run):
             screen.review(self.status, self._slice, self.plan.max_passes)
         if self.status < sweep.CONVERGED:
             # No more than a pass of a large problem, so that the screen keeps up with the weights.
-            longest = min(_LARGEST_SLICE // visit_work + 1, max(self.n_rows, 1 << 17))
+            longest = min(_LARGEST_SLICE // self._visit_work + 1, max(self.n_rows, 1 << 17))
             self._slice = min(self._slice * 4, longest)
         if length:
             log = log[: counters[sweep.LOGGED]]
@@ -252,11 +257,14 @@ class LocalRun(Run):
                 self.stop_reason = "max_updates"
         if status < sweep.CONVERGED:
             return
-        self.costs = costs = self.rule.costs(self.passes).tolist()
+        costs = self.rule.costs(self.passes).tolist()
         if status == sweep.OVERFLOW or not math.isfinite(sum(costs)):
             raise divergence_error(self.problem, settings)
         if has_diverged(self.problem, settings, self.eta, costs):
-            self.stop_reason, self.safe_step = "diverged", safe_step(self.problem, settings)
+            self.stop_reason = "diverged"
+            self.descent = CostCurve(costs, self.eta, safe_step(self.problem, settings))
+        elif costs:
+            self.descent = CostCurve(costs, self.eta, None)
 
     def reopen(self) -> None:
         """Go on after converging, because the weights were changed from outside."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -48,13 +49,15 @@ class Settings(AllParameters):
                 wanted, is_legal = LEGAL[name]
                 if not is_legal(given[name]):
                     raise InputError(f"{named(name)} must be {wanted}, not {value!r}.")
-        # Without `__init__`, whose forty keywords take as long as training on a hundred rows.
-        settings = cls.__new__(cls)
-        settings.__dict__ = _UNSET | defaults | given | traits.fixed | {"algorithm": algorithm}
+        settings = cls(algorithm=algorithm, **defaults | given | traits.fixed)
         refuse_conflicts(settings)
         return settings
 
-    @property
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the cached properties."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    @cached_property
     def traits(self) -> Algorithm:
         return ALGORITHMS[self.algorithm]
 
@@ -62,7 +65,7 @@ class Settings(AllParameters):
     def title(self) -> str:
         return f"Batch {self.traits.title}" if self.batch else self.traits.title
 
-    @property
+    @cached_property
     def max_passes(self) -> int | None:
         """Under "auto", a budget of updates that the user named is the one that binds."""
         if isinstance(self.max_iter, str):
@@ -79,7 +82,7 @@ class Settings(AllParameters):
         """Whether `order` lists the rows of a pass."""
         return not isinstance(self.order, str)
 
-    @property
+    @cached_property
     def x0(self) -> float:
         return float(self.intercept_scaling) if self.fit_intercept else 0.0
 
@@ -94,7 +97,7 @@ class Settings(AllParameters):
         vectors: Any = self.start if many else [self.start]
         return replace(self, start=[[*w[1:], w[0]] for w in vectors])
 
-    @property
+    @cached_property
     def averages(self) -> bool:
         return self.traits.result == "mean" and self.voting != "last"
 
@@ -110,18 +113,18 @@ class Settings(AllParameters):
     def is_penalised(self) -> bool:
         return bool(self.penalty and self.alpha)
 
-    @property
+    @cached_property
     def rules(self) -> tuple[type["Rule"], ...]:
         """For one weight vector, and for many jointly."""
-        is_scheduled = self.batch or self.decay or (self.penalty and self.alpha)
+        is_scheduled = self.batch or self.decay or self.is_penalised
         return self.traits.scheduled_rules if is_scheduled else self.traits.rules
 
-    @property
+    @cached_property
     def must_converge(self) -> bool:
         """Whether a run has failed if a row is still wrong. A penalty accepts some errors."""
         return self.traits.must_converge and not self.is_penalised
 
-    @property
+    @cached_property
     def can_cycle(self) -> bool:
         """Whether, in a fixed order, the same weights lead to the same updates again."""
         return not (self.decay or self.penalty)
@@ -136,9 +139,6 @@ class Settings(AllParameters):
     def parameters(self) -> dict[str, Any]:
         """The settings that this algorithm takes, as `of` wants them."""
         return {name: getattr(self, name) for name in self.traits.defaults}
-
-
-_UNSET = {each.name: each.default for each in fields(Settings)}
 
 
 def unknown_parameter(name: str) -> UnknownOptionError:

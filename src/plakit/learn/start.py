@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from plakit.core.matrix import is_sparse, row_blocks
-from plakit.core.problem import NO_LAG, Problem, new_weights, pack
+from plakit.core.problem import NO_LAG, Problem, pack
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
+from plakit.loops.rules import padded_width
 from plakit.support.doors import by_door, named
 from plakit.support.errors import InputError
 from plakit.text.phrases import counted
@@ -85,7 +86,7 @@ def first_state(
         solution = least_squares(backend.portion(), x0)
         weights = pack(solution[:, -1] if x0 else 0.0, solution[:, :-1])
     else:
-        weights = new_weights(backend.n_vectors, backend.shape[1])
+        weights = np.zeros((backend.n_vectors, padded_width(backend.shape[1])))
     return State(weights, np.zeros_like(weights) if settings.averages else NO_LAG)
 
 

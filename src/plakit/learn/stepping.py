@@ -182,7 +182,7 @@ class SteppedRun(LocalRun):
         reason = self.reason_given(errors) if self.stop_reason else "max_iter"
         plane = Linear.unpack(weights.astype(float), self.problem.X.shape[1], settings.x0)
         ending = plane, reason, self.updates, passes, errors
-        fit = ResumableFit(*ending, curve=self.costs, step=self.eta, safe_step=self.safe_step)
+        fit = ResumableFit(*ending, descent=self.descent)
         return Result(weights, fit)
 
 

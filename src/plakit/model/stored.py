@@ -8,7 +8,7 @@ from plakit.core.matrix import Matrix, as_matrix, is_sparse
 from plakit.core.problem import NO_LAG, pack
 from plakit.data import Encoding
 from plakit.learn.calibration import Calibration
-from plakit.learn.fit import AutoFit, Choice, Fit, ResumableFit, states_of
+from plakit.learn.fit import AutoFit, Choice, CostCurve, Fit, ResumableFit, states_of
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.kernel_machine import Ballots, Kernel, KernelMachine
 from plakit.learn.settings import Settings
@@ -68,7 +68,7 @@ def _fit_to_json(fit: Fit) -> Fields:
         fields["choice"] = fit.choice._asdict() | {"calibration": calibration}
         fields["separable"] = fit.separable
     if len(costs := fit.costs):
-        fields["training"]["costs"] = costs.tolist()
+        fields["training"] |= {"costs": costs.tolist(), "step": fit.step}
     intercept, coef = fit.classifier
     return fields | {
         "intercept": intercept.tolist(),
@@ -95,8 +95,10 @@ def _fit_from_json(fields: Fields, settings: Settings, n_classes: int, n_feature
         raise ValueError("the wrong number of runs")
     coefs = np.split(plane.coef, len(runs)) if runs else []
     states = [_state_from_json(run, coef, settings) for run, coef in zip(runs, coefs, strict=True)]
-    costs = training.get("costs", [])
-    return ResumableFit(plane, *ending, states=states, curve=_array(costs, len(costs)).tolist())
+    curve = None
+    if costs := training.get("costs"):
+        curve = CostCurve(_array(costs, len(costs)).tolist(), float(_array(training["step"])), None)
+    return ResumableFit(plane, *ending, states=states, descent=curve)
 
 
 def _state_to_json(state: State, n_features: int) -> Fields:

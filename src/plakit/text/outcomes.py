@@ -10,7 +10,7 @@ from plakit.text.phrases import counted
 
 if TYPE_CHECKING:
     from plakit.data import BaseDataset
-    from plakit.learn.fit import DecidedFit, Fit, ResumableFit
+    from plakit.learn.fit import DecidedFit, Fit
     from plakit.learn.kernel_machine import KernelMachine
     from plakit.learn.settings import Settings
     from plakit.model import Model
@@ -117,9 +117,8 @@ def cost_note(fit: "Fit") -> list[str]:
     costs = fit.costs
     if len(costs) < 2 or fit.stop_reason == "diverged":
         return []
-    step = cast("ResumableFit", fit.runs[0]).step
     return [
-        f"With a step of {step:g}, the cost (half the sum of squared errors) went from "
+        f"With a step of {fit.step:g}, the cost (half the sum of squared errors) went from "
         f"{costs[0]:.4g} in the first pass to {costs[-1]:.4g} in the last."
     ]
 
@@ -127,8 +126,7 @@ def cost_note(fit: "Fit") -> list[str]:
 def remedy(fit: "Fit", settings: "Settings") -> str:
     """What to try after a run has failed."""
     if fit.stop_reason == "diverged":
-        runs = cast("list[ResumableFit]", fit.runs)
-        return step_advice(min(run.safe_step for run in runs if run.safe_step))
+        return step_advice(min(curve.safe_step for curve in fit.cost_curves if curve.safe_step))
     if settings.traits.cure:
         return settings.traits.cure
     auto = "use " + by_door(command="--algorithm fewest", python="FewestErrorsPerceptron")
