@@ -207,6 +207,10 @@ def test_the_command_tells_of_divergence_and_of_an_idle_alpha(pla):
     result = pla(*common, "--batch", "--eta", 0.01)
     assert result.exit_code == 1
     assert "--eta 0.0002, or standardise the columns with --scale standard" in result.stderr
+    assert "commonest" not in result.stdout
+    for many in ("train", "--cv", 2), ("experiment", "--runs", 2):
+        assert "too large" in pla(*many, *common[1:], "--batch", "--eta", 0.01).stderr
+    assert "Lower --alpha" in pla(*common, "--penalty", "l1", "--alpha", 9).stdout
     assert "Name one with --penalty" in pla(*common, "--alpha", 1).stderr
     assert len(train("iris.csv", "adaline").fit.costs) == 50
 

@@ -66,8 +66,6 @@ class Trace(Displayed):
         self.is_batch = bool(settings.batch)
         self._firsts = np.flatnonzero(np.diff(self._passes, prepend=0)) if self.is_batch else _ALL
         self.has_weights, self.is_joint = not problem.has_kernel, problem.n_vectors > 1
-        self.rows, self.passes = self._rows[self._firsts], self._passes[self._firsts]
-        self.rivals = self._judgements[self._firsts if self.is_joint else slice(0)]
         self.costs = rule.costs(int(self._passes.max(initial=0)))
         self.pocket_updates = pocket[0] if pocket else None
         self.pocket_record = pocket[1] if pocket else None
@@ -109,6 +107,18 @@ class Trace(Displayed):
                 )
             self._X = as_matrix(rows)
         return self
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self._rows[self._firsts]
+
+    @property
+    def passes(self) -> np.ndarray:
+        return self._passes[self._firsts]
+
+    @property
+    def rivals(self) -> np.ndarray:
+        return self._judgements[self._firsts if self.is_joint else slice(0)]
 
     @property
     def steps(self) -> np.ndarray:

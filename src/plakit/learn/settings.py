@@ -11,7 +11,7 @@ import numpy as np
 from plakit.learn.algorithms import ALGORITHMS, Algorithm
 from plakit.learn.conflicts import refuse_conflicts
 from plakit.learn.parameters import AUTO_PASSES, COUNTERPARTS, LEGAL, AllParameters
-from plakit.support.doors import named, option
+from plakit.support.doors import by_door, named, option
 from plakit.support.errors import InputError, UnknownOptionError
 from plakit.text.phrases import listed
 
@@ -143,8 +143,10 @@ class Settings(AllParameters):
 
 def unknown_parameter(name: str) -> UnknownOptionError:
     """It says which algorithms take the parameter, or what takes its place."""
-    if takers := [option("algorithm", a.name) for a in ALGORITHMS.values() if name in a.defaults]:
-        return UnknownOptionError(f"{named(name)} needs {' or '.join(takers)}.")
+    if takers := [each.name for each in ALGORITHMS.values() if name in each.defaults]:
+        others = [by_door(command=taker, python=repr(taker)) for taker in takers[1:]]
+        choices = listed([option("algorithm", takers[0]), *others], last="or")
+        return UnknownOptionError(f"{named(name)} needs {choices}.")
     return UnknownOptionError(f"There is no parameter {name}. {COUNTERPARTS.get(name, '')}".strip())
 
 

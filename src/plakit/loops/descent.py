@@ -75,7 +75,7 @@ class Descending(Rule):
             np.zeros(passes * self.has_cost),
             figures,
             np.zeros(2, np.int64),
-            np.empty(8),
+            np.zeros(8),
             np.empty(self.weights.shape[1] * bool(l1 and l2), np.uint8),
         )
         return self._replace(own=own)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from plakit.support.doors import option
+from plakit.support.doors import named, option
 from plakit.text.phrases import counted, listed, quoted, share
 
 if TYPE_CHECKING:
@@ -92,6 +92,8 @@ def shortcoming(
     cv: "Evaluation | None" = None,
 ) -> str:
     """That of the first of these rows to show one, and its cure; or nothing."""
+    if model.fit.stop_reason == "diverged":
+        return ""  # that has its own cure
     for rows, result in {"training": training, "test": test, "held-out": cv}.items():
         if result and (faults := _faults(result, model.settings.class_weight is not None)):
             return f"On the {rows} rows, the model {faults}. {_cure(model, dataset, result)}"
@@ -112,6 +114,8 @@ def _faults(result: "Evaluation", is_weighted: bool) -> str:
 
 def _cure(model: "Model", dataset: "BaseDataset", result: "Evaluation") -> str:
     settings, features, sizes = model.settings, model.encoding.features, result.class_rows
+    if settings.is_penalised and not model.plane.coef.any():
+        return f"The penalty has made every weight 0. Lower {named('alpha')}."
     searches = settings.traits.result == "search"  # those that do are indifferent to units
     is_unscaled = not searches and features.scale != "standard"
     if is_unscaled:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, cast
 
 from plakit.loops.sweep import MOST_REPEATS
 from plakit.support.doors import by_door, named, option
+from plakit.support.errors import InputError
 from plakit.text.blame import proved_minimum
 from plakit.text.equations import score_equation, telling_words
 from plakit.text.phrases import counted
@@ -103,6 +104,12 @@ def choice_note(model: "Model") -> list[str]:
 
 def has_failed(fit: "Fit", settings: "Settings") -> bool:
     return fit.stop_reason == "diverged" or (settings.must_converge and not fit.converged)
+
+
+def refuse_diverged(fit: "Fit", settings: "Settings") -> None:
+    """For one of many runs, whose figures would only mislead."""
+    if fit.stop_reason == "diverged":
+        raise InputError(f"{outcome(fit, settings)} {remedy(fit, settings)}")
 
 
 def step_advice(safe_step: float) -> str:

@@ -12,6 +12,7 @@ from plakit.model.classifier import Data
 from plakit.model.evaluation import Evaluation, Pairs
 from plakit.support import progress
 from plakit.support.errors import InputError
+from plakit.text.outcomes import refuse_diverged
 from plakit.workflows.training import TrainingJob, training_job
 
 
@@ -57,6 +58,7 @@ def held_out(job: TrainingJob, n_folds: int) -> CrossValidation:
             model = TrainingJob(rest, settings).train()
             if model.fit.stop_reason == "interrupted":
                 raise KeyboardInterrupt
+            refuse_diverged(model.fit, settings)
             folds.append(model.evaluate(test))
             advance(1)
     counts = sum((fold.counts for fold in folds), Pairs())

@@ -16,6 +16,7 @@ from plakit.learn.fit import Classifier, Fit, PocketFit
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
 from plakit.support.threads import checkpoint
+from plakit.text.outcomes import refuse_diverged
 
 if TYPE_CHECKING:
     from plakit.separability.decision import Decision
@@ -74,6 +75,7 @@ class FixedStudy:
         fit = self.data.train(settings)
         if fit.stop_reason == "max_iter" and not fit.converged and self._deserves_more_passes():
             fit = self.data.train(replace(settings, max_iter=LONG_PASSES))
+        refuse_diverged(fit, settings)
         return fit, self.data
 
     def _deserves_more_passes(self) -> bool:
