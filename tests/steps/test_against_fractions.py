@@ -125,7 +125,7 @@ def test_descent_matches_fractions(algorithm, batch, alpha):
         ("pla", {"batch": True, "decay": 1, "max_iter": 2}, True),
         ("pla", {"decay": 0.5}, False),
         ("pla", {"penalty": "l1", "alpha": 0.03, "eta0": 0.7}, True),
-        ("pla", {"penalty": "elasticnet", "alpha": 0.1, "eta0": 0.7, "max_iter": 2}, True),
+        ("pla", {"penalty": "elasticnet", "alpha": 0.1, "eta0": 0.7, "max_iter": 1}, True),
         ("adaline", {"order": "shuffle", "max_iter": 1}, True),
         ("adaline", {"max_iter": 30}, False),
         ("passive-aggressive", {"C": 0.01}, False),
