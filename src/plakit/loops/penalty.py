@@ -55,7 +55,7 @@ def estimate_cut_dot(rows: Rows, i: int, w: np.ndarray, cut: float) -> float:
 
 @inlined
 def _between(value: float, low: float, high: float) -> bool:
-    return (abs(value) - low) * (high - abs(value)) > 0  # two comparisons would be hard to predict
+    return min(abs(value) - low, high - abs(value)) > 0  # two branches would be hard to predict
 
 
 @inlined
