@@ -95,7 +95,13 @@ class Verdict(Displayed, Decision):
 
     @property
     def jointly_separable(self) -> bool | None:
-        """Whether one weight vector for each class gets every row right. None if undecided."""
+        """Whether one weight vector for each class gets every row right. None if undecided.
+
+        >>> from plakit import check_separability
+        >>> verdict = check_separability([[1], [2], [3]], ["a", "b", "c"])
+        >>> verdict.separable, verdict.jointly_separable, verdict.finite_fit
+        (False, True, False)
+        """
         self.source.require_unchanged()
         return self.joint.separable.holds if self.joint else self.separable
 
