@@ -140,7 +140,7 @@ def test_ctrl_c_keeps_the_bound_so_far():
 
         def advance(self, work):
             self.done += work
-            if self.done > 1e7:
+            if self.done > 4e7:
                 raise KeyboardInterrupt
 
     with progress.reporting_to(Impatient()):

@@ -10,7 +10,7 @@ import numpy as np
 from plakit.fewest.incumbent import Incumbent
 from plakit.loops import boxes, witnesses
 from plakit.loops.boxes import CENTRE, REACH, ROUNDING, BoxStack
-from plakit.loops.simplex import new_simplex
+from plakit.loops.simplex import ProofRows, new_simplex
 from plakit.loops.witnesses import FREE, WRONG, NodeStack
 from plakit.support.threads import checkpoint, map_threads
 
@@ -18,7 +18,7 @@ MOST_WORKERS = 64
 LEAST_SLICE = 2_000_000  # a worker's work in one wave: a millisecond, to be worth a thread
 MOST_SLICE = 10_000_000  # so that a wave on one core answers Ctrl-C in half a second
 NODE_WORK = 500_000_000  # likewise, for a single node of very many rows
-FIRST_WAVE = 2000  # waves grow from this, so that a tiny search is over before it is compiled
+FIRST_WAVE = 4000  # waves grow from this, so that a tiny search is over before it is compiled
 INTERPRETED = 4  # what a unit of this work costs when interpreted, in those of other loops
 DEPTH_ROOM = 64  # how much deeper a worker can go in one wave
 
@@ -39,8 +39,8 @@ class Branching:
         self._slack = self._data.noise + ROUNDING
         n, d = self._data.rows.shape
         # Scale is free, so the faces of a cube stand for all weights.
-        faces = [(side * axis, 1 - axis) for axis in np.eye(d * by_boxes) for side in (1, -1)]
-        self._boxes = np.array(faces[::-1]).reshape(-1, 2, d)
+        faces = [(side * axis, 1 - axis, axis) for axis in np.eye(d * by_boxes) for side in (1, -1)]
+        self._boxes = np.array(faces[::-1]).reshape(-1, 3, d)
         self._nodes = np.full((int(not by_boxes), n), FREE, np.int8)
         self._log_room, self.logged = log_room, 0
         self.box_log: list[np.ndarray] = []
@@ -55,7 +55,7 @@ class Branching:
         """Go on for at most about this much work, and return the work done."""
         checkpoint()
         self.target = min(self.target, self._best.cost)
-        work = int(min(max(FIRST_WAVE, self.work // 2), max(1, allowed)))
+        work = int(min(max(FIRST_WAVE, self.work), max(1, allowed)))
         done = self._node_wave(work, allowed) if len(self._nodes) else self._box_wave(work)
         self.target = min(self.target, self._best.cost)
         self.work += int(done)
@@ -73,12 +73,12 @@ class Branching:
     def _box_wave(self, work: int) -> int:
         data, reaches = self._data, self._boxes[:, REACH]
         stacks, work = self._dealt(self._boxes, -np.frexp(reaches)[1].sum(axis=1), work)
-        search = boxes.search_boxes.sized(INTERPRETED * (work + data.rows.size))
+        search = boxes.search_boxes.sized(INTERPRETED * (work + data.rows.size // 2))
 
         def run(given: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, int, int]:
-            stack, log = _box_stack(given, len(data.rows)), np.empty(self._log_room, np.int32)
+            stack, log = _box_stack(given, data), np.empty(self._log_room, np.int32)
             size, stuck, target, done, logged = search(
-                data.rows, data.costs, self._slack, stack, len(given), self.target, work, log
+                stack, self._slack, len(given), self.target, work, log
             )
             self._keep(self.box_log, log, logged)
             better = stack.better[: int(target < self.target)]
@@ -89,7 +89,7 @@ class Branching:
         )
         self.target = int(min(targets))
         for box in np.concatenate(better):
-            self._best.offer(self._states(box[None] * [[1], [0]])[0])
+            self._best.offer(self._states(box[None] * [[1], [0], [0]])[0])
         states = self._states(np.concatenate(stuck))
         if self._log_room:
             self.stuck_log += [np.flatnonzero(state == FREE) for state in states]
@@ -138,19 +138,22 @@ class Branching:
             self.logged += length
 
 
-def _box_stack(given: np.ndarray, n: int) -> BoxStack:
-    count, _, d = given.shape
-    room = count + d * (boxes.MOST_HALVINGS + 1) + 1
+def _box_stack(given: np.ndarray, data: ProofRows) -> BoxStack:
+    n, d = data.rows.shape
+    room = len(given) + d * (boxes.MOST_HALVINGS + 1) + 1
     stack = BoxStack(
-        np.empty((room, 2, d)),
-        np.full((room, 5), boxes.UNLISTED),
-        np.empty(DEPTH_ROOM * n, np.uint32),
-        np.empty((DEPTH_ROOM * n, 2)),
-        np.empty((max(1, 100_000 // (n + 1000)), 2, d)),  # each becomes a node of n bytes
-        np.empty((1, 2, d)),
-        np.empty(d),
+        boxes=np.empty((room, 3, d)),
+        facts=np.zeros(room, boxes.FACTS),
+        columns=np.empty((d, 4 * n)),
+        costs=np.empty(4 * n, np.int64),
+        lows=np.empty(DEPTH_ROOM * n),
+        highs=np.empty(DEPTH_ROOM * n),
+        picked=np.empty(n, np.uint32),
+        stuck=np.empty((max(1, 100_000 // (n + 1000)), 3, d)),  # each becomes a node of n bytes
+        better=np.empty((1, 3, d)),
     )
-    stack.boxes[:count] = given
+    stack.boxes[: len(given)] = given
+    stack.columns[:, :n], stack.costs[:n] = data.columns, data.costs
     return stack
 
 

@@ -120,7 +120,7 @@ def _axes(few: np.ndarray, rows: np.ndarray) -> np.ndarray:
         unit /= np.linalg.norm(unit, axis=1, keepdims=True)
         _, sizes, turn = np.linalg.svd(np.linalg.qr(unit, mode="r"))
         axes = axes @ turn.T / np.maximum(sizes / sizes[0], 1e-9)
-    for _ in range(30 if len(few) > 10 * d and d <= 16 else 0):
+    for _ in range(30 if len(few) > 150 and d <= 16 else 0):
         unit = few @ axes
         slope = (unit.T / (np.abs(unit) @ np.ones(d))) @ np.sign(unit) * d / len(few) - np.eye(d)
         axes -= 0.5 * axes @ slope / max(1, np.abs(slope).max())

@@ -25,6 +25,7 @@ MOST_COLUMNS, MOST_ENTRIES = 200, 4_000_000  # the rows are held dense
 # With up to the first of these numbers of weights, boxes are the faster on all data that was tried,
 # and with more than the second, witnesses are. In between, the two race.
 ONLY_BOXES, MOST_FOR_BOXES = 5, 12
+FIRST_TRY = 5e6  # an easy proof is over by then, so the first target is the best cost itself
 GROWTH = 5  # of the work from one target to the next
 LEAD = 10  # the method that has proved more gets this many times the work of the other
 
@@ -117,7 +118,7 @@ class Proof:
         assert best.rows.data
         d = best.rows.data.rows.shape[1]
         methods = [True] * (d <= MOST_FOR_BOXES) + [False] * (d > ONLY_BOXES)
-        ladders = [_Ladder(best, by_boxes, n_jobs) for by_boxes in methods]
+        ladders = [_Ladder(best, by_boxes, work, n_jobs) for by_boxes in methods]
         while work > 0 and (proved := self.cost_bound - self.unavoidable) < best.cost:
             ladder = min(ladders, key=lambda it: it.work * (1 if it.proved == proved else LEAD))
             done, step = ladder.climb(work)
@@ -129,10 +130,11 @@ class Proof:
 class _Ladder:
     """The searches of one method."""
 
-    def __init__(self, best: Incumbent, by_boxes: bool, n_jobs: int | None) -> None:
+    def __init__(self, best: Incumbent, by_boxes: bool, work: float, n_jobs: int | None) -> None:
+        self._first_try = min(FIRST_TRY, work / 10)
         self._best, self._by_boxes, self._n_jobs = best, by_boxes, n_jobs
         self._steps = [Step(0, 1, by_boxes)]
-        self._search: Branching | None = None
+        self._search: Branching | None = Branching(best, best.cost, by_boxes, n_jobs)
         self.work = self.proved = 0
 
     def climb(self, allowed: float) -> tuple[int, Step | None]:
@@ -144,6 +146,8 @@ class _Ladder:
         done = search.wave(allowed)
         self.work += done
         if not search.finished:
+            if self.work == search.work and self.work > self._first_try:
+                self._search = None
             return done, None
         self._search, self.proved = None, search.target
         self._steps.append(Step(search.target, search.work, self._by_boxes))

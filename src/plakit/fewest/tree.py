@@ -2,6 +2,7 @@
 
 import math
 from decimal import Decimal
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -46,13 +47,15 @@ def _written(proof: Proof, search: Branching) -> Json:
         return tree
     coordinates = [0] * proof.intercept + (proof.columns + 1).tolist()
     marks = {boxes.CLOSED: ".", boxes.STUCK: "?"}
-    halvings = np.concatenate(search.box_log).tolist()
+    for axis, letter in enumerate(ascii_lowercase):
+        marks |= {2 * axis: letter, 2 * axis + 1: letter.upper()}
+    events = np.concatenate(search.box_log).tolist()
     return tree | {
         "axes": [
             {str(j): str(Decimal(weight)) for j, weight in zip(coordinates, axis, strict=True)}
             for axis in rows.axes().T
         ],
-        "boxes": "".join(marks.get(axis) or chr(ord("a") + axis) for axis in halvings),
+        "boxes": "".join(marks[event] for event in events),
         "free": [free.tolist() for free in search.stuck_log],
     }
 

@@ -1,8 +1,8 @@
 """Branch and bound on boxes of weight space. It suits few columns, however many the errors.
 
 A row whose highest score in a box is negative is wrong throughout it, and one whose lowest score is
-positive is right. A box is closed once its wrong rows cost as much as the target. Otherwise it is
-halved, and its halves look only at the rows that it left undecided.
+positive is right. A box is closed once its wrong rows cost as much as the target, and otherwise
+halved. Small boxes work on a block: a copy of the rows that a larger box had left undecided.
 """
 
 from typing import NamedTuple
@@ -11,146 +11,186 @@ import numpy as np
 
 from plakit.loops.backend.jit import compiled_lean, helper_lean
 
-# A box is its centre, and how far it reaches from there along each axis.
-CENTRE, REACH = 0, 1
-# What is known of a box on the stack: where its undecided rows are listed, and their number (or
-# UNLISTED); the cost of its wrong rows, and that of its undecided ones; and how many halvings in a
-# row have decided nothing.
-START, COUNT, WRONG, OPEN, IDLE = range(5)
-UNLISTED = -1
-# In a log, what became of a box that was not halved. For one that was, it has the axis.
+# A box is its centre, how far it reaches from there along each axis, and the sums of the absolute
+# values in the columns of its block.
+CENTRE, REACH, SUMS = range(3)
+# What is known of a box on the stack.
+FACTS = np.dtype(
+    [
+        ("block", np.int64),  # where its block starts
+        ("count", np.int64),  # the rows in that, or 0 if it has no block yet
+        ("total", np.int64),  # their cost
+        ("before", np.int64),  # the cost of the wrong rows that are not in the block
+        ("ranges", np.int64),  # where its lowest and highest scores start
+        ("free", np.int64),  # where unused room for scores starts
+        ("wrong", np.int64),  # the cost of all its wrong rows
+        ("open", np.int64),  # the cost of its undecided rows
+        ("idle", np.int64),  # how many halvings in a row have decided nothing
+    ]
+)
+# In a log, what became of a box. If halved: twice the axis, plus 1 if the upper half is next.
 CLOSED, STUCK = -1, -2
 
-MOST_HALVINGS = 30  # of one axis. With more, the rounding of the scores would exceed ROUNDING
+MOST_HALVINGS = 30  # of one axis. With more, the rounding of the scores could exceed ROUNDING
 ROUNDING = 1e-12
-SAMPLED = 12  # rows enough to tell which axis to halve
+# A new block is slow to make. It pays once the undecided rows are this share of the old one, if at
+# least this many halvings are to come.
+BLOCK_SHARE, BLOCK_HALVINGS = 0.7, 5
 
 
 class BoxStack(NamedTuple):
     boxes: np.ndarray  # the last is searched first
     facts: np.ndarray
-    listed: np.ndarray  # the undecided rows of each box, one box after another
-    ranges: np.ndarray  # their lowest and highest scores, widened by the slack
+    columns: np.ndarray  # the blocks, side by side. The first holds every row
+    costs: np.ndarray
+    lows: np.ndarray  # the lowest score of each row of a block in a box, less the slack
+    highs: np.ndarray
+    picked: np.ndarray  # scratch, one for each row
     stuck: np.ndarray  # receives the boxes that halving does not settle
     better: np.ndarray  # receives a box in which every plane costs less than the target
-    spreads: np.ndarray  # scratch, one for each axis
 
 
 @compiled_lean
 def search_boxes(
-    rows: np.ndarray,
-    costs: np.ndarray,
-    slack: float,
-    stack: BoxStack,
-    size: int,
-    target: int,
-    work: int,
-    log: np.ndarray,
+    stack: BoxStack, slack: float, size: int, target: int, work: int, log: np.ndarray
 ) -> tuple[int, int, int, int, int]:
-    """Go on for about `work`. No score is off by more than `slack`, and no row is longer than 1.
+    """Go on for about `work`. No score is off by more than `slack`, and none exceeds 1.
 
     Returns the size of the stack, the number of stuck boxes, the target (lowered if a better box
     was found), the work done and the length of the log, which is written as far as it fits.
     """
-    boxes, facts, d = stack.boxes, stack.facts, rows.shape[1]
+    boxes, d = stack.boxes, stack.boxes.shape[2]
     done = stuck = logged = 0
+    # The share of the open cost that BLOCK_HALVINGS make wrong: half of what they decide.
+    share = (1 - BLOCK_HALVINGS ** (-1 / max(1, d - 1))) / 2
     while size and done < work and stuck < len(stack.stuck):
-        top = size - 1
-        if facts[top, COUNT] == UNLISTED:
-            _list_rows(rows, costs, slack, stack, top)
-            done += rows.size
-        if facts[top, START] + 2 * facts[top, COUNT] > len(stack.listed):
+        top, box = size - 1, stack.facts[size - 1]
+        if not box["count"]:
+            done += _score_all_rows(stack, top, slack)
+        if box["free"] + box["count"] > len(stack.lows):
             break
-        if facts[top, WRONG] + facts[top, OPEN] < target:
-            target = facts[top, WRONG] + facts[top, OPEN]
+        if box["wrong"] + box["open"] < target:
+            target = box["wrong"] + box["open"]
             _copy(boxes, top, stack.better, 0)
-        axis = CLOSED if facts[top, WRONG] >= target else _widest_axis(rows, stack, top)
-        if axis >= 0 and (facts[top, IDLE] > d or boxes[top, REACH, axis] < 0.5**MOST_HALVINGS):
-            axis = STUCK
-            _copy(boxes, top, stack.stuck, stuck)
-            stuck += 1
-        if axis >= 0:
-            done += 3 * facts[top, COUNT] + 15 * d
-            _halve(rows, costs, stack, top, axis)
-        size += 1 if axis >= 0 else -1
+        event = CLOSED
+        if box["wrong"] < target:
+            if box["open"] < min(BLOCK_SHARE * box["total"], (target - box["wrong"]) / share):
+                done += _new_block(stack, top)
+            axis = _widest_axis(boxes, top)
+            if box["idle"] > d or boxes[top, REACH, axis] < 0.5**MOST_HALVINGS:
+                event = STUCK
+                _copy(boxes, top, stack.stuck, stuck)
+                stuck += 1
+            else:
+                done += box["count"] // 2 + 10 * d
+                event = 2 * axis + _halve(stack, top, axis)
+        size += 1 if event >= 0 else -1
         if logged < len(log):
-            log[logged] = axis
+            log[logged] = event
         logged += 1
     return size, stuck, target, done, logged
 
 
 @helper_lean
 def _copy(source: np.ndarray, at: int, boxes: np.ndarray, to: int) -> None:
-    for j in range(source.shape[2]):
-        boxes[to, CENTRE, j], boxes[to, REACH, j] = source[at, CENTRE, j], source[at, REACH, j]
+    for part in range(3):
+        for j in range(source.shape[2]):
+            boxes[to, part, j] = source[at, part, j]
 
 
 @helper_lean
-def _list_rows(
-    rows: np.ndarray, costs: np.ndarray, slack: float, stack: BoxStack, top: int
-) -> None:
-    """For a box that came from outside. Those lie under all others, so the list is free."""
-    count = wrong = undecided = 0
-    for i in range(len(rows)):
-        score, spread = 0.0, slack
-        for j in range(rows.shape[1]):
-            score += rows[i, j] * stack.boxes[top, CENTRE, j]
-            spread += abs(rows[i, j]) * stack.boxes[top, REACH, j]
-        if score + spread < 0:
-            wrong += costs[i]
-        elif score - spread <= 0:
-            stack.listed[count] = i
-            stack.ranges[count, 0], stack.ranges[count, 1] = score - spread, score + spread
-            count += 1
-            undecided += costs[i]
-    _note(stack.facts, top, 0, count, wrong, undecided, 0)
+def _score_all_rows(stack: BoxStack, top: int, slack: float) -> int:
+    """For a box that came from outside. Those lie under all others, so all the room is free."""
+    box, n, lows, highs = stack.facts[top], len(stack.picked), stack.lows, stack.highs
+    for i in range(n):
+        lows[i], highs[i] = -slack, slack
+    for j in range(len(stack.columns)):
+        centre, reach = stack.boxes[top, CENTRE, j], stack.boxes[top, REACH, j]
+        stack.boxes[top, SUMS, j] = 1.0
+        for i in range(n):
+            entry = stack.columns[j, i]
+            lows[i] += entry * centre - abs(entry) * reach
+            highs[i] += entry * centre + abs(entry) * reach
+    total = wrong = right = 0
+    for i in range(n):
+        total += stack.costs[i]
+        wrong += stack.costs[i] * (highs[i] < 0)
+        right += stack.costs[i] * (lows[i] > 0)
+    box["count"], box["free"], box["total"] = n, n, total
+    box["wrong"], box["open"] = wrong, total - wrong - right
+    return n * len(stack.columns) // 2
 
 
 @helper_lean
-def _note(
-    facts: np.ndarray, at: int, start: int, count: int, wrong: int, undecided: int, idle: int
-) -> None:
-    facts[at, START], facts[at, COUNT], facts[at, IDLE] = start, count, idle
-    facts[at, WRONG], facts[at, OPEN] = wrong, undecided
+def _new_block(stack: BoxStack, top: int) -> int:
+    """Copy the undecided rows to just after the present block. Returns the work done."""
+    box, picked = stack.facts[top], stack.picked
+    old, new = box["block"], box["block"] + box["count"]
+    if new + box["count"] > len(stack.costs):
+        return 0
+    lows, highs, count = stack.lows[box["ranges"] :], stack.highs[box["ranges"] :], np.uint64(0)
+    for k in range(box["count"]):  # with no branch, as the processor could not predict it
+        low, high = lows[k], highs[k]
+        picked[count], lows[count], highs[count] = k, low, high
+        count += np.uint64((low <= 0) & (high >= 0))
+    costs, kept_costs = stack.costs[old:], stack.costs[new:]
+    for k in range(count):
+        kept_costs[k] = costs[picked[k]]
+    for j in range(len(stack.columns)):
+        column, kept, total = stack.columns[j, old:], stack.columns[j, new:], 1e-9
+        for k in range(count):
+            kept[k] = column[picked[k]]
+            total += abs(kept[k])
+        stack.boxes[top, SUMS, j] = total
+    done = 2 * box["count"] + np.int64(count) * len(stack.columns)
+    box["block"], box["count"], box["total"], box["before"] = new, count, box["open"], box["wrong"]
+    return done
 
 
 @helper_lean
-def _widest_axis(rows: np.ndarray, stack: BoxStack, top: int) -> int:
-    """The axis along which the scores of the undecided rows vary most."""
-    start, count, spreads = stack.facts[top, START], stack.facts[top, COUNT], stack.spreads
-    for j in range(len(spreads)):
-        spreads[j] = 1e-9
-    for k in range(start, start + count, 1 + count // SAMPLED):
-        for j in range(len(spreads)):
-            spreads[j] += abs(rows[stack.listed[k], j])
+def _widest_axis(boxes: np.ndarray, top: int) -> int:
+    """The axis along which the scores of the block vary most."""
     axis, widest = 0, 0.0
-    for j in range(len(spreads)):
-        if spreads[j] * stack.boxes[top, REACH, j] > widest:
-            axis, widest = j, spreads[j] * stack.boxes[top, REACH, j]
+    for j in range(boxes.shape[2]):
+        if boxes[top, SUMS, j] * boxes[top, REACH, j] > widest:
+            axis, widest = j, boxes[top, SUMS, j] * boxes[top, REACH, j]
     return axis
 
 
 @helper_lean
-def _halve(rows: np.ndarray, costs: np.ndarray, stack: BoxStack, top: int, axis: int) -> None:
-    """The lower half takes the box's place, and the upper half goes on top of it."""
-    boxes, facts, listed, ranges = stack.boxes, stack.facts, stack.listed, stack.ranges
-    start, count, wrong = facts[top, START], facts[top, COUNT], facts[top, WRONG]
-    idle, reach = facts[top, IDLE] + 1, boxes[top, REACH, axis]
+def _halve(stack: BoxStack, top: int, axis: int) -> bool:
+    """Replace the box by its halves, the more promising on top. Returns if that is the upper."""
+    boxes, box = stack.boxes, stack.facts[top]
+    start, first, second = box["block"], box["ranges"], box["free"]
+    column, costs, reach = stack.columns[axis, start:], stack.costs[start:], boxes[top, REACH, axis]
+    lows, highs = stack.lows[first:], stack.highs[first:]
+    upper_lows, upper_highs = stack.lows[second:], stack.highs[second:]
+    lower_wrong = lower_right = upper_wrong = upper_right = 0
+    for k in range(box["count"]):
+        # In a half, one end of each row's range moves in.
+        shift, low, high, cost = reach * column[k], lows[k], highs[k], costs[k]
+        rise, fall = (shift, 0.0) if shift > 0 else (0.0, shift)
+        lows[k], highs[k] = low - fall, high - rise
+        upper_lows[k], upper_highs[k] = low + rise, high + fall
+        lower_wrong += cost if high - rise < 0 else 0
+        lower_right += cost if low - fall > 0 else 0
+        upper_wrong += cost if high + fall < 0 else 0
+        upper_right += cost if low + rise > 0 else 0
+    upper_next = upper_right - upper_wrong >= lower_right - lower_wrong
+    box["free"] += box["count"]
+    boxes[top, REACH, axis] = reach / 2
     _copy(boxes, top, boxes, top + 1)
-    for half in (1, 0):
-        side, first = 2 * half - 1, start + half * count
-        boxes[top + half, CENTRE, axis] += side * reach / 2
-        boxes[top + half, REACH, axis] = reach / 2
-        end, lost, undecided = np.uint64(first), 0, 0
-        for k in range(np.uint64(start), np.uint64(start + count)):
-            # No branches here: the processor could not predict them.
-            i = listed[k]
-            shift = side * reach * rows[i, np.uint64(axis)]
-            low, high = ranges[k, 0] + max(shift, 0.0), ranges[k, 1] + min(shift, 0.0)
-            listed[end], ranges[end, 0], ranges[end, 1] = i, low, high
-            is_open = (low <= 0) & (high >= 0)
-            end += np.uint64(is_open)
-            lost += costs[i] * (high < 0)
-            undecided += costs[i] * is_open
-        left = np.int64(end) - first
-        _note(facts, top + half, first, left, wrong + lost, undecided, idle * (left == count))
+    stack.facts[top + 1] = box
+    lower, upper = top + 1 - upper_next, top + upper_next
+    boxes[lower, CENTRE, axis] -= reach / 2
+    boxes[upper, CENTRE, axis] += reach / 2
+    _note(stack.facts[lower], first, lower_wrong, lower_right)
+    _note(stack.facts[upper], second, upper_wrong, upper_right)
+    return upper_next
+
+
+@helper_lean
+def _note(box: np.ndarray, ranges: int, wrong: int, right: int) -> None:
+    undecided = box["total"] - wrong - right
+    box["idle"] = box["idle"] + 1 if undecided == box["open"] else 0
+    box["ranges"], box["wrong"], box["open"] = ranges, box["before"] + wrong, undecided

@@ -6,8 +6,8 @@ row lies, other than a row of zeros. The proof splits those into cases, listed d
 rows   the rows that it uses. Elsewhere a row is named by its place in this list
 axes   if there are boxes: weight vectors, whose combinations stand for all planes
 boxes  first the faces of the cube [-1, 1]^d on those axes, +1 before -1. A letter halves the box
-       along that axis (a is the first), upper half first. "." says that it has enough wrong rows.
-       "?" makes it a node, in which the rows of the next list in `free` are left open
+       along that axis (a is the first); after a capital the upper half comes first. "." says that
+       it has enough wrong rows. "?" makes it a node, whose open rows are the next list in `free`
 nodes  either witnesses that show enough wrong rows, or {"branch": a witness}. That has a child for
        each open row, the last first, in which that row is wrong and the earlier ones are right
 """
@@ -94,7 +94,7 @@ class _Cases:
                     state[left_open] = OPEN
                     yield state
                 else:
-                    axis = ord(mark or " ") - ord("a")
+                    axis = ord(mark.lower() or " ") - ord("a")
                     require(0 <= axis < d and reaches[axis] > 1, "a box is missing")
                     undecided = state[rows] == OPEN
                     rows, lowest, highest = rows[undecided], lowest[undecided], highest[undecided]
@@ -102,8 +102,9 @@ class _Cases:
                     shift = z[rows, axis] * reaches[axis]
                     rise, fall = np.maximum(shift, 0), np.minimum(shift, 0)
                     halved = [reach >> (j == axis) for j, reach in enumerate(reaches)]
-                    stack.append((halved, state, rows, lowest - fall, highest - rise))
-                    stack.append((halved, state, rows, lowest + rise, highest + fall))
+                    lower = halved, state, rows, lowest - fall, highest - rise
+                    upper = halved, state, rows, lowest + rise, highest + fall
+                    stack += [lower, upper] if mark.isupper() else [upper, lower]
 
     def check_node(self, state: np.ndarray, nodes: Iterator[Json | list[list[int]]]) -> None:
         stack = [state]
