@@ -18,6 +18,7 @@ SECTIONS = [
     "separability",
     "accuracy",
     "fewest_errors",
+    "minimum",
     "reading",
     "experiments",
     "pictures",

@@ -21,7 +21,9 @@ from plakit.fewest.blas import one_blas_thread
 from plakit.fewest.passes import Plane, WeightedSample
 from plakit.fewest.proof import Proof
 
-MARGIN = 1e-4  # with less, HiGHS's tolerance of 1e-6 on whole numbers lets wrong rows count as right
+MARGIN = (
+    1e-4  # with less, HiGHS's tolerance of 1e-6 on whole numbers lets wrong rows count as right
+)
 
 
 def highs(X, y, count, seconds):
@@ -66,8 +68,12 @@ def compare(work, name, X, y, seconds, effort=1.0):
         proofs.append(prove(X, y, start, effort))
         ours = time.perf_counter() - began
     proof = proofs[-1]
-    count = proof.unavoidable + proof.best.cost if proof.best else int(found.errors)
-    note = f"{count} proved" if proof.cost_bound == count else f"at least {proof.cost_bound} of {count}"
+    count = proof.unavoidable + proof.instance.cost if proof.instance else int(found.errors)
+    note = (
+        f"{count} proved"
+        if proof.cost_bound == count
+        else f"at least {proof.cost_bound} of {count}"
+    )
     theirs, bound, ended = highs(X, y, count, seconds or ours)
     note += f"; HiGHS {'ends at' if ended else 'has at least'} {bound} in {theirs:.3g} s"
     case = f"{name}, {len(X):,} x {X.shape[1]}" + f", effort {effort:g}" * (effort != 1)
@@ -101,7 +107,9 @@ def public():
 def overlapping():
     for columns, noise in [(1, 1), (2, 1), (3, 0.3), (3, 1), (3, 1000)]:
         case = "random labels" if noise > 1 else f"noise {noise}"
-        yield compare("Proving the minimum, 5,000 rows", case, *overlapping_data(5000, columns, noise), 2)
+        yield compare(
+            "Proving the minimum, 5,000 rows", case, *overlapping_data(5000, columns, noise), 2
+        )
 
 
 def hard():

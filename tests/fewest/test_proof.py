@@ -12,8 +12,7 @@ from scipy import sparse
 
 from plakit import FewestErrorsPerceptron, check_separability, read_dataset, verify
 from plakit.core.matrix import as_matrix
-from plakit.fewest import branching, fewest_errors, tree
-from plakit.fewest import proof as proving
+from plakit.fewest import branching, fewest_errors, groups, ladder, tree
 from plakit.fewest.passes import Plane, WeightedSample
 from plakit.fewest.proof import Proof
 from plakit.separability.verifier import Rejected, seal
@@ -25,8 +24,8 @@ from plakit.support import progress
 @pytest.fixture(params=["boxes", "witnesses"])
 def method(request, monkeypatch):
     most = 26 if request.param == "boxes" else 0
-    monkeypatch.setattr(proving, "ONLY_BOXES", most)
-    monkeypatch.setattr(proving, "MOST_FOR_BOXES", most)
+    monkeypatch.setattr(ladder, "ONLY_BOXES", most)
+    monkeypatch.setattr(ladder, "MOST_FOR_BOXES", most)
 
 
 def proof_of(X, signs, weights=None, intercept=True, effort=1.0, n_jobs=1):
@@ -66,6 +65,31 @@ def test_degenerate_sets_equal_brute_force(method, seeds):
         check(written, X, signs, intercept)
         with pytest.raises(Rejected):
             check(written | {"bound": expected + 1}, X, signs, intercept)
+
+
+def test_groups_of_rows_on_one_plane_equal_brute_force(monkeypatch):
+    monkeypatch.setattr(groups, "FEW_OPEN", 0)
+    stored = 0
+    for seed in range(300):
+        X, signs, intercept = degenerate_set(seed)
+        proof = proof_of(X, signs, intercept=intercept)
+        assert proof.lower_bound == brute_force(X, signs, fit_intercept=intercept), seed
+        check(written := tree.tree_json(proof), X, signs, intercept)
+        if written.get("groups"):
+            stored += 1
+            with pytest.raises(Rejected):
+                check(written | {"bound": written["bound"] + 1}, X, signs, intercept)
+    assert stored > 10
+
+
+def test_many_rows_with_zeros_are_proved():
+    X, signs = noisy_data(6, 1500, 3, noise=0.6)
+    X *= np.random.default_rng(0).random(X.shape) < 0.4
+    found = fewest_errors(X, signs)
+    assert found.optimal
+    written = tree.tree_json(found.proof)
+    assert (written["bound"], bool(written["groups"])) == (found.errors, True)
+    check(written, X, signs)
 
 
 def test_weighted_sets_equal_brute_force(method):
@@ -109,10 +133,10 @@ def test_the_two_methods_agree_on_larger_sets(monkeypatch, span):
         X, signs = noisy_data(seed, 90, 4 + seed % 2)
         X, bounds = np.rint(X * span / 2), set()
         for most in (26, 0):
-            monkeypatch.setattr(proving, "ONLY_BOXES", most)
-            monkeypatch.setattr(proving, "MOST_FOR_BOXES", most)
+            monkeypatch.setattr(ladder, "ONLY_BOXES", most)
+            monkeypatch.setattr(ladder, "MOST_FOR_BOXES", most)
             proof = proof_of(X, signs)
-            bounds |= {proof.lower_bound, proof.unavoidable + proof.best.cost}
+            bounds |= {proof.lower_bound, proof.unavoidable + proof.instance.cost}
         assert len(bounds) == 1
 
 
@@ -127,7 +151,7 @@ def test_the_answer_is_the_same_for_any_n_jobs(method, monkeypatch):
     monkeypatch.setattr(branching, "LEAST_SLICE", 50_000)
     X, signs = noisy_data(1, 120, 5)
     one, three = (proof_of(X, signs, effort=0.05, n_jobs=jobs) for jobs in (1, 3))
-    assert one.steps == three.steps
+    assert one.instance.steps == three.instance.steps
     assert one.better_plane().coef.tolist() == three.better_plane().coef.tolist()
 
 
@@ -240,7 +264,7 @@ def test_verify_says_what_was_too_large_to_store(pla, monkeypatch):
         lambda tree: tree.update(rows=tree["rows"][::-1], boxes=tree.get("boxes", "")[:-1]),
         lambda tree: tree.update(rows=[*tree["rows"], tree["rows"][0]]),
         lambda tree: tree.update(nodes=tree["nodes"][:-1], axes=tree.get("axes", [])[:1] * 4),
-        lambda tree: tree.update(nodes=[[[0, 1]] * 60], boxes="?" * 8, free=[[]] * 8),
+        lambda tree: tree.update(nodes=[[[0, 1]] * 60], boxes="?" * 8, stuck=[[]] * 8),
     ],
 )
 def test_verify_rejects_a_forged_proof(method, tmp_path, forge):

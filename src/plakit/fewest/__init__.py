@@ -10,10 +10,12 @@ restarts    random starts, for local minima far from the convex fit
 anneal      simulated annealing on `loops.walk`
 widening    the last move, to the widest margin
 scales      for many classes, makes the planes' scores comparable
-proof       a lower bound, from searches for higher and higher targets
+proof       a lower bound on the errors of any plane
+ladder      its searches, for higher and higher targets
 branching   one of those searches, on `loops.boxes` and `loops.witnesses`
 exact_rows  the rows in whole numbers, and as floats with a bound on their errors
-incumbent   the best plane that a proof has met
+groups      the minimum of some rows alone, where halving does not help
+instance    the rows of a proof, its bound and the best plane that it has met
 tree        a proof as a certificate holds it
 blas        one BLAS thread while a search runs
 

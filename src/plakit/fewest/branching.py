@@ -5,11 +5,14 @@ work. So nothing depends on the number of threads or on their speed. Every worke
 which keeps the number of open ones small.
 """
 
+import math
+
 import numpy as np
 
-from plakit.fewest.incumbent import Incumbent
+from plakit.fewest.groups import NO_GROUP, Prover, close_by_groups
+from plakit.fewest.instance import Instance
 from plakit.loops import boxes, witnesses
-from plakit.loops.boxes import CENTRE, REACH, ROUNDING, BoxStack
+from plakit.loops.boxes import CENTRE, FEW_OPEN, LEAST_REACH, REACH, ROUNDING, BoxStack
 from plakit.loops.simplex import ProofRows, new_simplex
 from plakit.loops.witnesses import FREE, WRONG, NodeStack
 from plakit.support.threads import checkpoint, map_threads
@@ -26,15 +29,22 @@ DEPTH_ROOM = 64  # how much deeper a worker can go in one wave
 class Branching:
     """Starts from boxes that cover all of weight space, or from one node with every row free.
 
-    A box that halving does not settle becomes a node. `target` falls if a better plane is found.
-    With `log_room`, there is one worker, and what it does is logged in the order of the tree.
+    `target` falls if a better plane is found. With `log_room`, there is one worker, and what it
+    does is logged in the order of the tree.
     """
 
     def __init__(
-        self, best: Incumbent, target: int, by_boxes: bool, n_jobs: int | None, log_room: int = 0
+        self,
+        instance: Instance,
+        target: int,
+        by_boxes: bool,
+        prove: Prover,
+        n_jobs: int | None,
+        log_room: int = 0,
     ) -> None:
-        assert best.rows.data
-        self._best, self._data, self._n_jobs = best, best.rows.data, n_jobs
+        assert instance.rows.data
+        self._instance, self._data = instance, instance.rows.data
+        self._prove, self._n_jobs = prove, n_jobs
         self.target, self.by_boxes, self.work = target, by_boxes, 0
         self._slack = self._data.noise + ROUNDING
         n, d = self._data.rows.shape
@@ -45,19 +55,21 @@ class Branching:
         self._log_room, self.logged = log_room, 0
         self.box_log: list[np.ndarray] = []
         self.node_log: list[np.ndarray] = []
-        self.stuck_log: list[np.ndarray] = []  # the free rows of each box that became a node
+        # For each stuck box: its free rows, or its group, or None if it was halved later.
+        self.stuck_log: list[list[int] | int | None] = []
 
     @property
     def finished(self) -> bool:
         return not (len(self._boxes) or len(self._nodes))
 
-    def wave(self, allowed: float) -> int:
-        """Go on for at most about this much work, and return the work done."""
+    def wave(self, allowed: float, patience: float = math.inf) -> int:
+        """Go on, and return the work done. It stops near `allowed`, or at `patience` in all."""
         checkpoint()
-        self.target = min(self.target, self._best.cost)
-        work = int(min(max(FIRST_WAVE, self.work), max(1, allowed)))
-        done = self._node_wave(work, allowed) if len(self._nodes) else self._box_wave(work)
-        self.target = min(self.target, self._best.cost)
+        self.target = min(self.target, self._instance.cost)
+        left = max(1, min(allowed, patience - self.work))
+        work = int(min(max(FIRST_WAVE, self.work), left))
+        done = self._node_wave(work, left) if len(self._nodes) else self._box_wave(work, allowed)
+        self.target = min(self.target, self._instance.cost)
         self.work += int(done)
         return done
 
@@ -66,11 +78,11 @@ class Branching:
     ) -> tuple[list[np.ndarray], int]:
         """A stack for each worker, with the deepest on top; and the work for each."""
         count = 1 if self._log_room else min(max(1, work // LEAST_SLICE), len(items), MOST_WORKERS)
-        if count > 1:
+        if not self._log_room:
             items = items[np.argsort(depths, kind="stable")]
         return [items[k::count] for k in range(count)], min(work // count, MOST_SLICE)
 
-    def _box_wave(self, work: int) -> int:
+    def _box_wave(self, work: int, allowed: float) -> int:
         data, reaches = self._data, self._boxes[:, REACH]
         stacks, work = self._dealt(self._boxes, -np.frexp(reaches)[1].sum(axis=1), work)
         search = boxes.search_boxes.sized(INTERPRETED * (work + data.rows.size // 2))
@@ -84,17 +96,32 @@ class Branching:
             better = stack.better[: int(target < self.target)]
             return stack.boxes[:size], stack.stuck[:stuck], better, target, done
 
-        left, stuck, better, targets, done = zip(
-            *map_threads(run, stacks, self._n_jobs), strict=True
-        )
+        results = map_threads(run, stacks, self._n_jobs)
+        left, stuck, better, targets, done = zip(*results, strict=True)
         self.target = int(min(targets))
         for box in np.concatenate(better):
-            self._best.offer(self._states(box[None] * [[1], [0], [0]])[0])
-        states = self._states(np.concatenate(stuck))
-        if self._log_room:
-            self.stuck_log += [np.flatnonzero(state == FREE) for state in states]
-        self._boxes, self._nodes = np.concatenate(left), states[::-1]
-        return sum(done) + states.size * 10
+            self._instance.offer(self._states(box[None] * [[1], [0], [0]])[0])
+        self._boxes = np.concatenate(left)
+        return sum(done) + self._unstick(np.concatenate(stuck), allowed)
+
+    def _unstick(self, stuck: np.ndarray, allowed: float) -> int:
+        """Close each of these boxes by a group, make it a node, or halve it further."""
+        if not len(stuck):
+            return 0
+        states, reaches, d = self._states(stuck), stuck[:, REACH], stuck.shape[2]
+        few = np.count_nonzero(states == FREE, axis=1) <= FEW_OPEN * d
+        allowed = 0 if self._log_room else allowed  # the search that is logged made its groups
+        closing, done = close_by_groups(self._instance, states, self.target, self._prove, allowed)
+        tiny = ((reaches > 0) & (reaches < LEAST_REACH)).any(axis=1)
+        as_node = (closing == NO_GROUP) & (few | tiny)
+        self._boxes = np.concatenate([stuck[(closing == NO_GROUP) & ~as_node][::-1], self._boxes])
+        self._nodes = states[as_node][::-1]
+        for k in range(len(states) if self._log_room else 0):
+            group = None if closing[k] == NO_GROUP else int(closing[k])
+            self.stuck_log.append(
+                np.flatnonzero(states[k] == FREE).tolist() if as_node[k] else group
+            )
+        return done + states.size * d
 
     def _states(self, some: np.ndarray) -> np.ndarray:
         """Each box as a node. With less slack than the loop has, it decides no fewer rows."""
@@ -117,20 +144,19 @@ class Branching:
             return stack.nodes[: size - unsettled], stack.nodes[size - unsettled : size], done
 
         left, unsettled, done = zip(*map_threads(run, stacks, self._n_jobs), strict=True)
-        before = self._best.work
-        nodes = sorted(np.concatenate(unsettled), key=lambda node: data.costs @ (node == WRONG))
-        self._nodes = np.concatenate([*left, *map(self._children, nodes)])
-        return sum(done) + self._best.work - before
+        self._nodes, spent = np.concatenate(left), sum(done)
+        for node in sorted(np.concatenate(unsettled), key=lambda it: data.costs @ (it == WRONG)):
+            witness, work = self._instance.settle(node)
+            spent += work
+            if witness is not None:
+                self._branch(node, witness)
+        return spent
 
-    def _children(self, node: np.ndarray) -> np.ndarray:
-        """For a node in which floats found no witness. Exact arithmetic decides it."""
-        witness = self._best.settle(node)
-        if witness is None:
-            return node[None][:0]
-        entry = np.append(witness, witnesses.BRANCHED)
-        self._keep(self.node_log, entry, len(entry))
-        nodes = np.tile(node, (len(witness) + 1, 1))
-        return nodes[: witnesses.branch(nodes, 0, np.append(len(witness), witness))]
+    def _branch(self, node: np.ndarray, witness: np.ndarray) -> None:
+        self._keep(self.node_log, np.append(witness, witnesses.BRANCHED), len(witness) + 1)
+        children = np.tile(node, (len(witness) + 1, 1))
+        count = witnesses.branch(children, 0, np.append(len(witness), witness))
+        self._nodes = np.concatenate([self._nodes, children[:count]])
 
     def _keep(self, logs: list[np.ndarray], log: np.ndarray, length: int) -> None:
         if self._log_room:
@@ -149,7 +175,7 @@ def _box_stack(given: np.ndarray, data: ProofRows) -> BoxStack:
         lows=np.empty(DEPTH_ROOM * n),
         highs=np.empty(DEPTH_ROOM * n),
         picked=np.empty(n, np.uint32),
-        stuck=np.empty((max(1, 100_000 // (n + 1000)), 3, d)),  # each becomes a node of n bytes
+        stuck=np.empty((1 + 300_000 // (n + 1000), 3, d)),  # each becomes a state of n rows
         better=np.empty((1, 3, d)),
     )
     stack.boxes[: len(given)] = given

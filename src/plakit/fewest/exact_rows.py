@@ -1,6 +1,7 @@
 """The rows as a proof needs them: in whole numbers, and as floats with a bound on their errors."""
 
 from functools import cache
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -33,31 +34,59 @@ def merged(
     return chosen[net != 0], np.abs(net[net != 0]), int(lost)
 
 
+class SignedRows(NamedTuple):
+    """Distinct rows, as they were given and in whole numbers."""
+
+    numbers: np.ndarray  # their places in the data
+    X: np.ndarray
+    signs: np.ndarray
+    costs: np.ndarray
+    integers: np.ndarray  # sign * (x0, x) @ change, where there is no x0 if it is 0
+    change: np.ndarray
+    x0: float
+
+    @classmethod
+    def of(
+        cls,
+        numbers: np.ndarray,
+        rows: np.ndarray,
+        signs: np.ndarray,
+        costs: np.ndarray,
+        intercept: bool,
+    ) -> Self:
+        """With an intercept, column 0 of `rows` is 1."""
+        integers, denominators = whole_columns(rows)
+        change = np.diag(np.array(denominators, object))
+        if intercept:  # less their medians, columns lose large offsets and gain zeros
+            medians = integers[np.argsort(rows, axis=0)[len(rows) // 2], range(rows.shape[1])]
+            medians[0] = 0
+            integers, change[0] = integers - medians, change[0] - medians
+        X = np.ascontiguousarray(rows[:, intercept:])
+        return cls(numbers, X, signs, costs, integers * signs[:, None], change, float(intercept))
+
+    def take(self, chosen: np.ndarray) -> Self:
+        each = ("numbers", "X", "signs", "costs", "integers")
+        return self._replace(**{name: getattr(self, name)[chosen] for name in each})
+
+
 class ExactRows:
-    """Signed rows in new coordinates, where they are independent and evenly spread.
+    """Signed rows on new axes, along which they are independent and evenly spread.
 
     Rows that one column puts right at no cost are left out, and `kept` numbers the others.
     """
 
-    def __init__(
-        self, rows: np.ndarray, signs: np.ndarray, costs: np.ndarray, intercept: bool
-    ) -> None:
-        integers, denominators = whole_columns(rows)
-        self._change = np.diag(np.array(denominators, object))
-        if intercept:  # it is column 0
-            centres = integers[np.argsort(rows, axis=0)[len(rows) // 2], range(rows.shape[1])]
-            centres[0] = 0
-            integers, self._change[0] = integers - centres, self._change[0] - centres
-        integers *= signs[:, None]
+    def __init__(self, given: SignedRows) -> None:
+        integers, costs = given.integers, given.costs
         self.kept = _contested(np.sign(integers).astype(np.int8))
         integers = integers[self.kept]
         used = (integers != 0).any(axis=0)
-        integers, self._change = integers[:, used], self._change[:, used]
+        integers, self._change = integers[:, used], given.change[:, used]
         self.data: ProofRows | None = None
+        self.width = 0  # the number of axes
         if not len(integers):
             return
         floats, scales = _floats(integers)
-        if not _independent(floats, 1e-5):
+        if not independent(floats, 1e-5):
             white, change = exact.whitened(integers.astype(object), Budget(np.inf))
             if white.shape[1] != exact.to_flint(integers).rank():
                 raise Unsuited
@@ -71,8 +100,9 @@ class ExactRows:
         noise = float((len(axes) + 6) * EPSILON * (1 + growth))
         turned /= lengths[:, None]
         # If the new columns are independent, the axes reach every plane that the old ones did.
-        if not (noise < 1e-7 and _independent(turned, 1e-4)):
+        if not (noise < 1e-7 and independent(turned, 1e-4)):
             raise Unsuited
+        self.width = len(axes)
         columns = np.ascontiguousarray(turned.T)
         self.data = ProofRows(turned, columns, costs[self.kept], noise, _whole_rows(integers))
 
@@ -105,7 +135,8 @@ def _floats(integers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return floats / np.abs(floats).max(axis=1, keepdims=True), scales
 
 
-def _independent(rows: np.ndarray, least: float) -> bool:
+def independent(rows: np.ndarray, least: float) -> bool:
+    """Whether the rows spread in every direction by `least` times their largest spread."""
     variances = np.linalg.eigvalsh(rows.T @ rows)
     return bool(variances[0] > least**2 * variances[-1])
 

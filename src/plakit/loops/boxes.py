@@ -25,14 +25,18 @@ FACTS = np.dtype(
         ("free", np.int64),  # where unused room for scores starts
         ("wrong", np.int64),  # the cost of all its wrong rows
         ("open", np.int64),  # the cost of its undecided rows
-        ("idle", np.int64),  # how many halvings in a row have decided nothing
+        ("earlier", np.int64),  # that cost when it last fell by much
+        ("idle", np.int64),  # the halvings since then
     ]
 )
 # In a log, what became of a box. If halved: twice the axis, plus 1 if the upper half is next.
 CLOSED, STUCK = -1, -2
 
 MOST_HALVINGS = 30  # of one axis. With more, the rounding of the scores could exceed ROUNDING
-ROUNDING = 1e-12
+LEAST_REACH, ROUNDING = 0.5**MOST_HALVINGS, 1e-12
+# Halving each axis of a small box should halve its undecided rows. If two such rounds leave this
+# share of them, the box is stuck. One round is enough if they are few: this many for each axis.
+IDLE_REACH, IDLE_SHARE, FEW_OPEN = 0.2, 0.8, 6
 # A new block is slow to make. It pays once the undecided rows are this share of the old one, if at
 # least this many halvings are to come.
 BLOCK_SHARE, BLOCK_HALVINGS = 0.7, 5
@@ -77,7 +81,7 @@ def search_boxes(
             if box["open"] < min(BLOCK_SHARE * box["total"], (target - box["wrong"]) / share):
                 done += _new_block(stack, top)
             axis = _widest_axis(boxes, top)
-            if box["idle"] > d or boxes[top, REACH, axis] < 0.5**MOST_HALVINGS:
+            if _is_stuck(box, boxes[top, REACH, axis], d):
                 event = STUCK
                 _copy(boxes, top, stack.stuck, stuck)
                 stuck += 1
@@ -118,6 +122,7 @@ def _score_all_rows(stack: BoxStack, top: int, slack: float) -> int:
         right += stack.costs[i] * (lows[i] > 0)
     box["count"], box["free"], box["total"] = n, n, total
     box["wrong"], box["open"] = wrong, total - wrong - right
+    box["earlier"] = box["open"]
     return n * len(stack.columns) // 2
 
 
@@ -158,6 +163,13 @@ def _widest_axis(boxes: np.ndarray, top: int) -> int:
 
 
 @helper_lean
+def _is_stuck(box: np.ndarray, reach: float, d: int) -> bool:
+    if box["idle"] > d and box["open"] / box["total"] * box["count"] <= FEW_OPEN * d:
+        return True
+    return reach < (IDLE_REACH if box["idle"] > 2 * d else LEAST_REACH)
+
+
+@helper_lean
 def _halve(stack: BoxStack, top: int, axis: int) -> bool:
     """Replace the box by its halves, the more promising on top. Returns if that is the upper."""
     boxes, box = stack.boxes, stack.facts[top]
@@ -192,5 +204,7 @@ def _halve(stack: BoxStack, top: int, axis: int) -> bool:
 @helper_lean
 def _note(box: np.ndarray, ranges: int, wrong: int, right: int) -> None:
     undecided = box["total"] - wrong - right
-    box["idle"] = box["idle"] + 1 if undecided == box["open"] else 0
+    box["idle"] += 1
+    if undecided < IDLE_SHARE * box["earlier"]:
+        box["earlier"], box["idle"] = undecided, 0
     box["ranges"], box["wrong"], box["open"] = ranges, box["before"] + wrong, undecided
