@@ -1,6 +1,6 @@
 """Adaline, passive-aggressive, a falling step and penalties, beside scikit-learn and mlxtend.
 
-Both sides make ten cyclic passes. On dense rows the weights are checked to be the same.
+Both sides make ten passes. In cyclic order on dense rows, the weights are checked to be the same.
 """
 
 import numpy as np
@@ -32,20 +32,27 @@ def pairs():
         yield f"Passive-aggressive {variant}", PassiveAggressive(variant=variant), theirs
 
 
-def stochastic():
+def stochastic(order="cyclic"):
     data = {f"{n:,} x {d:,}": linear_data(n, d, 0.02, seed=7) for n, d in SHAPES}
     data["sparse, {:,} x {:,}".format(*SPARSE_SHAPE[:2])] = sparse_data(*SPARSE_SHAPE)
-    plain = {"penalty": None, "learning_rate": "constant", "shuffle": False, "tol": None}
+    plain = {"penalty": None, "learning_rate": "constant", "tol": None}
+    plain["shuffle"] = order == "shuffle"
     for name, ours, parameters in pairs():
         pair = (
-            ours.set_params(max_iter=PASSES),
+            ours.set_params(max_iter=PASSES, order=order),
             SGDClassifier(max_iter=PASSES, **plain | parameters),
         )
         for case, given in data.items():
             seconds, peer = race(*(lambda e=each, g=given: e.fit(*g) for each in pair), rounds=3)
-            if isinstance(given[0], np.ndarray):
+            if isinstance(given[0], np.ndarray) and order == "cyclic":
                 np.testing.assert_allclose(ours.coef_, pair[1].coef_, rtol=1e-6, atol=1e-8)
-            yield Result(f"{name}, {PASSES} passes", case, seconds, {"SGDClassifier": peer})
+            yield Result(
+                f"{name}, {PASSES} passes, {order}", case, seconds, {"SGDClassifier": peer}
+            )
+
+
+def shuffled():
+    return stochastic("shuffle")
 
 
 def batch():
@@ -64,4 +71,5 @@ def batch():
 
 def run():
     yield from stochastic()
+    yield from shuffled()
     yield from batch()

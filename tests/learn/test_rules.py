@@ -116,6 +116,12 @@ def test_a_stream_through_a_model_file_equals_one_run(estimator, tmp_path):
     assert stream.n_updates_ == whole.n_updates_
 
 
+def test_winnow_starts_new_indices_at_1(pla):
+    Path("a.svm").write_text("1 1:1\n-1 99999999:1\n")
+    Path("b.svm").write_text("1 500:1\n-1 7:1\n")
+    assert train("b.svm", resume=train("a.svm", "winnow")).plane.coef.tolist() == [[2, 1, 2, 1]]
+
+
 def test_a_batch_is_one_update_a_pass():
     fitted = Perceptron(batch=True, max_updates=2, trace=True).fit(*A)
     assert (fitted.stop_reason_, fitted.n_updates_, fitted.n_iter_) == ("max_updates", 2, 2)

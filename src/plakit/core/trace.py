@@ -12,7 +12,8 @@ from plakit.core.matrix import BLOCK_ENTRIES, Matrix, MatrixLike, as_matrix, sco
 from plakit.core.problem import NO_LAG, Problem, copy_weights
 from plakit.core.trace_tables import trace_blocks, trace_frame
 from plakit.core.update_log import UpdateLog
-from plakit.loops.rules import WRONG, Rule, replay
+from plakit.loops.replay import replay
+from plakit.loops.rules import WRONG, Rule
 from plakit.loops.sweep import LOG_PASS, LOG_RIVAL, LOG_ROW
 from plakit.support import progress
 from plakit.support.display import Block, Displayed

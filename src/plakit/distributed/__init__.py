@@ -35,6 +35,7 @@ def require_distributable(settings: Settings) -> None:
         "A trace of the updates": settings.trace,
         "Stopping by patience": settings.patience is not None,
         "The order 'first-mistake'": settings.order == "first-mistake",
+        "A fixed intercept": settings.fixed_intercept,
         "A given order of visits": settings.has_given_order,
         "The 'least-squares' start": settings.init == "least-squares",
     }

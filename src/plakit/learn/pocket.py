@@ -22,8 +22,9 @@ from plakit.learn.run import LocalRun
 from plakit.learn.settings import Settings
 from plakit.learn.start import Start, State
 from plakit.loops import candidates
+from plakit.loops.replay import replay
 from plakit.loops.rows import as_rows
-from plakit.loops.rules import Rule, replay, run_count_mistakes
+from plakit.loops.rules import Rule, run_count_mistakes
 from plakit.loops.sweep import LOG_ROW
 from plakit.support import progress
 from plakit.support.threads import checkpoint, map_threads

@@ -6,8 +6,8 @@ from plakit.core.matrix import overflow_error
 from plakit.core.problem import Problem, copy_weights
 from plakit.learn.backends import LocalBackend
 from plakit.learn.hyperplanes import Linear
+from plakit.learn.plans import first_visits, plan_for
 from plakit.learn.pocket import NO_RECORDS
-from plakit.learn.run import first_visits, plan_for
 from plakit.learn.settings import Settings
 from plakit.learn.start import first_state
 from plakit.loops import candidates, runs, sweep

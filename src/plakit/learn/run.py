@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from plakit.core.trace import Trace
 from plakit.core.update_log import UpdateLog
 from plakit.learn.divergence import divergence_error, has_diverged, safe_step
 from plakit.learn.fit import CostCurve, StopReason
+from plakit.learn.plans import first_visits, given_visits, plan_for
 from plakit.learn.screen import Screen
 from plakit.learn.settings import Settings
 from plakit.learn.shortcuts import Shortcuts
@@ -19,8 +20,6 @@ from plakit.learn.start import Shuffles, State
 from plakit.loops import orders, sweep
 from plakit.loops.storage import Storage
 from plakit.support import progress
-from plakit.support.doors import current_door
-from plakit.support.errors import InputError
 from plakit.support.threads import checkpoint
 
 STOP_REASONS: dict[int, StopReason] = {
@@ -35,7 +34,6 @@ STOP_REASONS: dict[int, StopReason] = {
 _FIRST_SLICE, _LARGEST_SLICE = 20_000, 1 << 24
 _LOG_LENGTH = 1 << 15
 _UNALIGNED_ROWS = 200  # on fewer, aligning the weights takes longer than it saves
-_NEVER = sweep.UNLIMITED
 
 
 class Run(ABC):
@@ -105,40 +103,6 @@ class Run(ABC):
         return "order" if self.settings.has_given_order and self.may_leave_errors else "max_iter"
 
 
-def plan_for(problem: Problem, settings: Settings) -> sweep.Plan:
-    n, patience, updates = len(problem.labels), settings.patience, settings.max_updates
-    passes = min(settings.max_passes or _NEVER, _NEVER)
-    updates = _NEVER if updates is None else min(updates, _NEVER)
-    if settings.batch and updates:  # the loop counts rows, and a whole pass is one update
-        passes, updates = min(passes, updates), _NEVER
-    fits_in_cache = n * problem.row_work < 1 << 17
-    return sweep.Plan(
-        orders.ORDERS[settings.order] if isinstance(settings.order, str) else orders.GIVEN,
-        settings.random_state % 2**63,
-        passes,
-        updates,
-        math.ceil(min(round(patience * n, 6) or 1, _NEVER)) if patience else _NEVER,
-        bool(settings.repeat),
-        # Rows are fetched about 1,500 multiply-adds ahead, which hides the wait for memory.
-        0 if fits_in_cache else min(64, 1 + 1500 // problem.row_work),
-    )
-
-
-def first_visits(plan: sweep.Plan, n_rows: int) -> np.ndarray:
-    in_order = plan.order in (orders.CYCLIC, orders.FIRST_MISTAKE)
-    return sweep.ALL_ROWS if in_order else np.arange(n_rows, dtype=np.uint32)
-
-
-def _given_visits(order: Sequence[int], n_rows: int) -> np.ndarray:
-    if (last := max(order)) >= n_rows:
-        first = int(current_door() == "command")
-        raise InputError(
-            f"The order of visits names row {last + first:,}, but the rows are numbered from "
-            f"{first} to {n_rows - 1 + first:,}."
-        )
-    return np.array(order, np.uint32)
-
-
 class LocalRun(Run):
     """On one problem in this process. `weights` are live; `log` holds every update, if kept."""
 
@@ -168,7 +132,7 @@ class LocalRun(Run):
         counters[sweep.PASS_TIME] = counters[sweep.QUIET_SINCE] = start.visits
         self.visits = first_visits(plan, n)
         if not isinstance(settings.order, str):
-            self.visits, self.pass_length = _given_visits(settings.order, n), len(settings.order)
+            self.visits, self.pass_length = given_visits(settings.order, n), len(settings.order)
             self.may_leave_errors = len(set(settings.order)) < n
         elif orders.RANDOM_CYCLE <= plan.order <= orders.SHUFFLE:
             self._shuffles = self._resumed_shuffles()

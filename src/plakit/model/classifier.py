@@ -178,24 +178,27 @@ class Model(Displayed):
         return states if states and same else self.plane
 
     def widened(self, encoding: Encoding) -> "Model":
-        """To go on from, under its own encoding with more LIBSVM indices. They start at 0."""
+        """To go on from, under its own encoding with more LIBSVM indices. They start afresh."""
         if len(encoding.schema.numeric) == len(self.encoding.schema.numeric):
             return self
         intercept, coef = self.plane
 
-        def wider(packed: np.ndarray) -> np.ndarray:
+        is_new = 1 - encoding.carried_over(np.ones_like(coef), self.encoding)
+        first = is_new[:1] * (str(self.settings.init) == "ones")
+
+        def wider(packed: np.ndarray, first: np.ndarray | float = 0.0) -> np.ndarray:
             if not len(packed):
                 return packed
             carried = encoding.carried_over(packed[:, : coef.shape[1]], self.encoding)
-            return pack(packed[:, -1], carried)
+            return pack(packed[:, -1], carried + first)
 
         states = [
             state._replace(
-                weights=wider(state.weights), lag=wider(state.lag), paid=wider(state.paid)
+                weights=wider(state.weights, first), lag=wider(state.lag), paid=wider(state.paid)
             )
             for state in states_of(self.fit)
         ]
-        plane = Linear(intercept, encoding.carried_over(coef, self.encoding))
+        plane = Linear(intercept, encoding.carried_over(coef, self.encoding) + first)
         fit = ResumableFit(plane, self.fit.stop_reason, 0, 0, 0, states=states)
         return replace(self, fit=fit, encoding=encoding)
 
