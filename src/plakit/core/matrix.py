@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import numpy as np
 
+from plakit.loops.backend.jit import NUMPY_SPEEDUP
 from plakit.loops.rows import Rows, as_rows, read_only
 from plakit.loops.scores import add_columns, copy_rows, fill_scores, largest_entry
 from plakit.support.doors import option
@@ -137,7 +138,9 @@ def map_blocks(
 def largest_magnitude(X: Matrix, n_jobs: int | None = None, rows: Rows | None = None) -> float:
     """max |X[i, j]|. NaN or infinity is an error that names the row. `rows` is `as_rows(X)`."""
     entries = entry_count(X)
-    find = partial(largest_entry.sized(entries // 2), as_rows(X) if rows is None else rows)
+    find = partial(
+        largest_entry.sized(entries / NUMPY_SPEEDUP), as_rows(X) if rows is None else rows
+    )
     small = entries <= BLOCK_ENTRIES
     largest = find(0, X.shape[0]) if small else np.max(map_blocks(find, X, n_jobs))
     if largest < math.inf:
@@ -163,9 +166,17 @@ def scores(
     vectors = np.array(coef, np.float64, order="C", ndmin=2, copy=None)
     offsets = np.array(intercept, np.float64, ndmin=1)
     size, given = entry_count(X) * len(vectors), (read_only(vectors), offsets)
+    # Interpreted, a loop over columns is quicker, unless there are just a few rows.
+    by_numpy = size / NUMPY_SPEEDUP + 8 * vectors.size
     if isinstance(X, np.ndarray) and X.flags.fnc:
-        out = np.empty((len(vectors), X.shape[0])).T
-        work = partial(add_columns.sized(size), read_only(X.T), *given, out.T)
+        by_columns = add_columns.sized(by_numpy)
+    elif isinstance(X, np.ndarray) and len(X) > 8 and fill_scores.interprets(by_numpy):
+        by_columns = add_columns.interpret
+    else:
+        by_columns = None
+    if by_columns:
+        out = np.zeros((len(vectors), X.shape[0])).T
+        work = partial(by_columns, read_only(np.asarray(X).T), *given, out.T)
     else:
         out = np.empty((X.shape[0], len(vectors)))
         work = partial(fill_scores.sized(size), as_rows(X), *given, out)

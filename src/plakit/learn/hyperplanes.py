@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from plakit.core.matrix import BLOCK_ENTRIES, Matrix, map_blocks, scores
 from plakit.core.problem import pack
 from plakit.core.ties import predicted_codes
+from plakit.loops.backend.jit import NUMPY_SPEEDUP, Loop
 from plakit.loops.rows import read_only
 from plakit.loops.scores import fill_sides
 
@@ -43,7 +44,8 @@ class Linear(NamedTuple):
     def codes(self, X: Matrix, ties: str, n_jobs: int | None = None) -> np.ndarray:
         """`predicted_codes` of the scores. Of many rows under one plane, just signs are found."""
         is_large = X.size > BLOCK_ENTRIES and isinstance(X, np.ndarray) and X.flags.c_contiguous
-        if is_large and len(self.coef) == 1:
+        # NumPy finds the scores themselves in less time than Numba takes to load.
+        if is_large and len(self.coef) == 1 and Loop.before_loading < X.size / NUMPY_SPEEDUP:
             w, codes = self.pack(0.0)[0], np.empty(X.shape[0], np.int8)
             plane = w, sum(map(abs, w.tolist())), float(self.intercept[0])
             fill = partial(fill_sides, read_only(np.asarray(X)), *plane, ties == "positive", codes)

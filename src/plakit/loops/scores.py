@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plakit.loops.backend.jit import by_type, compiled_lean, helper_lean
+from plakit.loops.backend.jit import by_type, compiled_lean, or_numpy
 from plakit.loops.dense import dense_estimate, reordering_error
 from plakit.loops.rows import Csr, Rows, row_dot, value_at
 
@@ -49,6 +49,22 @@ def fill_scores(
     return finite
 
 
+@or_numpy(lambda sums, weight, column: np.add(sums, weight * column[: len(sums)], out=sums))
+def _add_multiple(sums: np.ndarray, weight: float, column: np.ndarray) -> None:
+    for i in range(len(sums)):
+        sums[i] += weight * np.float64(column[i])
+
+
+@or_numpy(lambda sums, offset: np.isfinite(np.add(sums, offset, out=sums)).all())
+def _shift(sums: np.ndarray, offset: float) -> bool:
+    """Add the offset. Are all the sums finite?"""
+    finite = True
+    for i in range(len(sums)):
+        sums[i] += offset
+        finite &= abs(sums[i]) < np.inf
+    return finite
+
+
 @compiled_lean
 def add_columns(
     columns: np.ndarray,
@@ -58,20 +74,17 @@ def add_columns(
     start: int,
     stop: int,
 ) -> bool:
-    """`fill_scores` for a matrix that is stored column by column, as a data frame is."""
+    """`fill_scores` for a matrix that is stored column by column, as a data frame is.
+
+    Interpreted, it is quick for any dense matrix. `out` must hold zeros.
+    """
     finite = True
     for c in range(len(intercept)):
         for first in range(start, stop, 2048):  # sums that stay in the nearest cache
             sums = out[c, first : min(stop, first + 2048)]
-            for i in range(len(sums)):
-                sums[i] = 0.0
             for j in range(len(columns)):
-                column, weight = columns[j, first:], coef[c, j]
-                for i in range(len(sums)):
-                    sums[i] += weight * np.float64(column[i])
-            for i in range(len(sums)):
-                sums[i] += intercept[c]
-                finite &= abs(sums[i]) < np.inf
+                _add_multiple(sums, coef[c, j], columns[j, first:])
+            finite &= _shift(sums, intercept[c])
     return finite
 
 
@@ -91,7 +104,13 @@ _entries_before = by_type(
 _entry = by_type({np.ndarray: lambda rows, k: rows.flat[k], Csr: lambda rows, k: rows.data[k]})
 
 
-@helper_lean
+def _values(rows: Rows, start: int, stop: int) -> np.ndarray:
+    if isinstance(rows, Csr):
+        return rows.data[rows.indptr[start] : rows.indptr[stop]]
+    return rows[start:stop]
+
+
+@or_numpy(lambda rows, start, stop: np.abs(_values(rows, start, stop)).max(initial=0))
 def _largest_entry(rows: Rows, start: int, stop: int) -> float:
     """max |entry| of rows start to stop; NaN if there is one.
 
@@ -103,7 +122,9 @@ def _largest_entry(rows: Rows, start: int, stop: int) -> float:
     return np.int64(largest).view(np.float64)
 
 
-largest_entry = compiled_lean(_largest_entry)
+@compiled_lean
+def largest_entry(rows: Rows, start: int, stop: int) -> float:
+    return _largest_entry(rows, start, stop)
 
 
 @compiled_lean

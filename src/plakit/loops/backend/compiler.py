@@ -51,14 +51,27 @@ def _overload(function: AnyFunction, choose: AnyFunction, options: Options) -> N
     overload(function, jit_options=jit_options, strict=False)(choose)
 
 
-def cached(function: AnyFunction, options: Options) -> AnyFunction:
-    """Compile lazily, with a disk cache keyed on every file in `loops/`.
+def _renamed(function: AnyFunction) -> AnyFunction:
+    """Numba names cache files after the function, so its name gets a digest of all of `loops/`.
 
     Numba's own key covers only the function's file, so a changed helper would leave stale code.
-    It names cache files after the function, hence the digest in the name.
     """
     renamed = FunctionType(function.__code__, function.__globals__, argdefs=function.__defaults__)
     renamed.__qualname__ = f"{function.__name__}_{_source_digest()}"
+    return renamed
+
+
+@cache
+def is_cached(function: AnyFunction) -> bool:
+    """Whether an earlier process has compiled it, for any types."""
+    with suppress(Exception):  # there is no cache, or it is damaged
+        return bool(_OptionalCache(_renamed(function))._cache_file._load_index())
+    return False
+
+
+def cached(function: AnyFunction, options: Options) -> AnyFunction:
+    """Compile lazily, with a disk cache."""
+    renamed = _renamed(function)
     dispatcher: Any = numba.njit(nogil=True, **(_COMMON | options))(renamed)
     with suppress(RuntimeError):  # neither the package nor the user's cache folder is writable
         dispatcher._cache = _OptionalCache(renamed)

@@ -8,7 +8,9 @@ NUMBA_DISABLE_JIT=1 every loop is interpreted.
 import threading
 from collections.abc import Callable
 from functools import update_wrapper
-from typing import Any, Generic, ParamSpec, TypeVar
+from importlib import import_module
+from types import ModuleType
+from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numpy as np
 
@@ -18,6 +20,9 @@ Function = TypeVar("Function", bound=AnyFunction)
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
+# Counted for each call, so that a loop which is called often on one row is soon compiled.
+_CALL_WORK = 2000
+NUMPY_SPEEDUP = 150  # of a loop of `or_numpy` helpers, over one that is plain Python
 _INLINED = {"forceinline": True, "_nrt": False}
 
 # What Numba has yet to be told: a function of `compiler`, by name, and its arguments.
@@ -65,18 +70,22 @@ def vectorised(function: Function) -> Function:
     return function
 
 
-def interpret_small_work(work: int = 250_000) -> None:
-    """Interpret the next `work` multiply-adds: about a tenth of a second, by default.
+def or_numpy(expression: AnyFunction) -> Callable[[Function], Function]:
+    """An inlined helper that is one loop over arrays. Interpreted, it is this NumPy expression."""
 
-    That suits a command, which pays for loading Numba on every run. A library user pays once.
-    """
-    Loop.allowance = work
+    def decorate(function: Function) -> Function:
+        _unregistered.append(("register_by_type", expression, {object: function}, _INLINED))
+        return cast(Function, expression)
+
+    return decorate
 
 
 class Loop(Generic[Parameters, Result]):
     """A function that is compiled, or loaded from the cache, when first called."""
 
-    allowance = 0  # the multiply-adds that may still be interpreted
+    # The multiply-adds that may still be interpreted, at about 2.5 million a second: instead of
+    # loading Numba, and then instead of compiling a loop that is not in the cache.
+    before_loading, before_compiling = 250e3, 1500e3
 
     def __init__(self, function: Callable[Parameters, Result], **options: object) -> None:
         update_wrapper(self, function)
@@ -91,16 +100,25 @@ class Loop(Generic[Parameters, Result]):
         with np.errstate(all="ignore"):  # machine code overflows silently too
             return self._function(*arguments, **named)
 
-    def sized(self, work: int) -> Callable[Parameters, Result]:
-        """This loop, interpreted if `work` multiply-adds would be over before Numba had loaded."""
-        if self._machine_code is None and work < Loop.allowance:
-            Loop.allowance -= work
-            return self.interpret
-        return self
+    def sized(self, work: float) -> Callable[Parameters, Result]:
+        """This loop, interpreted if `work` multiply-adds would be over before it was ready."""
+        return self if self._machine_code or not self.interprets(work) else self.interpret
+
+    def interprets(self, work: float) -> bool:
+        """Whether to interpret so much work. If so, it is taken from the allowance."""
+        if self._machine_code:
+            return False
+        work += _CALL_WORK
+        if work < Loop.before_loading:
+            Loop.before_loading -= work
+        elif work < Loop.before_compiling and not self._bridge().is_cached(self._function):
+            Loop.before_compiling -= work
+        else:
+            return False
+        return True
 
     def _prepare(self) -> Callable[Parameters, Result]:
-        from plakit.loops.backend import compiler
-
+        compiler = self._bridge()
         if compiler.DISABLED:
             return self.interpret
         with _lock:
@@ -111,6 +129,11 @@ class Loop(Generic[Parameters, Result]):
             if self._machine_code is None:
                 self._machine_code = compiler.cached(self._function, self._options)
             return self._machine_code
+
+    @staticmethod
+    def _bridge() -> ModuleType:
+        Loop.before_loading = 0
+        return import_module("plakit.loops.backend.compiler")
 
 
 compiled = Loop
