@@ -6,6 +6,10 @@ from click.testing import CliRunner
 
 from plakit.cli import terminal
 from plakit.cli.main import pla as pla_command
+from plakit.loops.backend.jit import Loop
+
+# Tests are of the machine code, whatever their order. Those of interpreting start a new process.
+Loop.before_loading = Loop.before_compiling = 0
 
 
 @pytest.fixture

@@ -164,3 +164,16 @@ def test_an_output_never_replaces_the_log_that_stdout_goes_to(tmp_path):
     with (tmp_path / "log").open("a") as log:
         assert subprocess.run(words, cwd=tmp_path, stdout=log, check=False).returncode == 2
     assert (tmp_path / "log").read_text() == "precious"
+
+
+FIRST_STEPS = """
+import sys, plakit
+from plakit.data.example import load_example
+X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]
+print(plakit.Perceptron().fit(X, y).predict(X))
+print(plakit.train(load_example(), "pocket").predict([[3, 1]] * 9)[0], "numba" in sys.modules)
+"""
+
+
+def test_small_work_in_python_does_not_load_the_compiler(tmp_path):
+    assert python(tmp_path, "-c", FIRST_STEPS).stdout == "[0 0 0 1]\n1 False\n"

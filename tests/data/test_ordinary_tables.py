@@ -234,3 +234,14 @@ def test_a_certificate_does_not_depend_on_the_rules(pla, monkeypatch, header):
     monkeypatch.setattr("plakit.data.fitting.case_matters", None)
     result = json.loads(pla("verify", "proof.json", "data.csv", "--json").stdout)
     assert (result["verified"], result["left_out"]) == (True, ["id" if header else "x1"])
+
+
+@pytest.mark.parametrize("levels", [5000, 10_000])
+def test_thousands_of_levels_are_kept_and_thousands_of_surnames_are_not(read, levels):
+    rng = np.random.default_rng(0)
+    shops, families = rng.integers(levels, size=25_000), rng.zipf(1.3, 25_000)
+    rows = (
+        f"{n % 7},s{shop},f{family},{n % 2}\n"
+        for n, shop, family in zip(range(25_000), shops, families, strict=True)
+    )
+    assert read("x,shop,family,label\n" + "".join(rows)).left_out == ["family"]

@@ -41,7 +41,6 @@ def test_a_small_check_loads_no_heavy_library():
     code = (
         "import sys; from plakit import check_separability as check;"
         "from plakit.data.example import load_example; data = load_example();"
-        "from plakit.loops.backend.jit import interpret_small_work; interpret_small_work();"
         "verdict = check(data.X, data.codes); verdict.mistake_bound; verdict.float_separator();"
         "print([name for name in ('numba', 'scipy', 'flint') if name in sys.modules])"
     )

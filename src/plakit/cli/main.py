@@ -95,9 +95,6 @@ def pla() -> None:
       pla predict model.json new.csv --out predictions.csv
       pla check data.csv --blame
     """
-    from plakit.loops.backend.jit import interpret_small_work
-
-    interpret_small_work()
 
 
 def main() -> None:

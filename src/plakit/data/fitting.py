@@ -126,11 +126,8 @@ def _useless_columns(
             raise TableError(Obstacle(text, {"ignore": [j + 1]}))
         if j in forced or k in schema.sentences:
             continue
-        if reason := names_rows(
-            schema.name(j),
-            counts if len(counts) > limits.CATEGORIES else present,
-            sum(present.values()),
-        ):
+        judged = counts if len(counts) > limits.CATEGORIES else present
+        if reason := names_rows(schema.name(j), judged):
             found[j] = reason
         elif not present:
             found[j] = "empty"

@@ -1,6 +1,7 @@
 """CSV output: a run's trace, and predictions. Users' text stays text in a spreadsheet."""
 
 import csv
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, TextIO
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 MOST_TRACE_CELLS = 10**9  # a file of up to 20 GB
 _BLOCK_CELLS = 1 << 17
+_PLAIN = re.compile(r'[^,"\r\n]+')  # a cell that needs no quotes
 
 
 def write_trace(path: PathLike, model: "Model", dataset: Dataset) -> None:
@@ -102,6 +104,7 @@ def write_predictions(stream: TextIO, predictions: "Predictions") -> None:
     writer.writerow([*map(spreadsheet_text, copied), *header])
     kept = np.ones(len(codes), bool) if dataset.kept is None else dataset.kept
     labels, done = np.array([*map(spreadsheet_text, dataset.classes)], object), 0
+    is_plain = len(header) == 1 and not copied and kept.all() and all(map(_PLAIN.fullmatch, labels))
     step = 1 + _BLOCK_CELLS // len(header)
     with progress.task("Writing predictions", len(kept)) as advance:
         for start in range(0, len(kept), step):
@@ -112,5 +115,8 @@ def write_predictions(stream: TextIO, predictions: "Predictions") -> None:
             for place, column in enumerate(numbers, 1):
                 cells[place, present] = column[block]
             copies = (map(spreadsheet_text, c[start : start + step]) for c in copied.values())
-            writer.writerows(zip(*copies, *cells.tolist(), strict=True))
+            if is_plain:  # ten times as fast as the writer, which asks what each cell needs
+                stream.write("\n".join([*cells[0].tolist(), ""]))
+            else:
+                writer.writerows(zip(*copies, *cells.tolist(), strict=True))
             advance(len(present))

@@ -83,7 +83,8 @@ class _Pocket:
         self._offered, self.share_done = 0, 0.0
 
         n = problem.X.shape[0]
-        errors, cost = run_count_mistakes(problem.rows, self._rule(self._live), self._costs, 0, n)
+        count = run_count_mistakes.sized(n * problem.visit_work)
+        errors, cost = count(problem.rows, self._rule(self._live), self._costs, 0, n)
         if errors < 0:
             raise overflow_error()
         self.standing = np.array([cost, 0, errors])
@@ -114,7 +115,9 @@ class _Pocket:
         rows, weights = self._problem.rows, self._problem.row_weights
         steps = self._settings.eta0 * (weights[updated] if len(weights) else np.ones(total))
         log = updated, _NO_RIVALS, steps, NO_RECORDS, _NO_ENDS
-        replay(rows, self._rule(self._live), *log, edges, starts)
+        replay.sized(total * self._problem.visit_work)(
+            rows, self._rule(self._live), *log, edges, starts
+        )
 
         def challenge(k: int) -> None:
             checkpoint()
@@ -137,7 +140,9 @@ class _Pocket:
         before = tuple(standing)
         best = np.empty_like(weights)
         records = np.full(len(updated), -1) if self._settings.trace else NO_RECORDS
-        if not candidates.run_challenge(
+        # Interpreted, a batch of candidates scores a row in the time that eight would one by one.
+        work = len(updated) * problem.visit_work * (4 + len(problem.labels) // 8)
+        if not candidates.run_challenge.sized(work)(
             as_rows(problem.X),
             self._rule(copy_weights(weights)),
             updated,

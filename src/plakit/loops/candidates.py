@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plakit.loops.backend import lanes
+from plakit.loops import lanes
 from plakit.loops.backend.jit import by_type, compiled_lean, helper_lean, inlined
-from plakit.loops.backend.lanes import Lanes
+from plakit.loops.lanes import Lanes
 from plakit.loops.rows import Csr, Rows, column_at, row_span, value_at
 from plakit.loops.rules import Rule, copy_into, correct, count_mistakes
 from plakit.loops.storage import prefetch_row

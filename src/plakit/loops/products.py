@@ -6,9 +6,9 @@ storage of the rows nor on which others are in the batch, as it would under BLAS
 
 import numpy as np
 
-from plakit.loops.backend import lanes
+from plakit.loops import lanes
 from plakit.loops.backend.jit import compiled_lean, inlined
-from plakit.loops.backend.lanes import Lanes
+from plakit.loops.lanes import Lanes
 from plakit.loops.rows import Rows, column_at, row_add, row_span, value_at
 
 PANEL = 16  # rows of the batch that are worked on side by side

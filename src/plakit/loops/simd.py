@@ -6,7 +6,7 @@ processors fetch the memory under masked lanes too, so short rows get short vect
 
 import numpy as np
 
-from plakit.loops.backend import lanes
+from plakit.loops.backend import intrinsics as lanes
 
 
 def dense_estimate(rows: np.ndarray, i: int, w: np.ndarray, coming: int | None) -> float:

@@ -20,7 +20,6 @@ from plakit.data.options import Options
 from plakit.data.reading import plan_reading
 from plakit.learn.parameters import COUNTERPARTS, LEGAL
 from plakit.learn.settings import Settings
-from plakit.loops.backend.jit import interpret_small_work
 from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.text.phrases import listed
@@ -44,7 +43,6 @@ def read_exercise(
         )
     if not settings.traits.linear:  # the table is of the live alphas, which one class has
         given = {"multiclass": "ovr"} | given | {"voting": "last"}
-    interpret_small_work()  # so that a table never waits for the compiler
     if y is not None:
         X, roles = _labelled_frame(X, y, exact)
         reading = roles | reading

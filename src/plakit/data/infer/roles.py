@@ -1,6 +1,7 @@
 """Which columns of a training file are features, and which are left out."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -152,8 +153,8 @@ def _no_feature(file: File, place: int, column: Column) -> LeftOutReason | None:
     if not column.is_numeric:
         rows = len(column.present)
         # Among the first rows, true categories may not have recurred yet. `fitting` sees all rows.
-        is_plain = file.complete or len(column.classes) > 0.9 * max(rows, 200)
-        return names_rows(name or "x", set(column.present), rows) if is_plain else None
+        is_plain = file.complete or len(column.classes) > 0.98 * max(rows, 200)
+        return names_rows(name or "x", Counter(column.present)) if is_plain else None
     if name is None:
         return "id" if place == 0 and file.width > 2 and column.looks_like_ids else None
     if not evidence or file.width == 2 or (not name and place > 1) or not column.is_discrete:
@@ -173,10 +174,14 @@ def _no_feature(file: File, place: int, column: Column) -> LeftOutReason | None:
     return "id" if is_id else None
 
 
-def names_rows(name: str, values: Collection[str], rows: int) -> LeftOutReason | None:
+def names_rows(name: str, values: Mapping[str, int]) -> LeftOutReason | None:
     """Whether text recurs too seldom to be categories. One-hot, it would separate anything."""
-    distinct, is_named = len(values), id_evidence(name) == "strong"
+    distinct, rows, is_named = len(values), sum(values.values()), id_evidence(name) == "strong"
     is_prose = are_sentences(list(islice(values, 200)))
+    # Most surnames and codes occur once. Thousands of values that nearly all recur are levels.
+    are_levels = 1000 <= distinct <= limits.CATEGORIES and not (is_prose or id_evidence(name))
+    if are_levels and 3 * [*values.values()].count(1) < distinct and rows > 2.2 * distinct:
+        return None
     # The fewer the values, the more nearly all must differ: in a tiny table, true categories do.
     least_values_and_share = [(8, 0.1 if is_named else 0.9), (20, 0.25), (1000, 0.05)]
     if (

@@ -11,11 +11,13 @@ import numba
 import numpy as np
 from numba.core import event, types
 from numba.core.caching import FunctionCache
+from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
-from numba.extending import overload, register_jitable
+from numba.extending import overload, register_jitable, typeof_impl
 
 from plakit.loops import simd
-from plakit.loops.backend.jit import AnyFunction, Options
+from plakit.loops.backend import intrinsics
+from plakit.loops.backend.jit import AnyFunction, Intrinsic, Options
 from plakit.support import progress
 from plakit.support.threads import aside
 
@@ -44,6 +46,11 @@ def register_by_type(
 
 def register_vectorised(function: AnyFunction, options: Options) -> None:
     _overload(function, lambda *_: getattr(simd, function.__name__), options)
+
+
+@typeof_impl.register(Intrinsic)
+def _type_of_intrinsic(operation: Intrinsic, _: object) -> types.Type:
+    return cpu_target.typing_context.resolve_value_type(getattr(intrinsics, operation.name))
 
 
 def _overload(function: AnyFunction, choose: AnyFunction, options: Options) -> None:

@@ -80,6 +80,16 @@ def or_numpy(expression: AnyFunction) -> Callable[[Function], Function]:
     return decorate
 
 
+class Intrinsic:
+    """`body` when interpreted, and the function `name` of `intrinsics` when compiled."""
+
+    def __init__(self, name: str, body: AnyFunction) -> None:
+        self.name, self._body = name, body
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._body(*arguments)
+
+
 class Loop(Generic[Parameters, Result]):
     """A function that is compiled, or loaded from the cache, when first called."""
 

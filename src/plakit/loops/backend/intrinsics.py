@@ -7,12 +7,10 @@ Each function below gets the Numba types of its arguments, and returns a signatu
 that emits the LLVM instructions. Neither library has type annotations for these.
 """
 
-from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
-from numba import config, extending
+from numba import extending
 from numba.core import cgutils, types
 from numba.extending import models, register_model
 
@@ -31,15 +29,6 @@ class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
-
-
-def _or_interpreted(body: Callable[..., Any]) -> Callable[..., Any]:
-    """With the JIT off, lanes are NumPy arrays and `body` is used. `simd` then never runs."""
-    return lambda compiled: body if config.DISABLE_JIT else compiled  # type: ignore[attr-defined]
-
-
-def _put(array: np.ndarray, at: int, lanes: np.ndarray, first: int = 0) -> None:
-    array.flat[at + first : at + len(lanes)] = lanes[first:]
 
 
 def _call(builder: Any, name: str, result: Any, *arguments: Any, **flags: Any) -> Any:
@@ -70,7 +59,6 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(data, [context.cast(builder, arguments[1], signature.args[1], types.intp)])
 
 
-@_or_interpreted(lambda array, at, count: array.flat[at : at + count])
 @intrinsic(prefer_literal=True)
 def load(_: Any, array: Any, at: Any, count: Any) -> Any:
     """`count` elements from flat index `at`."""
@@ -98,7 +86,6 @@ def load_first(_: Any, array: Any, at: Any, count: Any, wanted: Any) -> Any:
     return Lanes(array.dtype, count.literal_value)(array, at, count, types.int64), build
 
 
-@_or_interpreted(_put)
 @intrinsic
 def store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -108,7 +95,6 @@ def store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
     return types.none(array, at, lanes), build
 
 
-@_or_interpreted(_put)
 @intrinsic
 def store_from(_: Any, array: Any, at: Any, lanes: Any, first: Any) -> Any:
     """Like `store`, but the elements under the lanes before `first` keep their values."""
@@ -158,7 +144,6 @@ def opaque(_: Any, number: Any) -> Any:
     return types.intp(types.intp), build
 
 
-@_or_interpreted(lambda scalar, count: np.full(count, scalar))
 @intrinsic(prefer_literal=True)
 def filled(_: Any, scalar: Any, count: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -180,20 +165,17 @@ def widened(_: Any, lanes: Any) -> Any:
     return Lanes(types.float64, lanes.count)(lanes), build
 
 
-@_or_interpreted(np.add)
 @intrinsic
 def add(_: Any, a: Any, b: Any) -> Any:
     return a(a, b), lambda context, builder, signature, arguments: builder.fadd(*arguments)
 
 
-@_or_interpreted(np.multiply)
 @intrinsic
 def multiply(_: Any, a: Any, b: Any) -> Any:
     """Rounded, and never fused with an `add` that follows."""
     return a(a, b), lambda context, builder, signature, arguments: builder.fmul(*arguments)
 
 
-@_or_interpreted(lambda a, b, c: a * b + c)
 @intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, fused where the processor can."""
@@ -218,7 +200,6 @@ def total(_: Any, lanes: Any) -> Any:
     return lanes.dtype(lanes), build
 
 
-@_or_interpreted(lambda counts, amount, values, limits: counts + amount * (values < limits))
 @intrinsic
 def add_where_below(_: Any, counts: Any, amount: Any, values: Any, limits: Any) -> Any:
     """counts + amount in the lanes where values < limits."""
