@@ -40,6 +40,8 @@ def test_small_jobs_load_little(tmp_path, arguments, allowed):
 
 SCORE = """
 import numpy as np, plakit.core.matrix as m
+from plakit.loops.backend.jit import Loop
+Loop.before_loading = Loop.before_compiling = 0
 print(m.scores(np.ones((1, 2)), np.ones(2), 0)[0])
 """
 
@@ -107,6 +109,8 @@ def test_it_works_when_the_cache_has_no_room(tmp_path):
 EVERY_ALGORITHM = """
 import numpy as np
 from plakit.cli.main import pla
+from plakit.loops.backend.jit import Loop
+Loop.before_loading = Loop.before_compiling = 0
 rng = np.random.default_rng(0)
 X = rng.integers(-9, 10, (30, 2))
 np.savetxt("a.csv", np.c_[X, X.sum(axis=1) + rng.normal(0, 4, 30) > 0], "%d", ",")
