@@ -95,6 +95,18 @@ def test_partitions_give_the_same_answers(kind, store):
     assert_proved(split)
 
 
+@pytest.mark.parametrize("kind", ["complete", "quasi-complete", "overlap"])
+@pytest.mark.parametrize("store", [np.array, sparse.csr_array])
+def test_long_data_is_asked_in_parts(kind, store, monkeypatch):
+    X, y = whole_numbers(kind, 0, rows=4000)
+    whole = check_separability(store(X), y)
+    expected = whole.kind, whole.coefficients
+    monkeypatch.setattr("plakit.separability.source.PART_ROWS", 700)
+    split = check_separability(store(X), y)
+    assert (split.kind, split.coefficients) == expected
+    assert_verifies(split)
+
+
 def test_memory_mapped_data(tmp_path):
     X, y = whole_numbers("complete", 0, rows=50_000, columns=100)
     np.save(tmp_path / "X.npy", X.astype(np.float32))

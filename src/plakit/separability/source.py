@@ -4,7 +4,8 @@ Data that lives elsewhere needs a subclass with `ask` and `narrowed`, and nothin
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal, TypeVar
 
@@ -19,6 +20,8 @@ from plakit.separability.part import Part, Ranges, spread
 from plakit.support.errors import InputError
 
 Answer = TypeVar("Answer")
+# A question takes up to 40 bytes for each row of its part, so longer data is asked in parts.
+PART_ROWS = 1 << 20
 _COUNTED_FROM = 200  # columns; with fewer, nothing that depends on the count would repay the pass
 
 
@@ -132,10 +135,21 @@ class LocalSource(RowSource):
             )
 
     def ask(self, question: Callable[..., Answer], *arguments: object) -> list[Answer]:
-        return [question(self.whole, *arguments)]
+        return [question(part, *arguments) for part in self._parts()]
 
     def narrowed(self, change: Callable[..., Part], *arguments: object) -> "LocalSource":
-        return LocalSource(change(self.whole, *arguments), self._mark)
+        signs = np.concatenate([change(part, *arguments).signs for part in self._parts()])
+        return LocalSource(replace(self.whole, signs=signs), self._mark)
+
+    def _parts(self) -> Iterator[Part]:
+        whole, n = self.whole, len(self.whole.signs)
+        if n <= PART_ROWS:
+            yield whole
+            return
+        for start in range(0, n, PART_ROWS):
+            rows = slice(start, start + PART_ROWS)
+            first = whole.first + start
+            yield Part(whole.X[rows], whole.signs[rows], whole.x0, first, whole.codes[rows])
 
 
 def source_of(X: Matrix, signs: np.ndarray, x0: float) -> RowSource:

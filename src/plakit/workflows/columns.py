@@ -1,6 +1,6 @@
 """What `Verdict.fewest_columns` returns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from plakit.data import BaseDataset
 from plakit.separability.columns import ColumnSearch
@@ -8,8 +8,8 @@ from plakit.support.display import Block, Displayed
 from plakit.text.columns import explain_columns
 
 
-class FewestColumns(Displayed):
-    """A small set of columns that still separates the classes. Iterating gives their names.
+class FewestColumns(Displayed, list[str]):
+    """A small set of columns that still separates the classes. It is a list of their names.
 
     columns, indices: their names, and their places among the features, counted from 0.
     irreducible: whether it is proved that none can be dropped. Only the work limit prevents that.
@@ -23,13 +23,8 @@ class FewestColumns(Displayed):
     def __init__(self, proof: ColumnSearch, dataset: BaseDataset) -> None:
         self.proof, self.indices, self._total = proof, proof.columns, dataset.n_features
         self.columns = [dataset.feature_names[j] for j in self.indices]
+        super().__init__(self.columns)
         self.irreducible, self.optimal = proof.irreducible, proof.optimal
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.columns)
-
-    def __len__(self) -> int:
-        return len(self.columns)
 
     def __repr__(self) -> str:
         return f"FewestColumns(columns={self.columns}, optimal={self.optimal})"

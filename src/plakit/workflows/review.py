@@ -53,14 +53,14 @@ def _review_part(
     classifier: Classifier, ties: str, classes: list[str], part: LocalExamples
 ) -> tuple[Pairs, int, float, float]:
     """The confusion, the rows whose class ties, the least other lead, and the largest entry."""
-    tied, nearest, predicted = 0, np.inf, np.empty(len(part.codes), np.int32)
+    tied, nearest, counts = 0, np.inf, Pairs()
     for start, stop in row_blocks(part.X, 2 * BLOCK_ENTRIES // max(2, part.n_classes)):
         scores = classifier.scores(part.X[start:stop])
-        predicted[start:stop] = predicted_codes(scores, ties)
+        predicted = predicted_codes(scores, ties)
+        counts += count_pairs(part.codes[start:stop], classes, predicted, classes)
         tied += int(np.count_nonzero(own_leads(scores, part.codes[start:stop]) == 0))
         leads = own_leads(scores, np.full(len(scores), -1))
         nearest = leads.min(where=leads > 0, initial=nearest)
-    counts = count_pairs(part.codes, classes, predicted, classes)
     return counts, tied, float(nearest), largest_magnitude(part.X)
 
 
