@@ -22,7 +22,6 @@ LEAST_SLICE = 2_000_000  # a worker's work in one wave: a millisecond, to be wor
 MOST_SLICE = 10_000_000  # so that a wave on one core answers Ctrl-C in half a second
 NODE_WORK = 500_000_000  # likewise, for a single node of very many rows
 FIRST_WAVE = 4000  # waves grow from this, so that a tiny search is over before it is compiled
-INTERPRETED = 4  # what a unit of this work costs when interpreted, in those of other loops
 DEPTH_ROOM = 64  # how much deeper a worker can go in one wave
 
 
@@ -46,6 +45,7 @@ class Branching:
         self._instance, self._data = instance, instance.rows.data
         self._prove, self._n_jobs = prove, n_jobs
         self.target, self.by_boxes, self.work = target, by_boxes, 0
+        self._loop_work = 0  # the part of the work that the loops did
         self._slack = self._data.noise + ROUNDING
         n, d = self._data.rows.shape
         # Scale is free, so the faces of a cube stand for all weights.
@@ -67,7 +67,7 @@ class Branching:
         checkpoint()
         self.target = min(self.target, self._instance.cost)
         left = max(1, min(allowed, patience - self.work))
-        work = int(min(max(FIRST_WAVE, self.work), left))
+        work = int(min(max(FIRST_WAVE, self._loop_work), left))
         done = self._node_wave(work, left) if len(self._nodes) else self._box_wave(work, allowed)
         self.target = min(self.target, self._instance.cost)
         self.work += int(done)
@@ -85,7 +85,7 @@ class Branching:
     def _box_wave(self, work: int, allowed: float) -> int:
         data, reaches = self._data, self._boxes[:, REACH]
         stacks, work = self._dealt(self._boxes, -np.frexp(reaches)[1].sum(axis=1), work)
-        search = boxes.search_boxes.sized(INTERPRETED * (work + data.rows.size // 2))
+        search = boxes.search_boxes.sized(work + data.rows.size)
 
         def run(given: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, int, int]:
             stack, log = _box_stack(given, data), np.empty(self._log_room, np.int32)
@@ -101,7 +101,7 @@ class Branching:
         self.target = int(min(targets))
         for box in np.concatenate(better):
             self._instance.offer(self._states(box[None] * [[1], [0], [0]])[0])
-        self._boxes = np.concatenate(left)
+        self._boxes, self._loop_work = np.concatenate(left), self._loop_work + sum(done)
         return sum(done) + self._unstick(np.concatenate(stuck), allowed)
 
     def _unstick(self, stuck: np.ndarray, allowed: float) -> int:
@@ -131,8 +131,9 @@ class Branching:
 
     def _node_wave(self, work: int, allowed: float) -> int:
         data, (n, d) = self._data, self._data.rows.shape
+        work = min(work, len(self._nodes) * 20 * n * d * d)  # a few nodes may soon be done
         stacks, work = self._dealt(self._nodes, np.count_nonzero(self._nodes, axis=1), work)
-        search = witnesses.search_witnesses.sized(INTERPRETED * (work + 2 * d * n * d))
+        search = witnesses.search_witnesses.sized(work + d * n * d)
         node_work = int(min(NODE_WORK, allowed) / len(stacks))
 
         def run(given: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
@@ -145,6 +146,7 @@ class Branching:
 
         left, unsettled, done = zip(*map_threads(run, stacks, self._n_jobs), strict=True)
         self._nodes, spent = np.concatenate(left), sum(done)
+        self._loop_work += spent
         for node in sorted(np.concatenate(unsettled), key=lambda it: data.costs @ (it == WRONG)):
             witness, work = self._instance.settle(node)
             spent += work

@@ -9,6 +9,7 @@ from plakit.fewest.exact_rows import ExactRows, SignedRows
 from plakit.fewest.passes import WIDENING_WORK, Plane
 from plakit.loops.witnesses import FREE, RIGHT, WRONG
 from plakit.separability.decision import Decision, decide
+from plakit.separability.work import CALL_WORK
 
 
 class Step(NamedTuple):
@@ -48,7 +49,7 @@ class Instance:
             return None, 0
         sides, (n, d) = np.where(node == FREE, RIGHT, node), self.given.X.shape
         decision = self._decide(sides, math.inf)
-        work = 3_000_000 + 100 * n * d + 100 * d**3  # even the smallest takes milliseconds
+        work = int(2 * CALL_WORK) + 100 * n * d + 100 * d**3
         if witness := decision.witness:
             return np.searchsorted(self.rows.kept, witness.rows), work
         assert decision.separable
@@ -60,8 +61,10 @@ class Instance:
         sides, self._sides = self._sides, None
         if sides is None:
             return None
-        found = self._decide(sides * (sides == RIGHT), WIDENING_WORK).float_separator()
-        return Plane(*found) if found else None
+        decision = self._decide(sides * (sides == RIGHT), WIDENING_WORK)
+        if isinstance(w := decision.weights, np.ndarray):  # these were proved with their rounding
+            return Plane(float(w[0] * self.given.x0), w[1:])
+        return Plane(*found) if (found := decision.float_separator()) else None
 
     def _decide(self, sides: np.ndarray, work_limit: float) -> Decision:
         signs = self.given.signs.copy()

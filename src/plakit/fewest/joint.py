@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from plakit.core.matrix import Matrix, as_matrix, is_sparse
 from plakit.core.problem import Problem
 from plakit.fewest.smooth import minimise
 from plakit.support import progress
@@ -52,21 +51,3 @@ def lower_errors(
         for power in _POWERS:  # noqa: B007 (`loss` reads it)
             flat = _SHARPENING * minimise(loss, flat, steps)
             advance(1)
-
-
-def kesler_rows(problem: Problem, x0: float) -> Matrix:
-    """Kesler's construction: rows that all score above 0 just when every class is ahead.
-
-    There is one for each row and wrong class. The first class's weights are held at 0.
-    """
-    from scipy import sparse
-
-    rows, k = np.flatnonzero(problem.labels >= 0), problem.n_vectors
-    X = problem.X[rows]
-    lifted = np.column_stack([X.toarray() if is_sparse(X) else X, np.full(len(rows), x0)])
-    source = np.repeat(np.arange(len(rows)), k - 1)
-    own = problem.labels[rows][source]
-    rival = (own + np.tile(np.arange(1, k), len(rows))) % k
-    z = sparse.csr_array(lifted)[source]
-    blocks = [sparse.diags_array(1.0 * (own == c) - (rival == c)) @ z for c in range(1, k)]
-    return as_matrix(sparse.hstack(blocks))

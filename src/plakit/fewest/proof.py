@@ -16,6 +16,7 @@ from plakit.support import progress
 
 WORK = 1.5e9  # at effort 1, in multiply-adds: about a second of one core
 ENTRY_WORK = 4000  # to turn a float into the decimal that it stands for
+FEW_ENTRIES = 10_000  # these take 25 ms, which any effort is allowed
 MOST_COLUMNS, MOST_ENTRIES = 200, 4_000_000  # the rows are held dense
 
 
@@ -79,7 +80,7 @@ class Proof:
         rows, used = np.ones((n, d)), X[:, self.columns]
         rows[:, self.intercept :] = used.toarray() if is_sparse(used) else used
         chosen, costs, self.unavoidable = merged(rows, signs, self._costs)
-        if cost > self.unavoidable and 0 < len(costs) * d * ENTRY_WORK <= work:
+        if cost > self.unavoidable and 0 < len(costs) * d <= max(FEW_ENTRIES, work / ENTRY_WORK):
             given = SignedRows.of(chosen, rows[chosen], signs[chosen], costs, self.intercept)
             with suppress(Unsuited):
                 self.instance = Instance(given, cost - self.unavoidable)

@@ -8,13 +8,13 @@ from plakit.core.matrix import Matrix
 from plakit.fewest.blas import one_blas_thread
 from plakit.fewest.passes import Plane, SearchRows
 from plakit.fewest.plans import on_all_rows, on_samples
-from plakit.fewest.proof import Proof
+from plakit.fewest.proof import FEW_ENTRIES, Proof
 from plakit.fewest.record import Record
 from plakit.fewest.widening import centre, step_off_rows
 from plakit.support import progress
 
 # Up to these sizes a proof is usually over before the other steps would be, so it is tried first.
-FEW_ROWS, FEW_COLUMNS, ROWS_OF_FEW_COLUMNS = 40, 4, 2000
+FEW_ROWS, FEW_COLUMNS = 40, 4
 FIRST_TRY = 0.1  # the share of the effort that it then gets
 
 
@@ -69,14 +69,11 @@ def search(record: Record, lower_bound: float, prove: bool) -> Found:
         # A proposal that overflows is rejected when its errors are counted.
         with np.errstate(all="ignore"), one_blas_thread():
             record.offer(record.best.plane)
-            if prove and record.rows.fits_one_sample and not record.settled:
-                proof = Proof(record.rows.sample(record.rng), record.x0 != 0)
-                n, d = proof.shape
-                if n <= (ROWS_OF_FEW_COLUMNS if d <= FEW_COLUMNS else FEW_ROWS):
-                    _run_proof(proof, record, FIRST_TRY)
+            if not record.settled and (proof := _proof_for(record, prove)) and _is_small(proof):
+                _run_proof(proof, record, FIRST_TRY if prove else 1.0)
             if not record.settled:
                 _follow_plan(record)
-            if proof and record.best.tally.errors > lower_bound:
+            if proof and prove and record.best.tally.errors > lower_bound:
                 _run_proof(proof, record, 1.0)
             centre(record)
     except KeyboardInterrupt:
@@ -85,6 +82,18 @@ def search(record: Record, lower_bound: float, prove: bool) -> Found:
     optimal = bool(tally.errors <= lower_bound or (proof and proof.is_met_by(plane)))
     bound = tally.errors if optimal else max(lower_bound, proof.lower_bound if proof else 0.0)
     return Found(*plane, tally.errors, tally.wrong_rows, interrupted, bound, optimal, proof)
+
+
+def _proof_for(record: Record, prove: bool) -> Proof | None:
+    """Even if no bound is wanted, a proof is the quickest way to the best plane of few columns."""
+    if record.rows.fits_one_sample and (prove or record.rows.n_features <= FEW_COLUMNS):
+        return Proof(record.rows.sample(record.rng), record.x0 != 0)
+    return None
+
+
+def _is_small(proof: Proof) -> bool:
+    n, d = proof.shape
+    return n <= FEW_ROWS or (d <= FEW_COLUMNS and n * (d + 1) <= FEW_ENTRIES)
 
 
 def _run_proof(proof: Proof, record: Record, share: float) -> None:

@@ -17,13 +17,12 @@ from plakit.separability.hashing import opposite_twins
 from plakit.separability.part import Part
 from plakit.separability.solver import Conflict
 from plakit.separability.source import RowSource
-from plakit.separability.work import WORK_LIMIT
+from plakit.separability.work import CALL_WORK, WORK_LIMIT
 from plakit.support import progress
 from plakit.support.errors import InputError
 
 # What the proofs around the search may cost at effort 1, in multiply-adds: a second or two.
 PUT_BACK_WORK, WITNESS_WORK = 3e8, 3e9
-_PROOF_OVERHEAD = 1.5e6  # the Python of even the smallest proof takes about a millisecond
 
 
 @dataclass(frozen=True)
@@ -113,7 +112,7 @@ def blame_of(whole: Decision, effort: float, seed: int, n_jobs: int | None = Non
 
 def _proof_cost(X: Matrix) -> float:
     """Roughly what `decide` takes: its overhead, its passes and its pivots."""
-    return _PROOF_OVERHEAD + 30 * entry_count(X) + 4 * min(*X.shape, 500) ** 3
+    return CALL_WORK + 30 * entry_count(X) + 4 * min(*X.shape, 500) ** 3
 
 
 class _Packing:
@@ -136,7 +135,7 @@ class _Packing:
         # Blamed rows near the plane are in the fewest witnesses, so they go first. If the work
         # does not suffice for all, only the farthest are tried: their witnesses are easy to find.
         blamed = blamed[self._free[blamed]]
-        turns = 1 + int(self._work / (2 * _PROOF_OVERHEAD))
+        turns = 1 + int(self._work / (2 * CALL_WORK))
         blamed = blamed[np.argsort(-margins[blamed], kind="stable")][-turns:]
         with progress.task("Proving a lower bound", self._work) as self._advance:
             for row in blamed:

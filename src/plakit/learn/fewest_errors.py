@@ -232,13 +232,15 @@ def _standing(backend: Backend, settings: Settings, plane: Linear) -> np.ndarray
 
 def _decide_jointly(backend: Backend, settings: Settings) -> tuple[bool | None, Linear | None]:
     """Whether one weight vector for each class can get every row right, and such vectors."""
-    from plakit.fewest.joint import kesler_rows
     from plakit.separability.decision import decide
+    from plakit.separability.kesler import kesler_rows
 
     (n, d), others = backend.shape, backend.n_vectors - 1
     if 2 * n * others * (d + 1) > _KESLER_ENTRIES or others * (d + 1) > _KESLER_WIDTH:
         return None, None
-    rows = kesler_rows(backend.portion(), settings.x0)
+    problem = backend.portion()
+    problem = problem.take(np.flatnonzero(problem.labels >= 0))
+    rows = kesler_rows(problem.X, problem.labels, problem.n_vectors, settings.x0)
     limit = _FIRST_CHECK * settings.effort
     decision = decide(rows, np.ones(rows.shape[0], np.int8), 0.0, work_limit=limit)
     if not (found := decision.float_separator()):
