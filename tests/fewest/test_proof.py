@@ -15,6 +15,7 @@ from plakit.core.matrix import as_matrix
 from plakit.fewest import branching, fewest_errors, groups, ladder, tree
 from plakit.fewest.passes import Plane, WeightedSample
 from plakit.fewest.proof import Proof
+from plakit.learn.blame import find_blame
 from plakit.separability.verifier import Rejected, seal
 from plakit.separability.verifier.rows import EXACT, SignedRows
 from plakit.separability.verifier.tree import check_tree
@@ -116,6 +117,14 @@ def test_rows_that_are_nearly_in_line_are_told_from_those_that_are(method):
     assert changed > 10
 
 
+def test_blame_takes_a_plane_too_fine_for_floats():
+    for seed in range(40):
+        X, signs = grid_data(seed, 10, 2, 1)
+        moved = X * 4e15 + np.random.default_rng(seed + 1).integers(-1, 2, X.shape)
+        blame = find_blame(moved, signs, 1.0)
+        assert (len(blame.rows), blame.optimal) == (fewest_in_the_plane(moved, signs), True), seed
+
+
 def fewest_in_the_plane(X, signs):
     """Every order in which a direction sees the points, and every cut of it, in whole numbers."""
     points, fewest = X.astype(np.int64).astype(object), len(X)
@@ -152,7 +161,7 @@ def test_the_answer_is_the_same_for_any_n_jobs(method, monkeypatch):
     X, signs = noisy_data(1, 120, 5)
     one, three = (proof_of(X, signs, effort=0.05, n_jobs=jobs) for jobs in (1, 3))
     assert one.instance.steps == three.instance.steps
-    assert one.better_plane().coef.tolist() == three.better_plane().coef.tolist()
+    assert one.best_plane().coef.tolist() == three.best_plane().coef.tolist()
 
 
 def test_ctrl_c_keeps_the_bound_so_far():

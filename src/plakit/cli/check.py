@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 @click.option(
     "--effort",
     type=click.FloatRange(min=0, max=1e6, min_open=True),
-    help="With --blame: search this many times as long.  [default: 1]",
+    help="With --blame: search and prove this many times as long.  [default: 1]",
 )
 @click.option("--seed", type=click.IntRange(min=0), help="With --blame: vary the search.")
 @click.option(

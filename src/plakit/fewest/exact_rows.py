@@ -19,12 +19,17 @@ class Unsuited(Exception):
     """Floats cannot stand in for these rows, so there is no search."""
 
 
+def leading_signs(rows: np.ndarray) -> np.ndarray:
+    """The sign of each row's first entry that is not 0."""
+    return np.sign(rows[np.arange(len(rows)), (rows != 0).argmax(axis=1)])
+
+
 def merged(
     rows: np.ndarray, signs: np.ndarray, costs: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, int]:
     """One of each set of signed rows that are equal or opposite, with the cost that is left when
     the opposite ones cancel; and the cost that cancelled, which every plane pays."""
-    leading = np.sign(rows[np.arange(len(rows)), (rows != 0).argmax(axis=1)])
+    leading = leading_signs(rows)
     upright, sides = rows * leading[:, None], signs * leading.astype(np.int64)
     order = np.lexsort((sides, *upright.T))
     starts = np.flatnonzero(np.append(True, (upright[order[1:]] != upright[order[:-1]]).any(1)))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit.fewest.exact_rows import ExactRows, SignedRows
-from plakit.fewest.passes import WIDENING_WORK, Plane
+from plakit.fewest.passes import WIDENING_WORK
 from plakit.loops.witnesses import FREE, RIGHT, WRONG
 from plakit.separability.decision import Decision, decide
 from plakit.separability.work import CALL_WORK
@@ -29,13 +29,18 @@ class Instance:
         self.cost = cost  # the least that a plane is known to reach
         self.steps: list[Step] = []
         self.groups: list[tuple[np.ndarray, Instance]] = []  # see `groups`
-        self._sides: np.ndarray | None = None  # the state that reached `cost`, if it is new
+        self._sides: np.ndarray | None = None  # the best state that a search has met
         if not len(self.costs):
             self.offer(np.empty(0, np.int8))
 
     @property
     def proved(self) -> int:
         return max((step.target for step in self.steps), default=0)
+
+    @property
+    def has_plane(self) -> bool:
+        """Whether a search has met a plane that reaches `cost`."""
+        return self._sides is not None and self.costs @ (self._sides != RIGHT) == self.cost
 
     def offer(self, sides: np.ndarray) -> None:
         """Some plane is known to put the rows on these sides. Free ones count as wrong."""
@@ -56,15 +61,10 @@ class Instance:
         self.offer(sides)
         return None, work
 
-    def new_plane(self) -> Plane | None:
-        """One that reaches `cost`, if that is new since the last call and float64 can hold it."""
-        sides, self._sides = self._sides, None
-        if sides is None:
-            return None
-        decision = self._decide(sides * (sides == RIGHT), WIDENING_WORK)
-        if isinstance(w := decision.weights, np.ndarray):  # these were proved with their rounding
-            return Plane(float(w[0] * self.given.x0), w[1:])
-        return Plane(*found) if (found := decision.float_separator()) else None
+    def best_decision(self) -> Decision:
+        """The decision on the rows that are right in the best state. It has their separator."""
+        assert self._sides is not None
+        return self._decide(self._sides * (self._sides == RIGHT), WIDENING_WORK)
 
     def _decide(self, sides: np.ndarray, work_limit: float) -> Decision:
         signs = self.given.signs.copy()

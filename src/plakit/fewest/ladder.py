@@ -76,7 +76,7 @@ class _Ladder:
         target = self.proved + min(gap, max(least, rise))
         self._search = branching(self._instance, target, self._by_boxes, self._n_jobs)
         self._patience = (
-            max(SURPRISE * self._steps[-1].work, allowed / 5) if rise > least else math.inf
+            max(SURPRISE * self._steps[-1].work, allowed / 3) if rise > least else math.inf
         )
 
     def _next_rise(self, allowed: float) -> int:

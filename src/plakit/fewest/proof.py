@@ -7,11 +7,12 @@ from fractions import Fraction
 import numpy as np
 
 from plakit.core.matrix import is_sparse, scores
-from plakit.fewest.exact_rows import SignedRows, Unsuited, merged
+from plakit.fewest.exact_rows import SignedRows, Unsuited, leading_signs, merged
 from plakit.fewest.frame import used_columns
 from plakit.fewest.instance import Instance
 from plakit.fewest.ladder import raise_bound
 from plakit.fewest.passes import Plane, WeightedSample
+from plakit.separability.decimals import meaning, whole_columns
 from plakit.support import progress
 
 WORK = 1.5e9  # at effort 1, in multiply-adds: about a second of one core
@@ -53,13 +54,37 @@ class Proof:
             self._costs @ wrong <= self.cost_bound and weight <= self.lower_bound * (1 + 1e-12)
         )
 
-    def better_plane(self) -> Plane | None:
-        """One with fewer errors than the plane that `run` was given, if it met any."""
-        if not (found := self.instance and self.instance.new_plane()):
+    def beats(self, plane: Plane) -> bool:
+        """Whether the proof has met a plane with fewer errors."""
+        cost = self._costs @ self._wrong(plane) - self.unavoidable
+        return bool(self.instance and self.instance.has_plane and self.instance.cost < cost)
+
+    def best_plane(self) -> Plane | None:
+        """The best that the proof has met, unless its gap is too fine for float64."""
+        assert self.instance
+        decision, coef = self.instance.best_decision(), np.zeros(self._sample.X.shape[1])
+        if isinstance(w := decision.weights, np.ndarray):  # these were proved with their rounding
+            intercept, coef[self.columns] = float(w[0] * self.intercept), w[1:]
+        elif found := decision.float_separator():
+            intercept, coef[self.columns] = found
+        else:
             return None
-        coef = np.zeros(self._sample.X.shape[1])
-        coef[self.columns] = found.coef
-        return Plane(found.intercept, coef)
+        return Plane(intercept, coef)
+
+    def best_rows(self) -> np.ndarray | None:
+        """Which rows are right in the best plane that the proof has met, however fine its gap."""
+        assert self.instance
+        if (separator := self.instance.best_decision().separator) is None:
+            return None
+        rows = self._dense_rows()
+        integers, denominators = whole_columns(rows)
+        w = [
+            it if isinstance(it, Fraction) else meaning(it)
+            for it in separator[not self.intercept :]
+        ]
+        sides = np.sign(integers.astype(object) @ (np.array(w) / denominators))
+        # The plane can be moved off the rows that lie on it, in the order of their entries.
+        return np.where(sides == 0, leading_signs(rows), sides) == self._sample.signs
 
     def run(self, start: Plane, effort: float, n_jobs: int | None) -> None:
         """Raise the bound, until it meets the errors of `start` or of a better plane."""
@@ -72,18 +97,23 @@ class Proof:
                 raise_bound(self.instance, work, n_jobs, advance)
 
     def _prepare(self, cost: int, work: float) -> None:
-        X, signs = self._sample.X, self._sample.signs
+        signs = self._sample.signs
         n, d = len(signs), len(self.columns) + self.intercept
         if not (n and d and d <= MOST_COLUMNS + 1 and n * d <= MOST_ENTRIES):
             self.unavoidable = 0 if d else cost
             return
-        rows, used = np.ones((n, d)), X[:, self.columns]
-        rows[:, self.intercept :] = used.toarray() if is_sparse(used) else used
+        rows = self._dense_rows()
         chosen, costs, self.unavoidable = merged(rows, signs, self._costs)
         if cost > self.unavoidable and 0 < len(costs) * d <= max(FEW_ENTRIES, work / ENTRY_WORK):
             given = SignedRows.of(chosen, rows[chosen], signs[chosen], costs, self.intercept)
             with suppress(Unsuited):
                 self.instance = Instance(given, cost - self.unavoidable)
+
+    def _dense_rows(self) -> np.ndarray:
+        X = self._sample.X[:, self.columns]
+        rows = np.ones((X.shape[0], X.shape[1] + self.intercept))
+        rows[:, self.intercept :] = X.toarray() if is_sparse(X) else X
+        return rows
 
     def _wrong(self, plane: Plane) -> np.ndarray:
         margins = scores(self._sample.X, plane.coef, plane.intercept, 1) * self._sample.signs

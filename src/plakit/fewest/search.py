@@ -100,7 +100,7 @@ def _run_proof(proof: Proof, record: Record, share: float) -> None:
     try:
         proof.run(record.best.plane, share * record.effort, record.rows.n_jobs)
     finally:  # also after Ctrl-C
-        if better := proof.better_plane():
+        if proof.beats(record.best.plane) and (better := proof.best_plane()):
             # It may pass through rows that cancel, and would count as worse until it is moved off.
             trial = Record(record.rows, better, record.x0, record.effort, 0)
             trial.offer(better)

@@ -191,7 +191,7 @@ def _searched(backend: Backend, settings: Settings, start: Linear) -> Linear:
 
 def _without_folds(backend: Backend, settings: Settings, start: Start, sample: Problem) -> AutoFit:
     """The textbook answer, with probabilities from the training rows' own scores."""
-    fit = fit_fewest(backend, settings, start)
+    fit = fit_fewest(backend, settings, start, prove=False)
     rows = np.flatnonzero(sample.codes >= 0)
     scores = fit.plane.scores(sample.X[rows])
     unit = typical(scores)

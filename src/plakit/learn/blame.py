@@ -11,6 +11,7 @@ import numpy as np
 
 from plakit.core.matrix import Matrix, entry_count, scores
 from plakit.fewest import fewest_errors
+from plakit.fewest.passes import Plane
 from plakit.fewest.proof import Proof
 from plakit.separability.decision import Decision, Witness, decide
 from plakit.separability.hashing import opposite_twins
@@ -80,6 +81,9 @@ def blame_of(whole: Decision, effort: float, seed: int, n_jobs: int | None = Non
     margins = scores(X, found.coef, found.intercept, n_jobs)
     margins *= signs
     kept = signs * (margins > 0)
+    if (proof := found.proof) and proof.beats(Plane(found.intercept, found.coef)):
+        right = proof.best_rows()  # float64 could not hold that plane
+        kept[signs != 0] = kept[signs != 0] if right is None else signs[signs != 0] * right
 
     def on_kept() -> RowSource:
         return whole.source.narrowed(partial(replace, signs=kept.copy()))
@@ -89,7 +93,7 @@ def blame_of(whole: Decision, effort: float, seed: int, n_jobs: int | None = Non
     while witness := (rest := Decision(on_kept(), WORK_LIMIT, hint)).witness:
         kept[witness.rows[np.argmin(margins[witness.rows])]] = 0
 
-    if (blame := Blame(np.flatnonzero(kept != signs), rest, first, found.proof)).optimal:
+    if (blame := Blame(np.flatnonzero(kept != signs), rest, first, proof)).optimal:
         return blame
 
     packed = _Packing(whole.source, part, effort).fill(kept, margins)
@@ -107,7 +111,7 @@ def blame_of(whole: Decision, effort: float, seed: int, n_jobs: int | None = Non
             rest = trial
         else:
             kept[row] = 0
-    return Blame(np.flatnonzero(kept != signs), rest, witnesses, found.proof)
+    return Blame(np.flatnonzero(kept != signs), rest, witnesses, proof)
 
 
 def _proof_cost(X: Matrix) -> float:

@@ -32,16 +32,18 @@ _SECOND_CHECK = 2e10  # at effort 1
 _KESLER_ENTRIES, _KESLER_WIDTH = 2_000_000, 1000  # past these, many classes are not checked
 
 
-def fit_fewest(backend: Backend, settings: Settings, start: Start) -> Fit:
+def fit_fewest(backend: Backend, settings: Settings, start: Start, prove: bool = True) -> Fit:
+    """Without `prove`, no work is spent on a lower bound."""
     if backend.n_vectors > 1 and settings.multiclass == "joint":
         return _jointly(backend, settings, first_state(backend, settings, start))
     parts = fit_each(_separate_or_pocket, backend, settings, start)
     inseparable = {
         c: p for c, p in enumerate(parts) if isinstance(p, DecidedFit) and p.start_errors
     }
-    # One class after another, since each search takes every core.
+    # One class after another, since each search takes every core. Their bounds would say nothing
+    # of the errors by the highest score.
     for c, pocket in inseparable.items():
-        parts[c] = _search(backend.against_rest(c), settings, pocket)
+        parts[c] = _search(backend.against_rest(c), settings, pocket, prove and len(parts) == 1)
         if parts[c].stop_reason == "interrupted":
             break
     if len(parts) > 1 and inseparable:
@@ -136,8 +138,8 @@ def search_from(
     return search(record, rows.lightest() if none_is_perfect else 0, prove)
 
 
-def _search(backend: Backend, settings: Settings, pocket: DecidedFit) -> DecidedFit:
-    found = search_from(pocket.plane, backend, settings, pocket.separable is False, prove=True)
+def _search(backend: Backend, settings: Settings, pocket: DecidedFit, prove: bool) -> DecidedFit:
+    found = search_from(pocket.plane, backend, settings, pocket.separable is False, prove)
     fit = replace(pocket, stop_reason="interrupted" if found.interrupted else "search")
     if found.errors == np.inf:
         return fit
@@ -145,7 +147,7 @@ def _search(backend: Backend, settings: Settings, pocket: DecidedFit) -> Decided
     if settings.ties == "mistake" or settings.x0 or _ties_gain_nothing(backend, settings):
         # With an intercept, a plane can be moved a little so that the winners of ties are right.
         fit = replace(fit, lower_bound=found.lower_bound, optimal=found.optimal)
-    if settings.ties != "mistake":
+    if settings.ties != "mistake" and not fit.optimal:
         # The search calls every tie an error. Under another rule the pocket may still be ahead.
         both = backend.standings([plane.pack(1.0), pocket.plane.pack(1.0)], 1.0, settings.ties)
         if both[1, 1] < both[0, 1]:

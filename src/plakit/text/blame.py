@@ -39,11 +39,8 @@ def explain_blame(blame: "Blame", dataset: "BaseDataset") -> list[str]:
     if blame.optimal:
         lines += [f"That is optimal: {reason}."]
     else:
-        more = by_door(command=f"{option('effort')} 10", python="blame(effort=10)")
-        lines += [
-            f"At least {least:,} must go: {reason}. The true minimum may be below {count:,}.",
-            f"More effort may prove more: {more} searches ten times as long as the default.",
-        ]
+        unproved = f"The true minimum may be below {count:,}. {_more_effort()}"
+        lines += [f"At least {least:,} must go: {reason}.", unproved]
     return [*lines, "The set need not be unique: other rows might do as well as these."]
 
 
@@ -56,8 +53,11 @@ def proved_minimum(fit: "DecidedFit", settings: "Settings") -> str:
     least = f"at least {fit.lower_bound:,.0f} rows wrong"
     if settings.class_weight is not None or fit.lower_bound % 1:
         least = f"rows wrong that weigh at least {math.floor(100 * fit.lower_bound) / 100:,}"
-    more = f"A higher {option('effort').rstrip('=')} may prove more."
-    return f" It is proved that any weights get {least}. {more}"
+    return f" It is proved that any weights get {least}. {_more_effort()}"
+
+
+def _more_effort() -> str:
+    return f"A higher {option('effort').rstrip('=')} may prove more."
 
 
 def proved_blame(blame: "Json", dataset: "BaseDataset") -> Iterator[str]:

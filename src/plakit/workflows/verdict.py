@@ -182,7 +182,8 @@ class Verdict(Displayed, Decision):
     def blame(self, effort: float = 1, random_state: int = 0) -> "Blame":
         """The fewest rows found whose removal leaves separable data, and a proved lower bound.
 
-        `effort` multiplies the work of the search, and `random_state` varies it.
+        `effort` multiplies the work of the search and of the proof, and `random_state` varies the
+        search. The result has `rows`, `lower_bound`, and `optimal` if the two meet.
         """
         from plakit.learn.blame import blame_of
 
