@@ -17,6 +17,7 @@ from docstring_parser import google
 import plakit
 from plakit.cli.main import COMMANDS, pla
 from plakit.cli.sections import by_section
+from plakit.text.sides import capital
 
 # The parts of the Python page. A public name that is not listed here goes under the last.
 PARTS = {
@@ -29,12 +30,25 @@ PARTS = {
     "Studying a run": "steps StepTable Trace write_trace run_experiment Experiment",
     "Separability": "check_separability Verdict Blame Coefficients FewestColumns verify "
     "Verification",
-    "Pictures and pages": " ".join([*plakit._ROOMS["visual"].split()[::-1]])
-    + " play write_training_report write_check_report Page",
+    "Pictures and pages": "plot_data plot_boundary plot_update plot_steps plot_passes plot_errors "
+    "plot_cost plot_proof plot_experiment animate save_animation Animation play "
+    "write_training_report write_check_report Page",
     "Errors and warnings": "",
 }
 # Members that only plakit's own modules use.
-INTERNAL = {}
+INTERNAL = {
+    "BaseDataset": "options partitions unit codes_of lines_of files_of moments invented_columns "
+    "is_exact influence encoded_by describe label_column roles",
+    "Dataset": "of labelled can_be_scored kept require_known_labels",
+    "Decision": "within rounded survives_rounding overlap standardised_bound cuts",
+    "Evaluation": "of class_rows to_json",
+    "Experiment": "statistics traced",
+    "Model": "read scores_of codes_of labels_of probabilities_of start_for widened",
+    "Predictions": "for_each_row",
+    "StepTable": "shows_rounding shown point alphas columns",
+    "Trace": "weights_shape",
+    "Verdict": "scaled_from brief_coefficients",
+}
 
 NOTICE = "<!-- Written by `make reference`. To change this page, edit {}. -->"
 PYTHON_OPENING = """\
@@ -63,18 +77,22 @@ def public_names():
 
 def members(cls):
     """The public methods and the public properties that plakit gives a class."""
-    methods, properties = {}, {}
-    for base in cls.__mro__[::-1] if inspect.isclass(cls) else []:
-        hidden = INTERNAL.get(base.__name__, "").split()
-        for name, member in vars(base).items() if base.__module__.startswith("plakit") else []:
-            member = getattr(member, "__func__", member)
-            if name.startswith("_") or name in hidden:
-                methods.pop(name, None), properties.pop(name, None)
-            elif inspect.isfunction(member):
-                methods[name] = member
-            elif isinstance(member, property | cached_property):
-                properties[name] = member
-    return methods, properties
+    bases = [base for base in getattr(cls, "__mro__", []) if base.__module__.startswith("plakit")]
+    hidden = " ".join(INTERNAL.get(base.__name__, "") for base in bases).split()
+    found = {
+        name: getattr(member, "__func__", member)  # the function inside a class method
+        for base in reversed(bases)
+        for name, member in vars(base).items()
+        if not name.startswith("_") and name not in hidden
+    }
+    return (
+        {name: each for name, each in found.items() if inspect.isfunction(each)},
+        {
+            name: each
+            for name, each in found.items()
+            if isinstance(each, property | cached_property)
+        },
+    )
 
 
 def parameters(thing):
@@ -93,8 +111,6 @@ def parse(thing):
     for entry in parsed.params:
         entries[entry.args[0]][entry.arg_name] = entry.description
     prose = (parsed.description or "").strip()
-    if parsed.returns:
-        prose += f"\n\nReturns {parsed.returns.description}"
     return prose, entries["param"], entries["attribute"], prompt + example
 
 
@@ -118,16 +134,20 @@ def entry(title, thing, level):
     yield prose
 
     def defaults(names):
-        found = (given[name.lstrip("*")] for name in names.split(", "))
+        found = (given[name] for name in names.split(", "))
         return ", ".join(f"`{p.default!r}`" for p in found if p.default is not p.empty)
 
     def code(names):
         return ", ".join(f"`{name}`" for name in names.split(", "))
 
-    rows = [[code(names), defaults(names), text] for names, text in arguments.items()]
+    rows = [[code(names), defaults(names), capital(text)] for names, text in arguments.items()]
+    if inspect.isfunction(thing):
+        rows.sort(key=lambda row: list(given).index(row[0].split("`")[1]))
     yield table(["Parameter", "Default", "Meaning"], rows)
-    attributes |= {name: member.__doc__ or "" for name, member in members(thing)[1].items()}
-    yield table(["Attribute", "Meaning"], [[code(n), text] for n, text in attributes.items()])
+    attributes |= {name: member.__doc__ or "?" for name, member in members(thing)[1].items()}
+    yield table(
+        ["Attribute", "Meaning"], [[code(n), capital(text)] for n, text in attributes.items()]
+    )
     yield example and f"```pycon\n{example}\n\n```"
 
 
@@ -143,6 +163,9 @@ def python_page():
         yield f"## {part}"
         for path, thing in things.items():
             module, _, name = path.rpartition(".")
+            if name != thing.__name__:
+                yield f"### {name}\n\nThis is another name for {link(thing.__name__)}."
+                continue
             heading, *body = entry(name, thing, 3)
             origin = module and f"```python\nfrom plakit.{module} import {name}\n```"
             yield from [heading, origin, *body]

@@ -166,7 +166,7 @@ def test_cross_validation_scores_rows_that_the_model_did_not_see(pla):
         ("1e200,0\n2e200,1\n", ["--algorithm", "pla"], "overflow"),
         (A, ["--margin", 1], "--margin needs --algorithm pla or --algorithm averaged"),
         (A, ["--order", "cyclic", "--patience", 5], "random"),
-        (A, ["--trace", ""], "not a name"),
+        (A, ["--trace", ""], "not a file name"),
         (A, ["--cv", 9], "9 folds of the 4 rows"),
         (A, ["--trace", "data.csv"], "is an input"),
         (A, ["--trace", "nowhere/t.csv"], "folder does not exist"),

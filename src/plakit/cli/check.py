@@ -14,6 +14,7 @@ from plakit.cli.outputs import (
     check_outputs,
     json_option,
 )
+from plakit.cli.sections import SectionedCommand
 from plakit.support import progress
 
 if TYPE_CHECKING:
@@ -22,11 +23,16 @@ if TYPE_CHECKING:
     from plakit.workflows.verdict import Verdict
 
 
-@click.command("check")
+@click.command("check", cls=SectionedCommand)
 @click.argument("path", metavar="DATA")
-@click.option("--certificate", type=JSON_OUTPUT, help="Write the proof, for `pla verify` to check.")
 @click.option(
-    "--report", "report_file", type=HTML_OUTPUT, help="Write an HTML page about the verdict."
+    "--certificate", type=JSON_OUTPUT, help="Save the proof to this .json file, for `pla verify`."
+)
+@click.option(
+    "--report",
+    "report_file",
+    type=HTML_OUTPUT,
+    help="Write a report with pictures to this .html file.",
 )
 @click.option(
     "--coefficients",
@@ -34,22 +40,27 @@ if TYPE_CHECKING:
     help="List which coefficients of a logistic regression are finite, and which are not.",
 )
 @click.option(
-    "--fewest-columns", is_flag=True, help="Find a small set of columns that still separates."
+    "--fewest-columns",
+    is_flag=True,
+    help="Find a small set of columns that is enough to separate the classes.",
 )
 @click.option(
-    "--blame", is_flag=True, help="List the fewest rows found whose removal leaves separable data."
+    "--blame", is_flag=True, help="Find the fewest rows to remove so that the rest are separable."
 )
 @click.option(
     "--effort",
     type=click.FloatRange(min=0, max=1e6, min_open=True),
-    help="With --blame: search and prove this many times as long.  [default: 1]",
+    metavar="K",
+    help="With --blame: search and prove K times as long.  [default: 1]",
 )
-@click.option("--seed", type=click.IntRange(min=0), help="With --blame: vary the search.")
+@click.option(
+    "--seed", type=click.IntRange(min=0), metavar="N", help="With --blame: the seed of the search."
+)
 @click.option(
     "--work-limit",
     type=click.FloatRange(min=0, min_open=True),
     metavar="N",
-    help="Multiply-adds to spend before answering 'undecided'.  [default: 1e12]",
+    help="Answer 'undecided' after about N multiplications.  [default: 1e12]",
 )
 @json_option
 @cluster_options
@@ -68,7 +79,10 @@ def command(
     cluster: dict[str, Any],
     data: dict[str, Any],
 ) -> None:
-    """Prove that a hyperplane splits the classes, or that none does.
+    """Prove whether the data is linearly separable.
+
+    The data is separable if a line has all rows of one class on one side, and all other rows on
+    the other side. With more than two features, the line is a plane or a hyperplane.
 
     The exit status is 0 if separable, 1 if not, and 3 if undecided. With more than two classes,
     the status is about each class against the rest. The check also says whether one weight
@@ -90,7 +104,7 @@ def command(
     from plakit.workflows.clusters import read_on_cluster
 
     if not blame and (effort or seed is not None):
-        raise click.UsageError("--effort and --seed steer the search of --blame. Add --blame.")
+        raise click.UsageError("--effort and --seed only work with --blame. Add --blame.")
     if any(math.isnan(number or 0) for number in (effort, work_limit)):
         raise click.UsageError("--effort and --work-limit take positive numbers.")
     check_outputs([certificate, report_file], input_files(path))

@@ -10,6 +10,7 @@ import click
 from click import Option
 
 from plakit.cli import terminal
+from plakit.cli.sections import Section, under
 from plakit.support.doors import flag
 from plakit.support.file_formats import FORMATS
 
@@ -36,77 +37,111 @@ def option_group(argument: str, **options: Option) -> Callable[[Command], Comman
     return decorate
 
 
-_FORMAT = {
-    "format": Option(
-        ["--format"],
-        type=click.Choice(FORMATS),
-        help="The kind of file, if it was misjudged.",
+_FORMAT = under(
+    Section.FORMAT,
+    format=Option(["--format"], type=click.Choice(FORMATS), help="The kind of file."),
+    delimiter=Option(
+        ["--delimiter"],
+        metavar="CHAR",
+        help='The character between the cells, or the word "tab" or "space".',
     ),
-    "delimiter": Option(
-        ["--delimiter"], metavar="CHAR", help="What parts the cells: a character, tab or space."
+    decimal=Option(
+        ["--decimal"], type=click.Choice([".", ","]), help="The decimal mark, as in 1.5 or 1,5."
     ),
-    "decimal": Option(["--decimal"], type=click.Choice([".", ","]), help="The decimal mark."),
-    "header": Option(
+    header=Option(
         ["--header/--no-header"], default=None, help="Whether the first row names the columns."
     ),
-    "skip": Option(
-        ["--skip"], type=click.IntRange(min=0), metavar="N", help="Lines above the table."
+    skip=Option(
+        ["--skip"], type=click.IntRange(min=0), metavar="N", help="Skip the first N file lines."
     ),
-    "charset": Option(["--encoding"], metavar="NAME", help="The text encoding, such as cp1252."),
-    "sheet": Option(["--sheet"], help="The sheet of a workbook: a name, or a position from 1."),
-    "labels": Option(["--labels"], metavar="FILE", help="A second file, with each row's label."),
-}
+    charset=Option(
+        ["--encoding"], metavar="NAME", help="The text encoding, such as gbk or cp1252."
+    ),
+    sheet=Option(
+        ["--sheet"], metavar="SHEET", help="The sheet of a workbook: a name, or a position from 1."
+    ),
+)
 
 
 def _columns(flag: str, text: str) -> Option:
     return Option([flag], multiple=True, metavar="COLUMNS", help=text)
 
 
-_MISSING = Option(
-    ["--missing"],
-    type=click.Choice(["mean", "drop", "error"]),
-    help="Fill a gap with the column's training mean, leave out its row, or stop.",
-)
-_ROLES = {
-    "label": Option(
-        ["--label"], metavar="COLUMN", help="The class column: a name, or a position from 1."
+def _missing(default: str) -> Option:
+    return Option(
+        ["--missing"],
+        type=click.Choice(["mean", "drop", "error"]),
+        help="What to do with a missing value: fill it with the column's mean in the training "
+        f"data, drop its row, or stop with an error.  [default: {default}]",
+    )
+
+
+def _labels() -> Option:
+    return Option(["--labels"], metavar="FILE", help="Read the labels from this second file.")
+
+
+_ROLES = under(
+    Section.COLUMNS,
+    label=Option(
+        ["--label"],
+        metavar="COLUMN",
+        help="The column to predict: a name, or a position from 1.  [default: detected; usually "
+        "the last column]",
     ),
-    "ignore": _columns("--ignore", "Columns to leave out, such as id,date or 1,4-6."),
-    "features": _columns("--features", "The only columns to learn from."),
-    "categorical": _columns("--categorical", "Columns to one-hot encode, whatever they hold."),
-    "text": _columns("--text", "Columns of sentences, whose words become features."),
-    "positive": Option(["--positive"], metavar="LABEL", help="Learn this class against the rest."),
-    "classes": Option(["--classes"], metavar="A,B", help="Keep only the rows of these classes."),
-    "missing": _MISSING,
-    "not_missing": Option(
-        ["--not-missing"], metavar="WORDS", help="Words such as NA that are values, and not gaps."
+    labels=_labels(),
+    ignore=_columns("--ignore", "Leave out these columns, such as id,date or 1,4-6."),
+    features=_columns("--features", "Use only these columns as features."),
+    categorical=_columns(
+        "--categorical", "Treat these columns as categories (one-hot), even if they hold numbers."
     ),
-    "match_case": Option(
-        ["--match-case/--no-match-case"], default=None, help="Whether A and a are two classes."
+    text=_columns("--text", "These columns hold sentences. Each word becomes a feature."),
+    positive=Option(
+        ["--positive"], metavar="LABEL", help="Make this class +1, and all other classes -1."
     ),
-    "scale": Option(
+    classes=Option(["--classes"], metavar="A,B", help="Keep only the rows of these classes."),
+    missing=_missing("mean; error for pla check"),
+    not_missing=Option(
+        ["--not-missing"], metavar="WORDS", help="Read these words, such as NA, as real values."
+    ),
+    match_case=Option(
+        ["--match-case/--no-match-case"],
+        default=None,
+        help='Whether labels such as "Yes" and "yes" are different classes.',
+    ),
+    scale=Option(
         ["--scale"],
         metavar="standard|unit|NUMBER",
-        help="Standardise columns, give rows length 1, or multiply; the last two include x0.",
+        help="standard gives each column mean 0 and standard deviation 1. unit gives each row "
+        "length 1. A number multiplies each row. The last two also scale x0.",
     ),
-    "poly": Option(
+    poly=Option(
         ["--poly"],
         type=click.IntRange(min=1),
         metavar="DEGREE",
-        help="Add the products of features, up to this degree.",
+        help="Add the products of features up to this degree, so that the boundary can curve.",
     ),
-    "x0": Option(["--x0"], type=float, help="The constant that every row gets.  [default: 1]"),
-    "no_intercept": Option(
-        ["--no-intercept"], is_flag=True, help="Put the boundary through the origin."
+    x0=Option(
+        ["--x0"],
+        type=float,
+        metavar="NUMBER",
+        help="The constant input of every row. Its weight gives the intercept (bias).  "
+        "[default: 1]",
     ),
-}
+    no_intercept=Option(
+        ["--no-intercept"],
+        is_flag=True,
+        help="Use no intercept (bias), so that the boundary goes through the origin.",
+    ),
+)
 
 # `data` is for `Encoding.read(path, **data)`.
-format_options = option_group("data", **_FORMAT)
+format_options = option_group("data", labels=_labels(), **_FORMAT)
 test_labels_option = click.option(
-    "--test-labels", metavar="FILE", help="A second file, with the label of each test row."
+    "--test-labels", metavar="FILE", help="Read the labels of --test from this second file."
 )
-prediction_options = option_group("data", missing=_MISSING, **_FORMAT)
+prediction_options = option_group(
+    "data", missing=_missing("as in training"), labels=_labels(), **_FORMAT
+)
 
 
 def data_options(command: Command) -> Command:
@@ -116,7 +151,9 @@ def data_options(command: Command) -> Command:
     def with_x0(*arguments: Any, data: dict[str, Any], **given: Any) -> Any:
         if data.pop("no_intercept"):
             if data.get("x0"):
-                raise click.UsageError("--no-intercept means --x0 0. Give one or the other.")
+                raise click.UsageError(
+                    "--no-intercept is the same as --x0 0. Give only one of them."
+                )
             data["x0"] = 0.0
         return _past_obstacles(lambda data: command(*arguments, data=data, **given), data)
 
@@ -124,7 +161,7 @@ def data_options(command: Command) -> Command:
 
 
 def _past_obstacles(run: Callable[[dict[str, Any]], Any], data: dict[str, Any]) -> Any:
-    """In a terminal, ask what the file leaves open. Otherwise give the command that will work."""
+    """If the file is ambiguous, ask the user. With no terminal, suggest a command that works."""
     from plakit.data.obstacles import TableError, with_fix
 
     words = list(click.get_current_context().meta[terminal.TYPED_WORDS])
@@ -161,11 +198,11 @@ def _command_line(words: list[str], fix: dict[str, Any]) -> str:
 
 def format_part(data: dict[str, Any]) -> dict[str, Any]:
     """Of the data options, those that `Encoding.read` takes."""
-    return {key: value for key, value in data.items() if key in _FORMAT}
+    return {key: value for key, value in data.items() if key in [*_FORMAT, "labels"]}
 
 
 def input_files(path: str | None) -> list[str]:
-    """The files behind a path, a folder or a glob."""
+    """The files that a path, a folder or a pattern stands for."""
     if not path or path == "-":
         return ["/dev/stdin"] if path else []  # which is a file when the shell redirects one
     from plakit.data.sources import list_files

@@ -12,11 +12,14 @@ from plakit.cli.outputs import HTML_OUTPUT, check_outputs, json_option
     type=HTML_OUTPUT,
     default="pla-demo.html",
     show_default=True,
-    help="The page to write.",
+    help="The .html file to write.",
 )
 @json_option
 def command(report: str, as_json: bool) -> None:
-    """Run PLA on 18 points, update by update.
+    """Show how the perceptron learns, on 18 example points.
+
+    It prints each update of the Perceptron Learning Algorithm (PLA), and writes a web page on
+    which you can watch the line move.
 
     \b
     Example:
@@ -40,8 +43,11 @@ def command(report: str, as_json: bool) -> None:
         terminal.say_json(fields(model, dataset, job.review(model).evaluation), dataset)
         return
     lines = [
-        "Eighteen points in the plane, each labelled y = +1 or -1. Each gets x0 = 1, and w starts",
-        "at (0, 0, 0). PLA visits them in turn; where y * score <= 0, it adds y * x to w.",
+        "The Perceptron Learning Algorithm (PLA) looks for a line between two classes of points.",
+        "Here are 18 points x = (1, x1, x2), each with a label y = +1 or -1. The weights w start",
+        "at (0, 0, 0), and the score of a point is w . x. PLA visits the points in order, and one",
+        "visit to all of them is a pass (epoch). If y * score <= 0, the point is a mistake, and",
+        "PLA adds y * x to w. That is an update.",
         "",
         as_text([for_reading(steps(dataset))]),
         "",

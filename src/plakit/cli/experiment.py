@@ -8,20 +8,34 @@ from plakit.cli import terminal
 from plakit.cli.data_options import data_options, input_files, test_labels_option
 from plakit.cli.generate import KIND, problem_options
 from plakit.cli.outputs import CSV_OUTPUT, OUTPUT, check_outputs, json_option
+from plakit.cli.sections import SectionedCommand
 from plakit.cli.train import read_test
 from plakit.cli.training_options import training_options
 from plakit.support.errors import InputError
 from plakit.support.files import picture_suffix
 
 
-@click.command("experiment")
+@click.command("experiment", cls=SectionedCommand)
 @click.argument("source", metavar="[DATA]", required=False)
-@click.option("--runs", type=click.IntRange(min=1), default=1000, show_default=True, metavar="N")
-@click.option("--test", "test_file", metavar="FILE", help="Score each run on this labelled file.")
+@click.option(
+    "--runs",
+    type=click.IntRange(min=1),
+    default=1000,
+    metavar="N",
+    help="The number of runs.  [default: 1000]",
+)
+@click.option(
+    "--test", "test_file", metavar="FILE", help="Count each run's errors on this labelled file."
+)
 @test_labels_option
-@click.option("--out", type=CSV_OUTPUT, help="Write a row for each run, as CSV.")
+@click.option("--out", type=CSV_OUTPUT, help="Write a row for each run to this .csv file.")
 @click.option("--plot", type=OUTPUT, help="Draw a histogram and curves: .png, .svg or .pdf.")
-@click.option("--generate", "kind", type=KIND, help="In place of DATA: a fresh problem each run.")
+@click.option(
+    "--generate",
+    "kind",
+    type=KIND,
+    help="Instead of DATA, make up new data for each run. See `pla generate --help`.",
+)
 @problem_options(features="--dimensions", margin="--gap")
 @json_option
 @training_options
@@ -39,9 +53,10 @@ def command(
     training: dict[str, Any],
     data: dict[str, Any],
 ) -> None:
-    """Repeat training under many seeds, and summarise.
+    """Train many times with different seeds, and show statistics.
 
-    Unless told otherwise it runs PLA in random order.
+    By default it runs PLA, and visits the rows in random order. It shows the mean, the median and
+    the spread of the number of updates, of the error rate and of other measures.
 
     \b
     Examples:
@@ -61,7 +76,7 @@ def command(
     given = training
     if source is not None:
         if problem:
-            raise InputError("The options that shape a problem need --generate, in place of DATA.")
+            raise InputError("Options such as --rows and --noise need --generate instead of DATA.")
         given["X"] = dataset = read_dataset(source, **data)
         given["test"] = read_test(dataset.encoding, test_file, test_labels, data)
         terminal.tell_reading(dataset, as_json)
@@ -69,13 +84,13 @@ def command(
         given["intercept_scaling"] = data.pop("x0", 1.0)
         if data or test_file:
             raise InputError(
-                "--generate takes no test file, and of the data options only --x0. "
-                "--dimensions sets the number of features."
+                "With --generate, you cannot use --test or any data option except --x0. "
+                "To set the number of features, use --dimensions."
             )
         if "margin" in given and "margin" not in problem:
-            terminal.warn("--margin is the learner's margin. That of the data is --gap.")
+            terminal.warn("--margin changes the update rule. For a gap in the data, use --gap.")
         if not as_json:
-            terminal.say(f"Each run draws a fresh {kind} problem.")
+            terminal.say(f"Each run uses new data of the kind {kind}.")
 
     experiment = run_experiment(runs=runs, generate=kind, problem=problem, **given)
     if out:

@@ -10,11 +10,14 @@ from plakit.cli.outputs import OUTPUT, check_outputs
 @click.argument("model_file", metavar="MODEL")
 @click.option("--out", type=OUTPUT, required=True, help="The file to write: .onnx or .sql.")
 @click.option("--table", metavar="NAME", help="The table that the SQL reads.  [default: data]")
-@click.option("--keep", multiple=True, metavar="COLUMNS", help="Columns for the SQL to copy.")
+@click.option(
+    "--keep", multiple=True, metavar="COLUMNS", help="Columns that the SQL copies, such as an id."
+)
 def command(model_file: str, out: str, table: str | None, keep: tuple[str, ...]) -> None:
-    """Write a linear model as an ONNX graph or as an SQLite query.
+    """Convert a saved linear model to ONNX or SQL.
 
-    The result takes raw columns, and gives the predictions and scores of `pla predict`.
+    MODEL is a file from `pla train --model`. The ONNX graph or SQLite query takes the original
+    columns, and gives the same predictions and scores as `pla predict`.
 
     \b
     Examples:

@@ -24,35 +24,46 @@ def problem_options(features: str = "--features", margin: str = "--margin") -> C
     A command that has other uses for the two flags gives them other names.
     """
     count = click.IntRange(min=1)
+
+    def number(flag: str, text: str, kind: click.ParamType = click.FLOAT) -> click.Option:
+        return click.Option([flag], type=kind, metavar="N", help=text)
+
     return option_group(
         "problem",
-        rows=click.Option(["--rows"], type=count, help="Points to draw.  [default: 100]"),
-        features=click.Option([features], type=count, help="linear, xor: features.  [default: 2]"),
-        margin=click.Option(
-            [margin],
-            type=float,
-            help="linear, xor: the least distance from a point to the true boundary.",
+        rows=number("--rows", "The number of points.  [default: 100]", count),
+        features=number(
+            features, "For linear and xor: the number of features.  [default: 2]", count
         ),
-        noise=click.Option(["--noise"], type=float, help="The share of labels to flip, 0 to 1."),
-        radius=click.Option(["--radius"], type=float, help="semicircles: inner.  [default: 10]"),
-        thickness=click.Option(["--thickness"], type=float, help="semicircles.  [default: 5]"),
-        separation=click.Option(
-            ["--separation"], type=float, help="semicircles: below 0 they interlock.  [default: 5]"
+        margin=number(margin, "For linear and xor: keep the points this far from the boundary."),
+        noise=number("--noise", "The share of labels to make wrong, from 0 to 1."),
+        radius=number("--radius", "For semicircles: the inner radius.  [default: 10]"),
+        thickness=number("--thickness", "For semicircles: the width of a ring.  [default: 5]"),
+        separation=number(
+            "--separation",
+            "For semicircles: the gap between them. Below 0, no line splits them.  [default: 5]",
         ),
     )
 
 
 @click.command("generate")
-@click.argument("kind", type=KIND)
+@click.argument("kind", type=KIND, metavar="KIND")
 @click.option("--out", type=CSV_OUTPUT, help="The CSV file to write.  [default: standard output]")
 @problem_options()
-@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
+@click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="The seed of the points.  [default: 0]",
+)
 def command(kind: str, out: str | None, problem: dict[str, Any], seed: int) -> None:
-    """Write made-up data whose truth is known.
+    """Write made-up data for practice and tests.
+
+    KIND is one of these:
 
     \b
-    linear       uniform points on both sides of a random hyperplane
-    line         points of [-1, 1]^2, split by the line through two more
+    linear       random points on both sides of a random hyperplane
+    line         random points in a square, split by a line through two random points
     semicircles  two half rings
     xor          four quadrants, which no line splits
 

@@ -34,7 +34,7 @@ COMMANDS = [
 
 @contextmanager
 def _exit_statuses() -> Iterator[None]:
-    """Report a failure. Click and Python would give many of them status 1, which is a verdict."""
+    """Report a failure. Click and Python would give many of them status 1, which means "no"."""
     status = terminal.BAD_INPUT
     try:
         yield
@@ -50,14 +50,14 @@ def _exit_statuses() -> Iterator[None]:
     except BrokenPipeError:
         status = terminal.PIPE_CLOSED
     except MemoryError:
-        terminal.warn("Error: out of memory. Use fewer rows or columns.")
+        terminal.warn("Error: There is not enough memory. Use fewer rows or columns.")
     except (InputError, OSError) as error:
         terminal.warn(f"Error: {error}")
     except Exception as error:
         if os.environ.get("PLAKIT_TRACEBACK"):
             terminal.warn(traceback.format_exc())
         cause = f"{type(error).__name__}: {error}".splitlines()[0]
-        terminal.warn(f"Unexpected error: {cause}\nSet PLAKIT_TRACEBACK=1 to see where it arose.")
+        terminal.warn(f"Unexpected error: {cause}\nSet PLAKIT_TRACEBACK=1 for the traceback.")
         status = terminal.CRASHED
     raise click.exceptions.Exit(status)
 
@@ -82,10 +82,16 @@ class _Commands(click.Group):
             super().invoke(ctx)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(__version__, prog_name="pla")
 def pla() -> None:
-    """Find a hyperplane that splits labelled data, or prove that there is none.
+    """Train a perceptron, watch how it learns, or prove whether a line can split your data.
+
+    Start with `pla demo`. DATA is a table with one row for each example and a column of labels,
+    such as a CSV or Excel file. For the options of a command, run `pla COMMAND --help`.
 
     \b
     Examples:

@@ -28,7 +28,9 @@ class _Output(click.Path):
 CSV_OUTPUT, HTML_OUTPUT, JSON_OUTPUT = _Output("csv"), _Output("html"), _Output("json")
 OUTPUT = click.Path(dir_okay=False)  # a file whose name chooses its format
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print the result as JSON, for other programs."
+)
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | None]) -> None:
@@ -40,14 +42,14 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | N
     seen = set()
     for output in (output for output in outputs if output is not None):
         if output in ("", "-"):
-            raise InputError(f"{output!r} is not a name for an output. Give it a file name.")
+            raise InputError(f"{output!r} is not a file name. Give the name of the file to write.")
         target = Path(os.path.realpath(output))
         if target.exists() and any(target.samefile(source) for source in sources):
             raise InputError(f"{output} is an input of this command. Write to another file.")
         if target.is_file() and _is_standard_output(target):
             raise InputError(f"{output} is where standard output goes. Write to another file.")
         if target in seen:
-            raise InputError(f"{output} is named for two outputs. Give each its own file.")
+            raise InputError(f"{output} is given for two outputs. Give each output its own file.")
         if not target.parent.is_dir():
             raise InputError(f"Cannot write {output}: its folder does not exist.")
         check_writable(output)

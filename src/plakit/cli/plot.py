@@ -16,6 +16,7 @@ from plakit.cli.data_options import (
     test_labels_option,
 )
 from plakit.cli.outputs import OUTPUT, check_outputs
+from plakit.cli.sections import Section, SectionedCommand, under
 from plakit.cli.train import read_test
 from plakit.cli.training_options import number_list, training_options
 from plakit.support.errors import InputError
@@ -47,22 +48,22 @@ def _lines(_context: object, _option: object, texts: tuple[str, ...]) -> list[ob
     return lines or None
 
 
-_look_options = option_group(
-    "look",
-    xlim=Option(["--xlim"], type=number_list, metavar="LOW,HIGH", help="The horizontal limits."),
-    ylim=Option(["--ylim"], type=number_list, metavar="LOW,HIGH", help="The vertical limits."),
-    title=Option(["--title"], help="Your own title."),
+_LOOK = under(
+    Section.LOOK,
+    xlim=Option(["--xlim"], type=number_list, metavar="LOW,HIGH", help="The range of the x axis."),
+    ylim=Option(["--ylim"], type=number_list, metavar="LOW,HIGH", help="The range of the y axis."),
+    title=Option(["--title"], help="The title of the picture."),
     size=Option(["--size"], type=number_list, metavar="WIDTH,HEIGHT", help="The size, in inches."),
     dpi=Option(
-        ["--dpi"], type=float, metavar="N", help="Pixels an inch.  [default: 150; .gif 100]"
+        ["--dpi"], type=float, metavar="N", help="Pixels per inch.  [default: 150; 100 for a .gif]"
     ),
-    speed=Option(["--speed"], type=float, metavar="N", help="For a .gif: frames a second."),
+    speed=Option(["--speed"], type=float, metavar="N", help="For a .gif: frames per second."),
     style=Option(["--style"], metavar="NAME", help="A Matplotlib style, such as dark_background."),
     font_size=Option(
         ["--font-size"],
         type=click.FloatRange(4, 40),
         metavar="POINTS",
-        help="Of the text.  [default: 10]",
+        help="The size of the text.  [default: 10]",
     ),
 )
 _picture_options = option_group(
@@ -71,42 +72,47 @@ _picture_options = option_group(
         ["--steps"],
         type=click.IntRange(2, 200),
         metavar="N",
-        help="steps: the most panels or frames.  [default: 12; 50 for a .gif]",
+        help="For steps: show at most N panels or frames.  [default: 12; 50 for a .gif]",
     ),
     update=Option(
         ["--update"],
         type=click.IntRange(1),
         metavar="N",
-        help="update: which one.  [default: one for each kind of mistake]",
+        help="For update: show update N.  [default: one of each kind of mistake]",
     ),
-    test=Option(["--test"], metavar="FILE", help="errors: add this file's curves."),
+    test=Option(["--test"], metavar="FILE", help="For errors: also show the errors on this file."),
     lines=Option(
         ["--line"],
         multiple=True,
         callback=_lines,
         metavar="LINE",
-        help="boundary, data, steps: add a line: least-squares, widest, W0,W1,W2 or NAME=W0,W1,W2.",
+        help="For boundary, data and steps: draw another line. LINE is least-squares, widest, "
+        "the weights W0,W1,W2, or NAME=W0,W1,W2.",
     ),
-    model=Option(["--model"], metavar="FILE", help="boundary: draw this saved model."),
+    model=Option(["--model"], metavar="FILE", help="For boundary: draw this saved model."),
     weights=Option(
-        ["--weights"], type=number_list, metavar="W0,W1,...", help="boundary: draw these weights."
+        ["--weights"],
+        type=number_list,
+        metavar="W0,W1,...",
+        help="For boundary: draw these weights.",
     ),
 )
 
 
-@click.command("plot")
+@click.command("plot", cls=SectionedCommand)
 @click.argument("source", metavar="DATA")
 @click.option(
-    "--out", type=OUTPUT, required=True, help="A .png, .svg or .pdf; or a .gif of the run."
+    "--out", type=OUTPUT, required=True, help="The file to write: .png, .svg, .pdf or .gif."
 )
 @click.option(
     "--picture",
     type=click.Choice(["boundary", "data", "update", "steps", "passes", "errors", "cost", "proof"]),
-    help="What to draw.  [default: boundary; steps for a .gif]",
+    metavar="NAME",
+    help="One of the pictures above.  [default: boundary; steps for a .gif]",
 )
 @_picture_options
 @test_labels_option
-@_look_options
+@option_group("look", **_LOOK)
 @training_options
 @data_options
 def command(
@@ -121,13 +127,13 @@ def command(
 ) -> None:
     """Draw the data, the boundary, an update or the whole run.
 
-    It trains as `pla train` does, unless you give --model or --weights.
+    It trains as `pla train` does, unless you give --model or --weights. --picture is one of:
 
     \b
     boundary  the rows, the line and each class's region
-    data      the rows alone
+    data      the rows only
     update    one update as arrows: w, x and w + y x
-    steps     a panel for each update, or with a .gif a frame
+    steps     a panel for each update, or an animation in a .gif
     passes    the mistakes in each pass (epoch)
     errors    the error rate after each update
     cost      Adaline's cost in each pass
@@ -189,11 +195,15 @@ def _check_options(
     training: dict[str, Any],
 ) -> None:
     if animated and picture != "steps":
-        raise InputError(f"A .gif shows the steps. Write the {picture} to a .png, .svg or .pdf.")
+        raise InputError(
+            f"A .gif can only show the steps. Write the {picture} picture to .png, .svg or .pdf."
+        )
     if "speed" in look and not animated:
-        raise InputError("--speed needs a .gif.")
+        raise InputError("--speed only works when --out is a .gif file.")
     if "model" in options and picture not in ("boundary", "data"):
-        raise InputError("A saved model keeps no steps. Leave out --model to train afresh.")
+        raise InputError(
+            "A saved model does not hold its updates. Leave out --model to train again."
+        )
     for name in options:
         if picture not in _SUITS[name]:
             advice = " To train from these weights, give them as --start." * (name == "weights")

@@ -13,6 +13,7 @@ from plakit.cli.outputs import (
     check_outputs,
     json_option,
 )
+from plakit.cli.sections import SectionedCommand
 from plakit.text.phrases import counted
 
 if TYPE_CHECKING:
@@ -20,20 +21,24 @@ if TYPE_CHECKING:
 
 
 class _Terminal(io.StringIO):
-    """Standard output, as a stream on which labels cannot act."""
+    """Standard output, with control characters escaped so that a label cannot send commands."""
 
     def write(self, text: str) -> int:
         return sys.stdout.write(terminal.inert(text))
 
 
-@click.command("predict")
+@click.command("predict", cls=SectionedCommand)
 @click.argument("model_file", metavar="MODEL")
 @click.argument("source", metavar="DATA")
-@click.option("--out", type=CSV_OUTPUT, help="Write the predictions here, not to standard output.")
-@click.option("--keep", multiple=True, metavar="COLUMNS", help="Columns to copy, such as an id.")
-@click.option("--scores", is_flag=True, help="Add each row's score.")
-@click.option("--probabilities", is_flag=True, help="Add the probability of each class.")
-@click.option("--lines", is_flag=True, help="Add each row's line in DATA.")
+@click.option("--out", type=CSV_OUTPUT, help="Write the predictions to this .csv file.")
+@click.option(
+    "--keep", multiple=True, metavar="COLUMNS", help="Copy these columns of DATA, such as an id."
+)
+@click.option("--scores", is_flag=True, help="Add a column with each row's score.")
+@click.option(
+    "--probabilities", is_flag=True, help="Add each class's probability (models of auto)."
+)
+@click.option("--lines", is_flag=True, help="Add a column with each row's file line in DATA.")
 @json_option
 @prediction_options
 def command(
@@ -44,10 +49,11 @@ def command(
     data: dict[str, Any],
     **columns: Any,
 ) -> None:
-    """Label the rows of a file with a saved model.
+    """Predict the labels of new rows with a saved model.
 
-    The output is CSV, with a row for each input row. If DATA has labels, they are compared with
-    the predictions. The model repeats the encoding and scaling of its training file.
+    MODEL is a file from `pla train --model`. DATA needs the columns that the model was trained on,
+    in their original units. The output is CSV, with one prediction for each row. If DATA has
+    labels too, the command counts the wrong predictions.
 
     \b
     Examples:
@@ -83,9 +89,14 @@ def command(
             and dataset.table.file_of is None
             and not columns["lines"]
         ):
-            tell(f"{counted(skipped, 'line')} among the rows held none. --lines shows which did.")
+            tell(
+                f"Skipped {counted(skipped, 'file line')} with no data. Add --lines to see the "
+                "file line of each prediction."
+            )
         if result:
-            tell("\n".join(describe(result, "Against the file's labels: ", noun="prediction")))
+            tell(
+                "\n".join(describe(result, "Compared with the file's labels: ", noun="prediction"))
+            )
     if advice := shortcoming(predictions.model, dataset, test=result):
         tell(advice)
 

@@ -7,17 +7,20 @@ import click
 from plakit.cli import terminal
 from plakit.cli.data_options import data_options, input_files
 from plakit.cli.outputs import OUTPUT, check_outputs, json_option
+from plakit.cli.sections import SectionedCommand
 from plakit.cli.training_options import training_options
 
 if TYPE_CHECKING:
     from plakit.workflows.step_tables import StepTable
 
 
-@click.command("steps")
+@click.command("steps", cls=SectionedCommand)
 @click.argument("source", metavar="DATA")
 @click.option("--every-visit", is_flag=True, help="Also show the visits that make no update.")
-@click.option("--dual", is_flag=True, help="Show the Gram matrix, and each point's alpha.")
-@click.option("--float", "floats", is_flag=True, help="Use floating point, as pla train does.")
+@click.option("--dual", is_flag=True, help="Use the dual form: the Gram matrix and alphas.")
+@click.option(
+    "--float", "floats", is_flag=True, help="Calculate in floating point, like pla train."
+)
 @click.option("--out", type=OUTPUT, help="Write the table as .csv, .md (Markdown) or .tex (LaTeX).")
 @json_option
 @training_options
@@ -32,10 +35,11 @@ def command(
     training: dict[str, Any],
     data: dict[str, Any],
 ) -> None:
-    """Show every step of a small run, in exact decimals.
+    """Show each update of a small run, as in a hand calculation.
 
-    The table has the start, and then each update with x, y, the score, the prediction and the new
-    weights. It runs PLA unless told otherwise. A table may have up to 5,000 steps.
+    The table shows the starting weights. Then, for each update, it shows x, y, the score, the
+    prediction and the new weights, in exact decimals. The default algorithm is pla. A table can
+    have up to 5,000 rows.
 
     \b
     Examples:

@@ -15,6 +15,7 @@ from plakit.cli.outputs import (
     check_outputs,
     json_option,
 )
+from plakit.cli.sections import SectionedCommand
 from plakit.cli.training_options import training_options
 from plakit.support.errors import InputError
 from plakit.text.phrases import counted
@@ -27,21 +28,37 @@ if TYPE_CHECKING:
     from plakit.workflows.training import TrainingJob
 
 
-@click.command("train")
+@click.command("train", cls=SectionedCommand)
 @click.argument("source", metavar="DATA")
-@click.option("--model", "model_file", type=JSON_OUTPUT, help="Save the model, as JSON.")
-@click.option("--test", "test_file", metavar="FILE", help="Score the model on this labelled file.")
+@click.option("--model", "model_file", type=JSON_OUTPUT, help="Save the model to this .json file.")
+@click.option(
+    "--test", "test_file", metavar="FILE", help="Count the model's errors on this labelled file."
+)
 @test_labels_option
-@click.option("--cv", type=click.IntRange(min=2), metavar="K", help="Cross-validate in K folds.")
-@click.option("--trace", "trace_file", type=CSV_OUTPUT, help="Write every update, as CSV.")
-@click.option("--report", "report_file", type=HTML_OUTPUT, help="Write an HTML page about the run.")
+@click.option(
+    "--cv",
+    type=click.IntRange(min=2),
+    metavar="K",
+    help="Estimate the error on new rows by K-fold cross-validation.",
+)
+@click.option(
+    "--trace", "trace_file", type=CSV_OUTPUT, help="Write every update to this .csv file."
+)
+@click.option(
+    "--report",
+    "report_file",
+    type=HTML_OUTPUT,
+    help="Write a report with pictures to this .html file.",
+)
 @click.option(
     "--suspects",
     "suspects_file",
     type=CSV_OUTPUT,
-    help="List the rows whose labels look wrong, as CSV.",
+    help="Write the rows whose labels look wrong to this .csv file.",
 )
-@click.option("--resume", metavar="MODEL", help="Go on from a saved model, with its settings.")
+@click.option(
+    "--resume", metavar="MODEL", help="Continue training a saved model, with its settings."
+)
 @json_option
 @cluster_options
 @training_options
@@ -63,8 +80,9 @@ def command(
 ) -> None:
     """Learn a classifier from a labelled file.
 
-    The default algorithm, auto, returns the model that should predict new rows best, and says
-    what error to expect. For the fewest errors on this file's own rows, use --algorithm fewest.
+    DATA is a table, such as a CSV or Excel file, with a column of labels. You need no options:
+    the default algorithm, auto, chooses the model that should predict new rows best. For the
+    textbook's Perceptron Learning Algorithm (PLA), use --algorithm pla.
 
     \b
     Examples:
@@ -83,11 +101,12 @@ def command(
 
     sources = [*input_files(source), *input_files(test_file)]
     check_outputs([model_file, trace_file, report_file, suspects_file], sources)
-    check_outputs(
-        [trace_file, report_file, suspects_file], [resume]
-    )  # a model may be resumed in place
+    # Only --model may replace the file of --resume.
+    check_outputs([trace_file, report_file, suspects_file], [resume])
     if resume and cv:
-        raise InputError("--cv trains afresh in each fold, so it cannot go with --resume.")
+        raise InputError(
+            "--cv trains a new model in each fold, so you cannot use it with --resume."
+        )
     check_cluster(
         cluster,
         {"--cv": cv, "--trace": trace_file, "--report": report_file, "--suspects": suspects_file},
@@ -103,9 +122,9 @@ def command(
         validation = held_out(job, cv) if cv else None
         model = job.train()
         interrupted = model.fit.stop_reason == "interrupted"
-        # The model is saved first, so that nothing that goes wrong later can cost it.
+        # The model is saved first, so that a later failure cannot lose it.
         if model_file and interrupted and os.path.exists(model_file):
-            terminal.warn(f"{model_file} was left as it was, since the search did not finish.")
+            terminal.warn(f"{model_file} was not replaced, because the search did not finish.")
         elif model_file:
             model.save(model_file)
             terminal.warn(f"Wrote {model_file}.")
@@ -148,7 +167,7 @@ def read_test(
     from plakit.model.evaluation import require_labels
 
     if labels and not path:
-        raise click.UsageError("--test-labels goes with --test.")
+        raise click.UsageError("--test-labels needs --test FILE.")
     overrides = format_part(data) | {"labels": labels}
     return require_labels(encoding.read(path, **overrides)) if path else None
 

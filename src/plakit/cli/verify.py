@@ -7,19 +7,20 @@ import click
 from plakit.cli import terminal
 from plakit.cli.data_options import format_options
 from plakit.cli.outputs import json_option
+from plakit.cli.sections import SectionedCommand
 
 
-@click.command("verify")
+@click.command("verify", cls=SectionedCommand)
 @click.argument("certificate_path", metavar="CERTIFICATE")
 @click.argument("path", metavar="DATA")
 @json_option
 @format_options
 def command(certificate_path: str, path: str, as_json: bool, data: dict[str, Any]) -> None:
-    """Check a certificate from `pla check` against its data.
+    """Check a saved proof against its data.
 
-    The data is read with the options that the certificate records. The exit status is 0 if every
-    proof in it holds, and 1 if it is rejected. A lower bound of --blame whose proof was too large
-    to store is named as not checked.
+    CERTIFICATE is a file from `pla check --certificate`. DATA is read with the options that the
+    certificate records. The exit status is 0 if every proof in it is correct, and 1 if not. If the
+    proof of a lower bound was too large to save, the command says that it was not checked.
 
     \b
     Example:

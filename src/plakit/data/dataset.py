@@ -101,40 +101,42 @@ class BaseDataset(ABC):
 
     @property
     def classes(self) -> list[str]:
-        """As first written, sorted with numbers as numbers. Under `positive`, that comes second."""
+        """The sorted labels, spelled as in the file. The class of `positive` comes second."""
         return self.encoding.classes
 
     @cached_property
     def feature_names(self) -> Sequence[str]:
+        """The name of each feature. A category's name is like `soil=clay`."""
         return self.encoding.feature_names
 
     @property
     def n_features(self) -> int:
-        """The columns of X, less the one that holds x0 under `scale="unit"`."""
+        """The number of features, without x0."""
         return self.encoding.features.count
 
     @property
     def label_name(self) -> str:
+        """The name of the label column."""
         schema = self.encoding.schema
         return schema.names[schema.label] if schema.names and schema.label is not None else "label"
 
     @property
     def x0(self) -> float:
-        """The constant that the learner must give every row; 0 for none."""
+        """The constant input of every row. 0 means no intercept."""
         return self.encoding.features.learner_x0
 
     @property
     def inferred(self) -> dict[str, Any]:
-        """The findings, as a dict."""
+        """What was detected about the file, as a dict."""
         return dict(vars(self.findings))
 
     def describe(self) -> list[str]:
-        """What was read, inferred and left out, in a line or two."""
+        """The `notes`, joined into one or two paragraphs."""
         return describe(self.source, self.n_rows, self.encoding, self.findings)
 
     @property
     def notes(self) -> list[str]:
-        """The same, with one entry for each thing that was done."""
+        """Sentences that say what was read, guessed and left out."""
         return notes(self.source, self.n_rows, self.encoding, self.findings)
 
     @property
@@ -145,7 +147,7 @@ class BaseDataset(ABC):
 
     @property
     def left_out(self) -> list[str]:
-        """The names of the training file's columns that are neither the label nor features."""
+        """The names of the columns that are neither the label nor features."""
         return list(map(self.encoding.schema.name, self.encoding.schema.unused))
 
     @property
@@ -157,13 +159,37 @@ class BaseDataset(ABC):
         return schema.as_options() | {"match_case": self.encoding.labels.match_case}
 
     def where(self, row: int) -> str:
+        """Say where a row is in its file.
+
+        Args:
+            row: the row, counted from 0.
+
+        >>> from plakit import read_dataset
+        >>> read_dataset("examples/pumps.csv").where(0)
+        'line 2'
+        """
         place, files = f"{self.unit} {self.lines_of([row])[0]}", self.files_of([row])
         return f"{place} of {files[0]}" if files else place
 
 
 @dataclass(eq=False, repr=False)
 class Dataset(BaseDataset):
-    """Its arrays are memory maps of scratch files when they would not fit in memory."""
+    """A table as numbers and labels, from `read_dataset`.
+
+    Data that does not fit in memory is kept in temporary files.
+
+    Attributes:
+        X: the features, as float64. It is a sparse matrix for LIBSVM files, for words, and for
+            hundreds of categories.
+        codes: the position of each row's label in `classes`.
+        encoding: how the columns became numbers. Its `read(path)` and `transform(rows)` encode
+            other data in the same way.
+
+    >>> from plakit import read_dataset
+    >>> data = read_dataset("examples/pumps.csv")
+    >>> data.n_rows, data.feature_names, data.classes
+    (10, ['pressure', 'vibration'], ['sound', 'worn'])
+    """
 
     X: Matrix  # finite
     codes: LabelArray  # each row's place in `classes`, or -1 if it has none
@@ -188,7 +214,7 @@ class Dataset(BaseDataset):
 
     @cached_property
     def y(self) -> LabelArray:
-        """The labels: numbers if all of them are, else text. Under `positive`, +1 and -1."""
+        """The labels: numbers if all of them are numbers, else text. With `positive`, +1 and -1."""
         labels = self.encoding.labels
         if self.codes is None:
             return None
@@ -219,7 +245,7 @@ class Dataset(BaseDataset):
 
     @property
     def lines(self) -> np.ndarray:
-        """The line of each row in its file, from 1."""
+        """The file line of each row, from 1. In a workbook or an array, the row number."""
         return self.table.lines
 
     @property
@@ -229,6 +255,7 @@ class Dataset(BaseDataset):
 
     @property
     def n_rows(self) -> int:
+        """The number of rows."""
         return len(self.table)
 
     @property
@@ -241,6 +268,7 @@ class Dataset(BaseDataset):
 
     @property
     def rounded_columns(self) -> list[str]:
+        """The columns whose numbers have more digits than float64 can hold."""
         return self.encoding.schema.numeric_titles(self.table.rounded)
 
     def codes_of(self, rows: RowNumbers) -> np.ndarray:
@@ -260,7 +288,18 @@ class Dataset(BaseDataset):
             raise InputError(f"{place}: the model has no class for this label, or it is blank.")
 
     def split(self, train_rows: ArrayLike, test_rows: ArrayLike) -> tuple["Dataset", "Dataset"]:
-        """Two parts, encoded with the categories, means and scales of the first alone."""
+        """Return two datasets, for training and for testing.
+
+        Both use the categories, means and scales of the training part only.
+
+        Args:
+            train_rows, test_rows: the rows of each part, counted from 0.
+
+        >>> from plakit import read_dataset
+        >>> training, test = read_dataset("examples/pumps.csv").split(range(8), [8, 9])
+        >>> training.n_rows, test.n_rows
+        (8, 2)
+        """
         train, test = (
             replace(self.table.take(np.asarray(rows)), kept=None)
             for rows in (train_rows, test_rows)

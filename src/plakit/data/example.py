@@ -16,6 +16,12 @@ _POINTS = {
 
 
 def load_example() -> Dataset:
+    """Return the 18 points of `pla demo` as a `Dataset`.
+
+    >>> data = load_example()
+    >>> data.X.shape, data.classes
+    ((18, 2), ['-1', '+1'])
+    """
     text = "".join(f"{point},{y}\n" for y, points in _POINTS.items() for point in points.split())
     source = Source("the 18-point example", len(text), piped=text.encode())
     dataset = TrainingPlan.of(source.name, [source], Options(), Overrides()).read()

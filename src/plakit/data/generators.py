@@ -27,7 +27,15 @@ Draw = Callable[[int, np.random.Generator], Points]
 
 @dataclass(frozen=True)
 class Sample:
-    """Rows drawn from one problem. `target` is its true boundary, if that is a hyperplane."""
+    """Made-up data, from `generate`.
+
+    Attributes:
+        X, y: the points, and their labels of +1 and -1.
+        target: the true boundary as (intercept, coefficients), or None if it is not a hyperplane.
+
+    >>> generate("xor", rows=8).X.shape
+    (8, 2)
+    """
 
     X: np.ndarray
     y: np.ndarray
@@ -38,10 +46,20 @@ class Sample:
 
     @property
     def points(self) -> Points:
+        """The pair (X, y)."""
         return self.X, self.y
 
     def fresh(self, rows: int, *, noisy: bool = False) -> Points:
-        """New points of the same problem, with their true labels unless `noisy`."""
+        """Return new points of the same problem, as a pair (X, y). Use them as test data.
+
+        Args:
+            rows: the number of points.
+            noisy: make the same share of labels wrong as in the sample.
+
+        >>> X, y = generate("linear").fresh(1000)
+        >>> X.shape
+        (1000, 2)
+        """
         X, y = self._draw(rows, self._rng)
         return X, _flipped(y, self.noise if noisy else 0.0, self._rng)
 
@@ -49,10 +67,18 @@ class Sample:
 def generate(
     kind: str, rows: int = 100, *, noise: float = 0.0, seed: Seed = 0, **shape: float | None
 ) -> Sample:
-    """Draw a problem of one of `KINDS`, then `rows` points of it.
+    """Make up data as `pla generate` does, and return a `Sample`.
 
-    `noise` is the share of labels to flip. `seed` is whatever `numpy.random.default_rng` takes.
-    `shape` holds the kind's own settings; one that is None keeps its default.
+    Args:
+        kind: "linear", "line", "semicircles" or "xor".
+        rows: the number of points.
+        noise: the share of labels to make wrong, from 0 to 1.
+        seed: a whole number or a NumPy generator.
+        shape: `features` and `margin` for "linear" and "xor". `radius`, `thickness` and
+            `separation` for "semicircles".
+
+    >>> generate("linear", rows=50, features=3, margin=0.1).X.shape
+    (50, 3)
     """
     if kind not in KINDS:
         raise InputError(f"There is no generator {kind!r}. Choose from {listed(KINDS)}.")

@@ -57,30 +57,39 @@ def read_dataset(
     sheet: str | int | None = None,
     **unknown: Never,
 ) -> Dataset:
-    """Read a labelled file, a folder or glob of them, "-" for standard input, or a data frame.
+    """Read a table of labelled rows, and return a `Dataset`.
 
-    Columns are given by name, or by position from 1.
+    Give a column by its name, or by its position from 1. The file's format is detected, so you need
+    `format` and the parameters after it only if that goes wrong. A `ReadingWarning` tells you about
+    anything that was guessed, left out or filled in.
 
-    label, labels: the class column, or a second file that holds the class of each row.
-    ignore, features: the columns to leave out, or the only ones to use.
-    categorical: columns to one-hot encode whatever they hold.
-    text: columns of sentences, whose words become features. A lone one is found unasked.
-    positive: a class to set against all others.
-    classes: the only classes whose rows are kept.
-    missing: fill gaps with the column's "mean" (the default), "drop" their rows, or "error".
-    not_missing: words such as "NA" that are values in text columns and in the label.
-    match_case: whether labels that differ only in letter case are different classes.
-    scale: "standard" columns, "unit" rows, or a factor.
-    poly: add the products of features up to this degree.
-    x0: the constant that each row gets; 0 for no intercept.
-
-    The rest are inferred unless they are given.
-
-    format, sheet: the kind of file, and the sheet of a workbook by name or position.
-    delimiter, decimal, charset: what parts the cells, the decimal mark, and the text encoding.
-    header, skip: whether a row names the columns, and how many lines stand above the table.
-
-    A `ReadingWarning` tells of whatever was guessed, left out or filled without being asked for.
+    Args:
+        source: a file, a folder, a pattern such as "parts/*.csv", "-" for standard input, or a
+            pandas or Polars data frame.
+        label: the column to predict. By default it is detected, and is usually the last.
+        labels: a second file that holds the label of each row.
+        ignore: the columns to leave out.
+        features: the only columns to use as features.
+        categorical: columns to treat as categories (one-hot), even if they hold numbers.
+        text: columns of sentences. Each word becomes a feature.
+        positive: the class to make +1. All other classes become -1.
+        classes: keep only the rows of these classes.
+        missing: what to do with a missing value. "mean" (the default) fills it with the column's
+            mean, "drop" leaves out its row, and "error" stops.
+        not_missing: words such as "NA" that are real values in text columns and in the label.
+        match_case: whether labels such as "Yes" and "yes" are different classes.
+        scale: "standard" gives each column mean 0 and standard deviation 1. "unit" gives each row
+            length 1. A number multiplies each row. The last two also scale x0.
+        poly: add the products of features up to this degree.
+        x0: the constant input of every row. 0 means no intercept (bias).
+        format: the kind of file, such as "text", "xlsx" or "libsvm".
+        delimiter: the character between the cells.
+        decimal: the decimal mark, "." or ",".
+        header: whether the first row names the columns.
+        skip: the number of file lines above the table.
+        charset: the text encoding, such as "gbk" or "cp1252".
+        sheet: the sheet of a workbook: a name, or a position from 1.
+        unknown: any other keyword raises an error that names the right one.
 
     >>> data = read_dataset("examples/seeds.csv", missing="drop")
     >>> data.X.shape, data.classes

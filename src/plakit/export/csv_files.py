@@ -24,7 +24,17 @@ _PLAIN = re.compile(r'[^,"\r\n]+')  # a cell that needs no quotes
 
 
 def write_trace(path: PathLike, model: "Model", dataset: Dataset) -> None:
-    """A row for each update: its pass, the file line it corrected, and the weights after it."""
+    """Write each update of a run as CSV, as `pla train --trace` does.
+
+    Args:
+        path: the file to write.
+        model: a `Model` that was trained with `trace=True`.
+        dataset: the `Dataset` that it was trained on.
+
+    >>> from plakit import read_dataset, train
+    >>> data = read_dataset("examples/and.csv")
+    >>> write_trace("updates.csv", train(data, "pla", trace=True), data)
+    """
     traces, classes = model.fit.traces, [spreadsheet_text(label) for label in dataset.classes]
     if not traces:
         raise InputError("This model kept no steps. Train it with trace=True.")

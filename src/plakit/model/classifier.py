@@ -33,10 +33,16 @@ Data = Dataset | Readable
 
 @dataclass(repr=False)
 class Model(Displayed):
-    """Made by `train`, by `load_model`, or by an estimator's `to_model`.
+    """A trained classifier, from `train`, `load_model` or an estimator's `to_model`.
 
-    It reads new rows as its training rows were read, so they go in raw. Print it, or leave it as
-    the last line of a notebook's cell, to see its weights.
+    It encodes and scales new rows in the same way as its training rows, so give it the original
+    columns. Print it to see its weights.
+
+    Attributes:
+        classes: the sorted labels. With two classes, the second is +1.
+        fit: how training went: `n_updates`, `n_passes`, `n_errors`, `converged` and `stop_reason`.
+        settings: the algorithm and the parameters that it was trained with.
+        encoding: how the columns become numbers. `encoding.feature_names` names the weights.
 
     >>> from plakit import train
     >>> from plakit.data.example import load_example
@@ -58,37 +64,46 @@ class Model(Displayed):
 
     @property
     def is_linear(self) -> bool:
+        """Whether the boundary is a hyperplane. It is False for a kernel model."""
         return isinstance(self.fit.classifier, Linear)
 
     @property
     def plane(self) -> Linear:
-        """`intercept` and `coef`, for rows after the model's encoding and transforms."""
+        """The weights as they were learnt, for encoded and scaled rows: `intercept` and `coef`."""
         if not self.is_linear:
             raise InputError("A kernel model has no weight vector, to show or to train further.")
         return self.fit.plane
 
     @property
     def boundary(self) -> Linear:
-        """`intercept` and `coef` in the units of the training file, with any scaling undone."""
+        """The weights in the units of the training file: `intercept` and `coef`."""
         planes = [self.encoding.boundary(*plane)[:2] for plane in zip(*self.plane, strict=True)]
         return Linear.of(*zip(*planes, strict=True))
 
     @property
     def choice(self) -> Choice | None:
-        """For a model of "auto": what was `chosen`, and the `cv_error` to expect on new rows."""
+        """For "auto": `chosen` is the kind of model, and `cv_error` is the error rate to expect."""
         return self.fit.choice if isinstance(self.fit, AutoFit) else None
 
     @property
     def trace(self) -> Trace | list[Trace] | None:
-        """Every update, if it was trained with `trace=True`. Under one-vs-rest, a list."""
+        """The `Trace`, with `trace=True`. A list, if each class was learnt against the rest."""
         traces = self.fit.traces
         return (traces[0] if len(traces) == 1 else list(traces)) if traces else None
 
     def predict(self, rows: MatrixLike | Data) -> np.ndarray:
-        """The label of each row of an array, a list, a data frame, a `Dataset` or a file.
+        """Return the predicted label of each row.
 
-        A row of a file that training would have left out gets None. So does a row with a gap, if
-        the model holds no means to fill it with.
+        A row of a file that training would have left out gets None. So does a row with a missing
+        value, if the model has no mean to fill it with.
+
+        Args:
+            rows: an array, a list of rows, a data frame, a `Dataset` or a path.
+
+        >>> from plakit import train
+        >>> model = train("examples/li-hang.csv", "pla")
+        >>> model.predict([[5, 5], [0, 0]]).tolist()
+        [1, -1]
         """
         if not isinstance(rows, str | os.PathLike):
             return self._for_each_row(rows, self.labels_of, None)
@@ -96,15 +111,43 @@ class Model(Displayed):
         return _spread(self.labels_of(dataset.X), dataset.kept, None)
 
     def decision_function(self, rows: MatrixLike | Dataset) -> np.ndarray:
-        """Scores: one a row for two classes, above 0 for the second; else one for each class."""
+        """Return the score of each row. A score above 0 predicts the second class.
+
+        With more than two classes, each row has one score for each class, and the highest wins.
+
+        Args:
+            rows: an array, a list of rows, a data frame, a `Dataset` or a path.
+
+        >>> from plakit import train
+        >>> model = train("examples/li-hang.csv", "pla")
+        >>> model.decision_function([[5, 5], [0, 0]]).tolist()
+        [7.0, -3.0]
+        """
         return self._for_each_row(rows, self.scores_of, np.nan)
 
     def predict_proba(self, rows: MatrixLike | Dataset) -> np.ndarray:
-        """For a model of "auto": each row's probability of each of `classes`."""
+        """Return each row's probability of each class. Only a model of "auto" has them.
+
+        Args:
+            rows: an array, a list of rows, a data frame, a `Dataset` or a path.
+
+        >>> from plakit import train
+        >>> train("examples/pumps.csv").predict_proba([[2.1, 0.4]]).shape
+        (1, 2)
+        """
         return self._for_each_row(rows, self.probabilities_of, np.nan)
 
     def evaluate(self, data: Data) -> Evaluation:
-        """How well it predicts a labelled file, data frame or `Dataset`."""
+        """Compare the predictions with the true labels, and return an `Evaluation`.
+
+        Args:
+            data: a path, a data frame or a `Dataset`, with labels.
+
+        >>> from plakit import train
+        >>> model = train("examples/li-hang.csv", "pla")
+        >>> model.evaluate("examples/li-hang.csv").errors
+        0
+        """
         dataset = self.read(data)
         return Evaluation.of(self.codes_of(dataset.X), dataset)
 
@@ -159,7 +202,17 @@ class Model(Displayed):
         return self.choice.calibration.probabilities(scores, self.settings.ties)
 
     def partial_fit(self, rows: MatrixLike, labels: ArrayLike) -> Self:
-        """One more pass, over these raw rows. For a model whose estimator has `partial_fit`."""
+        """Train for one more pass over these rows. The algorithm's estimator needs `partial_fit`.
+
+        Args:
+            rows: the new rows, in their original units.
+            labels: the label of each row.
+
+        >>> from plakit import train
+        >>> model = train("examples/li-hang.csv", "pla")
+        >>> model.partial_fit([[2, 2]], [-1]).fit.n_updates
+        8
+        """
         X = self.encoding.transform(rows)
         batch = LocalExamples(X, codes_among(self.classes, labels, X.shape[0]), len(self.classes))
         self.fit = learn_batch(batch, one_pass(self.settings), self)
@@ -203,15 +256,28 @@ class Model(Displayed):
         return replace(self, fit=fit, encoding=encoding)
 
     def save(self, path: PathLike) -> None:
-        """Write a JSON file, whole or not at all. `load_model` opens it."""
+        """Write the model to a JSON file, which `load_model` and `pla predict` can open.
+
+        Args:
+            path: the file to write.
+
+        >>> from plakit import train
+        >>> train("examples/li-hang.csv", "pla").save("model.json")
+        """
         stored.write_model(path, self.fit, self.settings, self.encoding, self.classes)
 
     def export(
         self, path: PathLike, *, table: str | None = None, keep: str | Sequence[str] = ()
     ) -> None:
-        """Write a linear model, with its encoding, as an .onnx graph or an .sql query for SQLite.
+        """Convert a linear model to ONNX or to an SQLite query, as `pla export` does.
 
-        The query reads `table`, by default "data", and copies the columns in `keep`.
+        Args:
+            path: the file to write. Its name ends in .onnx or .sql.
+            table: the table that the query reads. By default it is "data".
+            keep: columns that the query copies, such as an id.
+
+        >>> from plakit import train
+        >>> train("examples/li-hang.csv", "pla").export("model.sql", table="points")
         """
         export_model(path, self, table, keep)
 
@@ -226,7 +292,16 @@ def _spread(results: np.ndarray, kept: np.ndarray | None, blank: object) -> np.n
 
 
 def load_model(path: PathLike) -> Model:
-    """Open a file from `pla train --model`, from `Model.save` or from an estimator's `save`."""
+    """Open a saved model, and return a `Model`.
+
+    Args:
+        path: a file from `pla train --model`, `Model.save` or an estimator's `save`.
+
+    >>> from plakit import train
+    >>> train("examples/li-hang.csv", "pla").save("model.json")
+    >>> load_model("model.json").predict([[5, 5]]).tolist()
+    [1]
+    """
     return Model(*stored.read_model(path))
 
 

@@ -21,7 +21,7 @@ _MOST_CLASSES_IN_JSON = 1000  # their matrix takes 3 MB, and that of 10,000 clas
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
-    """How well a model predicts some labelled rows. Arrays are in the order of `classes`.
+    """How well a model predicts labelled rows, from `Model.evaluate`. Print it to see a table.
 
     >>> from plakit import train
     >>> from plakit.data.example import load_example
@@ -52,24 +52,27 @@ class Evaluation:
 
     @property
     def classes(self) -> list[str]:
+        """The labels, in the order that `confusion`, `precision` and `recall` use."""
         return self.labels.classes
 
     @property
     def rows(self) -> int:
-        """Those that have a label."""
+        """The number of rows that have a label."""
         return self.counts.total()
 
     @property
     def errors(self) -> int:
+        """The number of wrong predictions."""
         return self.rows - int(self._right.sum())
 
     @property
     def error_rate(self) -> float:
+        """The share of wrong predictions, from 0 to 1."""
         return self.errors / self.rows
 
     @property
     def baseline_errors(self) -> int:
-        """Those of always predicting the class that is commonest in these rows."""
+        """The errors that you would make by always predicting the most common class."""
         return self.rows - int(self.class_rows.max())
 
     @property
@@ -100,7 +103,7 @@ class Evaluation:
 
     @property
     def unseen_labels(self) -> dict[str, int]:
-        """The rows of each label that training never saw. They are errors, outside `confusion`."""
+        """The number of rows with each label that training never saw. They count as errors."""
         classes = set(self.classes)
         return {label: n for label, n in self._totals(0).items() if label not in classes}
 

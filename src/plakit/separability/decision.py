@@ -122,7 +122,10 @@ class Decision:
 
     @cached_property
     def separator(self) -> tuple[float, ...] | tuple[Fraction, ...] | None:
-        """(intercept, *coefficients). Floats, unless the gap is too fine for them."""
+        """Weights (intercept, w1, w2, ...) that get every row right in exact arithmetic.
+
+        They are floats, or `Fraction`s if the gap is too narrow for floats.
+        """
         weights, x0 = self.weights, self.source.x0
         if weights is None:
             return None
@@ -135,7 +138,11 @@ class Decision:
 
     @cached_property
     def witness(self) -> Witness | None:
-        """Two identical rows of opposite classes if there are such, or else at most d + 2 rows."""
+        """If not separable: a few `rows` that no hyperplane gets all right, and their `weights`.
+
+        They are two equal rows of opposite classes if those exist, or else at most d + 2 rows for d
+        features. The weights are `Fraction`s that make the weighted sum of y * (x0, x) zero.
+        """
         if self._conflict is None:
             return None
         self.source.require_unchanged()
@@ -154,7 +161,7 @@ class Decision:
 
     @property
     def kind(self) -> Kind | None:
-        """Separation is "complete" or "quasi-complete", or there is "overlap"."""
+        """The kind of separation: "complete", "quasi-complete" or "overlap"."""
         if self.weights is not None:
             return "complete"
         if self.overlap and self.overlap.planes:
@@ -163,13 +170,17 @@ class Decision:
 
     @cached_property
     def radius(self) -> float:
-        """R, the largest length of (x0, x), rounded up."""
+        """R, the length of the longest row (x0, x), rounded up."""
         self.source.require_unchanged()
         return margin.radius(self.source)
 
     @cached_property
     def widest(self) -> margin.Widest | None:
-        """The separator behind `margin`, and the limits between which the largest margin lies."""
+        """The separator with the largest margin: its `weights`, and limits on that margin.
+
+        The margin is between `floor` and `ceiling`. `settled` says whether they agree to six
+        digits.
+        """
         if self.weights is None or not self.source.count:
             return None
         self.source.require_unchanged()
@@ -179,7 +190,7 @@ class Decision:
 
     @property
     def margin(self) -> float | None:
-        """rho: never too large, and within a relative 1e-6 if `widest.settled`."""
+        """The largest margin rho, rounded down. It has six correct digits if `widest.settled`."""
         return self.widest and self.widest.floor
 
     @property
@@ -194,14 +205,14 @@ class Decision:
 
     @property
     def support(self) -> np.ndarray | None:
-        """Rows on the widest margin that are enough to fix it."""
+        """The rows that determine the largest margin (the support vectors), counted from 0."""
         return self.widest and self.widest.support
 
     @cached_property
     def widest_line(self) -> WidestLine | None:
-        """The hyperplane furthest from the rows in their own space. `widest` counts x0 as well.
+        """The hyperplane that is furthest from the nearest rows: `intercept`, `coef`, `distance`.
 
-        With no intercept the two are the same, and this is None.
+        Unlike `widest`, it does not count x0 as a coordinate. With no intercept, it is None.
         """
         if self.support is None or not (self.source.x0 and self.source.survey.counts.all()):
             return None
@@ -225,10 +236,15 @@ class Decision:
         return find_cuts(self.source, strict=True)
 
     def float_separator(self) -> tuple[float, np.ndarray] | None:
-        """(intercept, coef) under which `matrix.scores` is strictly right on every row.
+        """Return (intercept, coef) that get every row right in floating point, or None.
 
-        It is the widest separator, unless rounding spoils that one. None if there is no
-        separator, or if the gap is finer than float64 scores can express.
+        It is the widest separator, unless rounding makes that one wrong on a row. It is None if the
+        data is not separable, or if the gap is too narrow for float64.
+
+        >>> from plakit import check_separability
+        >>> intercept, coef = check_separability([[-1], [1]], [0, 1]).float_separator()
+        >>> bool(intercept - coef[0] < 0 < intercept + coef[0])
+        True
         """
         if self.weights is None:
             return None

@@ -11,7 +11,13 @@ _PACKAGE = str(Path(__file__).parents[1])
 
 
 class ReadingWarning(UserWarning):
-    """Something in the data was guessed, left out or filled without being asked for."""
+    """Something in the data was guessed, left out or filled in, and you did not ask for that.
+
+    To silence it, give the option that the message names, or filter it:
+
+    >>> import warnings
+    >>> warnings.simplefilter("ignore", ReadingWarning)
+    """
 
 
 def warn_of_reading(message: str) -> None:
@@ -24,7 +30,17 @@ def warn_of_reading(message: str) -> None:
 
 
 class InputError(ValueError):
-    """Bad data, settings or files. The message names the cause and the way out."""
+    """A problem in the data, the settings or a file. The message says what to change.
+
+    It is a kind of `ValueError`.
+
+    >>> from plakit import read_dataset
+    >>> try:
+    ...     read_dataset("examples/pumps.csv", poly=0)
+    ... except InputError as error:
+    ...     print(error)
+    poly= must be a degree from 1 to 100, not 0.
+    """
 
 
 class UnknownOptionError(InputError, TypeError):

@@ -33,18 +33,19 @@ def check_separability(
     *,
     work_limit: float = WORK_LIMIT,
 ) -> Verdict:
-    """Prove that a hyperplane splits the classes, or that none does.
+    """Prove whether the data is linearly separable, as `pla check` does. Return a `Verdict`.
 
-    X: an array, data frame or sparse matrix; or a `Dataset` with no y, checked as `pla check` does.
-        A frame's text and categorical columns are one-hot encoded, as `site=C`.
-        It may be a design matrix with its own column of ones, as statsmodels and formulaic make.
-    y: the labels, of shape (n,) or (n, 1). Of two, the larger is +1. Of more, each is checked
-        against the rest, and all are checked jointly.
-    fit_intercept: False for a hyperplane through the origin. A `Dataset` has its own x0.
-    work_limit: the multiply-adds to spend before answering None.
+    A Dask array or data frame is checked on the workers of the current client. Keep the client open
+    until you have read the verdict's attributes.
 
-    A Dask array or data frame is checked where it lies, on the current client. The verdict keeps
-    it on the workers, and needs the client open while its fields are first read.
+    Args:
+        X: an array, a data frame, a sparse matrix, or a `Dataset` with no y. The text columns of a
+            data frame become categories, such as `site=C`. X may have its own column of ones, like
+            a design matrix from statsmodels.
+        y: the label of each row. With two classes, the larger label is +1. With more, each class is
+            checked against the rest, and all are also checked together.
+        fit_intercept: False allows only hyperplanes through the origin. A `Dataset` has its own x0.
+        work_limit: after about this many multiplications, stop and answer None.
 
     >>> verdict = check_separability([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
     >>> verdict.separable, [str(weight) for weight in verdict.witness.weights]

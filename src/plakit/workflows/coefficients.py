@@ -15,14 +15,16 @@ from plakit.text.regression import coefficient_table
 
 
 class Coefficients(Displayed, dict[str, Limit]):
-    """What becomes of each coefficient of a logistic regression without a penalty.
+    """Which coefficients of a logistic regression without a penalty are finite.
 
-    A dict from "intercept" and each feature's name to "finite", "+inf", "-inf" or "undetermined".
-    Each of those is proved. Where the work limit ran out, the value is "undecided".
+    It is a dict from "intercept" and each feature's name to "finite", "+inf", "-inf" or
+    "undetermined". Each of those is proved. If the work limit was reached, the value is
+    "undecided".
 
-    reference_levels: the first level of each category. Its coefficient is held at 0, so is finite.
-    dependent: the names that are undetermined because their columns depend on each other.
-    constant: the name of the data's own column of ones, which then is the intercept, or None.
+    Attributes:
+        reference_levels: the first level of each category. Its coefficient is fixed at 0.
+        dependent: the names that are undetermined because their columns depend on each other.
+        constant: the name of the data's own column of ones, which is then the intercept, or None.
 
     >>> from plakit import check_separability
     >>> check_separability([[0, 0], [0, 0], [1, 1], [1, -1]], [0, 1, 1, 1]).coefficients

@@ -9,11 +9,13 @@ from plakit.text.columns import explain_columns
 
 
 class FewestColumns(Displayed, list[str]):
-    """A small set of columns that still separates the classes. It is a list of their names.
+    """A small set of columns that separates the classes, from `Verdict.fewest_columns`.
 
-    columns, indices: their names, and their places among the features, counted from 0.
-    irreducible: whether it is proved that none can be dropped. Only the work limit prevents that.
-    optimal: whether it is proved that no smaller set separates.
+    Attributes:
+        columns: their names.
+        indices: their positions among the features, counted from 0.
+        irreducible: whether it is proved that each of these columns is needed.
+        optimal: whether it is proved that no smaller set separates the classes.
 
     >>> from plakit import check_separability
     >>> check_separability([[5, 0], [7, 0], [5, 1], [7, 1]], [0, 0, 1, 1]).fewest_columns()

@@ -47,10 +47,16 @@ Labelled = tuple[MatrixLike, ArrayLike] | Dataset
 
 @dataclass(repr=False)
 class Experiment(Displayed):
-    """`experiment["updates"]` holds a value for each run; one that does not apply is NaN.
+    """The results of many training runs, from `run_experiment`. Print it to see statistics.
 
-    Training with `random_state=experiment["seed"][k]` repeats run k. If it took more than 1000
-    passes, give it `max_iter` too.
+    `experiment["updates"]` is an array with a value for each run, and so is every other measure. A
+    value that does not apply is NaN. To repeat run k, train with
+    `random_state=experiment["seed"][k]`. If that run took more than 1000 passes, raise `max_iter`
+    too.
+
+    >>> experiment = run_experiment([[1], [2]], [0, 1], runs=2, order="cyclic")
+    >>> experiment["updates"].tolist()
+    [13, 13]
     """
 
     columns: Columns
@@ -68,16 +74,17 @@ class Experiment(Displayed):
 
     @property
     def runs(self) -> int:
+        """The number of runs."""
         return len(self["seed"])
 
     @property
     def unfinished(self) -> int:
-        """The runs that stopped with a row still wrong."""
+        """The number of runs that stopped with a row still wrong."""
         return int(np.count_nonzero(self["error_rate"]))
 
     @property
     def cut_off(self) -> int:
-        """The runs of PLA that a budget ended before they converged."""
+        """The number of PLA runs that reached their limit before they converged."""
         settings = self.settings
         spent = self["passes"] >= (settings.max_passes or np.inf)
         spent |= self["updates"] == settings.max_updates
@@ -88,7 +95,12 @@ class Experiment(Displayed):
         return {name: _statistics(self[name]) for name in MEASURES}
 
     def summary(self) -> dict[str, Any]:
-        """`statistics`, with the counts `runs`, `runs_with_errors` and `runs_cut_off`."""
+        """Return a dict with the statistics of each measure, as `pla experiment --json` does.
+
+        >>> summary = run_experiment([[1], [2]], [0, 1], runs=2, order="cyclic").summary()
+        >>> list(summary["updates"])
+        ['mean', 'median', 'sd', 'standard_error', 'min', 'max']
+        """
         counts = {"runs_with_errors": self.unfinished, "runs_cut_off": self.cut_off}
         return {"runs": self.runs, **counts, **self.statistics()}
 
@@ -101,7 +113,7 @@ class Experiment(Displayed):
         return {name: v for name, v in self.columns.items() if not np.isnan(v).all()}
 
     def to_frame(self) -> "pd.DataFrame":
-        """A pandas frame with a row for each run, from 0, and the measures that apply.
+        """Return a pandas data frame with a row for each run and a column for each measure.
 
         >>> frame = run_experiment([[1], [2]], [0, 1], runs=2, order="cyclic").to_frame()
         >>> frame["updates"].tolist()
@@ -112,7 +124,13 @@ class Experiment(Displayed):
         return pd.DataFrame(self._measured()).rename_axis("run")
 
     def to_csv(self, path: PathLike) -> None:
-        """A row for each run, with the measures that apply."""
+        """Write a row for each run, as `pla experiment --out` does.
+
+        Args:
+            path: the file to write.
+
+        >>> run_experiment([[1], [2]], [0, 1], runs=2).to_csv("runs.csv")
+        """
         shown = self._measured()
         with replacing_text(path) as stream:
             writer = csv.writer(stream, lineterminator="\n")
@@ -132,14 +150,16 @@ def run_experiment(
     problem: Mapping[str, float] | None = None,
     **settings: object,
 ) -> Experiment:
-    """Train `runs` times, each under its own seed. The results do not depend on `n_jobs`.
+    """Train many times with different seeds, as `pla experiment` does. Return an `Experiment`.
 
     Args:
-        X, y: the training rows and labels, or a `Dataset` alone.
-        test: rows to score each run on: a pair (X, y), or a `Dataset`.
-        generate: in place of data, the kind of problem to draw afresh for each run.
-        problem: the options of `plakit.data.generators.generate`, such as {"rows": 10}.
-        settings: as the estimators take them. PLA's order is "random" unless given.
+        X, y: the training rows and their labels. X can also be a `Dataset`, with no y.
+        runs: the number of runs.
+        algorithm: as in `train`.
+        test: rows to count each run's errors on: a pair (X, y), or a `Dataset`.
+        generate: instead of X and y, the kind of data to make up for each run, such as "line".
+        problem: the parameters of `plakit.data.generators.generate`, such as `{"rows": 10}`.
+        settings: the parameters of the algorithm's estimator. Here PLA's default order is "random".
 
     >>> experiment = run_experiment([[1], [2], [3], [4]], [0, 0, 1, 1], runs=50, order="cyclic")
     >>> experiment.summary()["updates"]["mean"], experiment.unfinished

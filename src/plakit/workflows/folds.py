@@ -18,7 +18,15 @@ from plakit.workflows.training import TrainingJob, training_job
 
 @dataclass(frozen=True, repr=False)
 class CrossValidation(Evaluation):
-    """Of all the rows, each predicted by the model that did not see it."""
+    """The `Evaluation` from `cross_validate`. Each row is predicted by a model that never saw it.
+
+    Attributes:
+        folds: the `Evaluation` of each fold.
+
+    >>> result = cross_validate("examples/pumps.csv", "pocket", cv=2)
+    >>> [fold.rows for fold in result.folds]
+    [5, 5]
+    """
 
     folds: list[Evaluation]
 
@@ -26,10 +34,16 @@ class CrossValidation(Evaluation):
 def cross_validate(
     data: Data, algorithm: AlgorithmName = "auto", *, cv: int = 5, **parameters: object
 ) -> CrossValidation:
-    """Errors on held-out rows, in `cv` folds, as `pla train --cv` counts them.
+    """Estimate the error on new rows, as `pla train --cv` does. Return a `CrossValidation`.
 
-    The other arguments are `train`'s. Each fold fits its own categories, means and scales, so
-    nothing leaks from the rows that it is tested on.
+    It splits the rows into folds, and tests each fold with a model that was trained on the others.
+    Categories, means and scales also come from the other folds only.
+
+    Args:
+        data: a path, a data frame or a `Dataset`, with labels.
+        algorithm: as in `train`.
+        cv: the number of folds.
+        parameters: as in `train`.
 
     >>> from plakit.data.example import load_example
     >>> cross_validate(load_example(), "pla", cv=3).rows

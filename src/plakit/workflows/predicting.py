@@ -18,7 +18,19 @@ from plakit.support.files import PathLike, replacing_text
 
 @dataclass(frozen=True, repr=False)
 class Predictions:
-    """The arrays are of the rows in `dataset`. The lists also have the rows that were left out."""
+    """The result of `predict`.
+
+    The lists have an entry for every row of the file. The arrays skip rows that were left out.
+
+    Attributes:
+        kept_columns: a dict from each column in `keep` to the list of its cells.
+        scores, probabilities, lines: arrays, or None if you did not ask for them.
+
+    >>> from plakit import train
+    >>> model = train("examples/li-hang.csv", "pla")
+    >>> predict(model, "examples/li-hang.csv", scores=True).scores.tolist()
+    [3.0, 4.0, -1.0]
+    """
 
     model: Model
     dataset: Dataset
@@ -30,13 +42,13 @@ class Predictions:
 
     @cached_property
     def evaluation(self) -> Evaluation | None:
-        """Against the file's own labels, if it has any."""
+        """The `Evaluation` against the file's own labels, or None if it has none."""
         is_labelled = self.dataset.can_be_scored and self.dataset.labelled.any()
         return Evaluation.of(self.codes, self.dataset) if is_labelled else None
 
     @property
     def labels(self) -> list[str | None]:
-        """As the training file wrote them."""
+        """The list of predicted labels, spelled as in the training file."""
         return self.for_each_row(np.array(self.dataset.classes, object)[self.codes])
 
     def for_each_row(self, values: np.ndarray) -> list[Any]:
@@ -47,6 +59,15 @@ class Predictions:
         return [next(found) if present else None for present in self.dataset.kept]
 
     def to_csv(self, path: PathLike) -> None:
+        """Write the predictions as `pla predict --out` does.
+
+        Args:
+            path: the file to write.
+
+        >>> from plakit import train
+        >>> model = train("examples/li-hang.csv", "pla")
+        >>> predict(model, "examples/li-hang.csv").to_csv("predictions.csv")
+        """
         with replacing_text(path) as stream:
             write_predictions(stream, self)
 
@@ -61,16 +82,21 @@ def predict(
     lines: bool = False,
     **overrides: Any,
 ) -> Predictions:
-    """Label the rows of a file, as `pla predict` does.
+    """Predict the labels of a file's rows, as `pla predict` does. Return `Predictions`.
 
     Args:
         model: a `Model`, or the path of a saved one.
         data: the file, with or without labels.
-        keep: columns to copy beside the predictions, as text: names, or positions from 1.
+        keep: columns to copy beside the predictions: names, or positions from 1.
         scores: add each row's scores.
         probabilities: add each row's probability of each class.
-        lines: add each row's line in the file.
-        overrides: the options of `read_dataset` that describe the file's form.
+        lines: add each row's file line.
+        overrides: `missing`, and the parameters of `read_dataset` for the file's format.
+
+    >>> from plakit import train
+    >>> model = train("examples/li-hang.csv", "pla")
+    >>> predict(model, "examples/li-hang.csv").labels
+    ['1', '1', '-1']
     """
     model = model if isinstance(model, Model) else load_model(model)
     plan = plan_like(model.encoding, data, overrides)

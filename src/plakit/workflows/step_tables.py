@@ -42,16 +42,16 @@ def steps(
     float: bool = False,
     **parameters: object,
 ) -> "StepTable":
-    """Work a run by hand, as `pla steps` does: in exact decimals, with a row for each update.
+    """Calculate a small run in exact decimals, as `pla steps` does. Return a `StepTable`.
 
     Args:
-        X, y: the points and their labels. With no y, X is a labelled file, frame or `Dataset`.
-        algorithm: any but the searches "auto" and "fewest".
+        X, y: the points and their labels. With no y, X is a path, data frame or `Dataset`.
+        algorithm: as in `train`, but not "auto" or "fewest".
         every_visit: also show the visits that make no update.
-        dual: show the Gram matrix, and each point's alpha in place of the weights.
+        dual: use the dual form, which shows the Gram matrix and each point's alpha.
         float: calculate in floating point, as `train` does.
-        parameters: those of `train`, such as `eta0`, `start`, `ties`, `order` and `x0`.
-            `classes` may name a class that has no row yet.
+        parameters: those of `train`, such as `eta0`, `start`, `ties`, `order` and `x0`. `classes`
+            may name a class that has no row yet.
 
     >>> table = steps([[0, 0], [0, 1], [1, 0], [1, 1]], [-1, -1, -1, 1], eta0=0.1)
     >>> table.updates, table.weights
@@ -114,9 +114,9 @@ def _too_long(cause: str, every_visit: bool) -> InputError:
 
 @dataclass(repr=False, eq=False)
 class StepTable(Displayed):
-    """What `steps` returns. Print it, or leave it as the last line of a notebook's cell.
+    """Each update of a small run, from `steps`. Print it to see the table.
 
-    Its numbers are `Decimal`s if it `is_exact`, and otherwise floats. Its points count from 1.
+    In the table, points count from 1.
 
     >>> table = steps([[3, 3], [4, 3], [1, 1]], [1, 1, -1], dual=True)
     >>> table.to_frame()["point"].dropna().tolist(), [int(each) for each in table.alpha]
@@ -136,10 +136,12 @@ class StepTable(Displayed):
 
     @property
     def is_exact(self) -> bool:
+        """Whether the numbers are exact `Decimal`s. Otherwise they are floats."""
         return self.runs[0].is_exact
 
     @property
     def is_dual(self) -> bool:
+        """Whether the table uses the dual form."""
         return self._gram is not None
 
     @property
@@ -149,10 +151,12 @@ class StepTable(Displayed):
 
     @property
     def updates(self) -> int:
+        """The number of updates."""
         return sum(run.updates for run in self.runs)
 
     @property
     def passes(self) -> int:
+        """The number of passes (epochs)."""
         return max(run.result.fit.n_passes for run in self.runs)
 
     @property
@@ -162,9 +166,10 @@ class StepTable(Displayed):
 
     @property
     def weights(self) -> Any:
-        """The result, with the weight of x0 first if there is an x0. Many classes have one each.
+        """The final weights. The first is the weight of x0, if there is an x0.
 
-        For Pocket it is the pocket. A kernel's result is `alpha`, and its weights are None.
+        With more than two classes, there is a list for each class. For Pocket, these are the
+        weights in the pocket. For a kernel they are None, and the result is `alpha`.
         """
         if not self.exercise.settings.traits.linear:
             return None
@@ -172,14 +177,14 @@ class StepTable(Displayed):
 
     @property
     def alpha(self) -> Any:
-        """In the dual form, the sum of the steps that each point took; else None."""
+        """In the dual form, the sum of each point's steps. Otherwise None."""
         if self._gram is None:
             return None
         return _one_or_all([self.alphas(run)[self._last(run)] for run in self.runs])
 
     @property
     def gram(self) -> list[list[Number]] | None:
-        """In the dual form, the dot product of each pair of points, without x0; else None."""
+        """In the dual form, the dot product of each pair of points, without x0. Otherwise None."""
         return None if self._gram is None else [*map(_plain, self._gram)]
 
     def _last(self, run: SteppedRun) -> int:
@@ -212,7 +217,11 @@ class StepTable(Displayed):
         return step_columns.columns(self)
 
     def to_frame(self) -> "pd.DataFrame":
-        """A pandas frame with a row for the start and for each step, and one number a cell."""
+        """Return the table as a pandas data frame, with one number in each cell.
+
+        >>> steps("examples/li-hang.csv").to_frame()["point"].dropna().tolist()
+        [1, 3, 3, 3, 1, 3, 3]
+        """
         import pandas as pd
 
         def array(cells: list[Any]) -> object:
@@ -229,7 +238,13 @@ class StepTable(Displayed):
         return pd.DataFrame({name: array(cells) for name, cells in flat.items()})
 
     def save(self, path: PathLike) -> None:
-        """Write a .csv file with every digit, a Markdown file (.md) or a LaTeX document (.tex)."""
+        """Write the table to a file.
+
+        Args:
+            path: a name that ends in .csv, .md (Markdown) or .tex (LaTeX).
+
+        >>> steps("examples/li-hang.csv").save("homework.tex")
+        """
         flat = step_columns.flattened(self.columns)
         cells = ([*map(step_columns.in_full, column)] for column in flat.values())
         write_table(path, self._blocks(), Table([*flat], [*zip(*cells, strict=True)]))

@@ -26,7 +26,21 @@ _ODDS = 2
 
 @dataclass(frozen=True)
 class Suspects:
-    """The most suspect first. Each array has an entry for each of `rows`."""
+    """The rows whose labels look wrong, from `find_suspects`. The most doubtful row is first.
+
+    Attributes:
+        rows: the rows, counted from 0.
+        labels: the label that each row has.
+        suggested: the label that it probably should have.
+        probability: the probability of the label that it has.
+        lines: its file line. For an array, this is the same as `rows`.
+        files: its file, if several files were read.
+
+    >>> X, y = [[x] for x in range(40)], [0] * 20 + [1] * 19 + [0]
+    >>> suspects = find_suspects(X, y)
+    >>> suspects.rows.tolist(), suspects.suggested.tolist()
+    ([39], [1])
+    """
 
     rows: np.ndarray  # from 0
     labels: np.ndarray
@@ -39,7 +53,14 @@ class Suspects:
         return len(self.rows)
 
     def to_csv(self, path: PathLike) -> None:
-        """With each row's line in its file, its label, and the label that is suggested."""
+        """Write the rows as `pla train --suspects` does.
+
+        Args:
+            path: the file to write.
+
+        >>> X, y = [[x] for x in range(40)], [0] * 20 + [1] * 19 + [0]
+        >>> find_suspects(X, y).to_csv("suspects.csv")
+        """
         columns = {
             "line": self.lines.tolist(),
             "label": [spreadsheet_text(str(label)) for label in self.labels],
@@ -54,10 +75,12 @@ class Suspects:
 def find_suspects(
     data: Data | MatrixLike, y: ArrayLike | None = None, **parameters: object
 ) -> Suspects:
-    """Rank the rows whose labels look wrong, as `pla train --suspects` does.
+    """Find the rows whose labels look wrong, as `pla train --suspects` does. Return `Suspects`.
 
-    `data` is a `Dataset`, a data frame or a path, or an array with its labels in `y`. The
-    parameters are `random_state`, `n_jobs`, and those of `read_dataset`.
+    Args:
+        data: a path, a data frame or a `Dataset`, with labels. With `y`, an array of rows.
+        y: the label of each row of an array.
+        parameters: `random_state`, `n_jobs`, and the parameters of `read_dataset`.
 
     >>> from plakit.data.example import load_example
     >>> len(find_suspects(load_example()))

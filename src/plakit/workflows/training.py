@@ -44,17 +44,21 @@ def train(
     verbose: bool = False,
     **parameters: object,
 ) -> Model:
-    """Learn a classifier, as `pla train` does. The model remembers how its rows were encoded.
+    """Learn a classifier as `pla train` does, and return a `Model`.
+
+    Use it for tables: the model remembers the columns' names, categories and scales. It warns if
+    the model is no better than always predicting the most common class.
 
     Args:
-        data: a `Dataset`, a data frame, or the path of a labelled file.
-        algorithm: "auto" (the default), "fewest", "pla", "pocket", "averaged", "kernel",
-            "adaline", "passive-aggressive" or "winnow".
-        resume: a linear model to go on from, with its algorithm, settings and encoding.
-        cluster: the address of a Dask scheduler, or "local", whose workers read the file.
-        partition_mb: the size of a partition on the cluster.
+        data: a path, a data frame or a `Dataset`, with labels.
+        algorithm: "auto" (the default), "fewest", "pla", "pocket", "averaged", "kernel", "adaline",
+            "passive-aggressive" or "winnow".
+        resume: a linear model to continue training, with its algorithm, settings and encoding.
+        cluster: the address of a Dask scheduler, or "local". Its workers read the file.
+        partition_mb: the size of each part of the data on the cluster, in megabytes.
         verbose: show progress.
-        parameters: those of the algorithm's estimator and, with raw data, of `read_dataset`.
+        parameters: the parameters of the algorithm's estimator, such as `eta0` of `Perceptron`. For
+            a path or a data frame, also those of `read_dataset`, such as `label`.
 
     >>> from plakit.data.example import load_example
     >>> model = train(load_example(), "pla", eta0=0.5)

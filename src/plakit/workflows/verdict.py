@@ -42,9 +42,19 @@ _PASSES = 50  # over the data, which are allowed besides, so that long data gets
 
 
 class Verdict(Displayed, Decision):
-    """Whether a hyperplane splits the classes. `print(verdict)` tells it as `pla check` does.
+    """Whether the data is linearly separable, from `check_separability`. Print it to see why.
 
-    `separable` is known at once, and the other fields are worked out when first read.
+    Only `separable` is calculated at once. Each other attribute is calculated when you first read
+    it, and is None if it does not apply. With more than two classes, `verdict[label]` is the
+    verdict on that class against the rest, and `separable` says whether all of those are separable.
+
+    Attributes:
+        separable: True or False, both proved. None if the work limit was reached.
+
+    >>> from plakit import check_separability
+    >>> verdict = check_separability([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
+    >>> verdict.separable, verdict.kind, int(verdict.mistake_bound)
+    (True, 'complete', 117)
     """
 
     blamed: "Blame | None" = None  # the latest result of `blame`
@@ -69,10 +79,24 @@ class Verdict(Displayed, Decision):
         return dict(self.items())[label]
 
     def items(self) -> Iterable[tuple[Hashable, "Verdict"]]:
-        """Each class that was set against the rest, and its verdict. Of two classes, only +1."""
+        """Return the pairs (label, verdict), one for each class against the rest.
+
+        With two classes there is only one pair, for the class +1.
+
+        >>> from plakit import check_separability
+        >>> verdict = check_separability([[1], [2], [3]], ["a", "b", "c"])
+        >>> [(label, each.separable) for label, each in verdict.items()]
+        [('a', True), ('b', False), ('c', True)]
+        """
         return [(self._label, self)]
 
     def values(self) -> Iterable["Verdict"]:
+        """Return the verdicts of `items`, without their labels.
+
+        >>> from plakit import check_separability
+        >>> [each.separable for each in check_separability([[1], [2], [3]], [1, 2, 3]).values()]
+        [True, False, True]
+        """
         return [self]
 
     def __repr__(self) -> str:
@@ -116,10 +140,7 @@ class Verdict(Displayed, Decision):
 
     @cached_property
     def coefficients(self) -> Coefficients | None:
-        """For "intercept" and each feature: "finite", "+inf", "-inf" or "undetermined".
-
-        They are those of a logistic regression without a penalty, in the data's own units.
-        """
+        """The `Coefficients` of a logistic regression: which are finite, and which are not."""
         return self._coefficients(_ASKED_SHARE)
 
     @property
@@ -140,9 +161,10 @@ class Verdict(Displayed, Decision):
 
     @property
     def columns(self) -> list[int] | None:
-        """Features that are enough for the separation, counted from 0. See `coefficients` too.
+        """Features that are enough to separate the classes, counted from 0.
 
-        If it is complete, those that separate alone, or failing any, those of the separator.
+        These are the columns that separate alone or, if there are none, those that `separator`
+        uses.
         """
         if self.separable:
             used = np.flatnonzero(np.array(self.separator or (), bool)[1:]).tolist()
@@ -153,7 +175,12 @@ class Verdict(Displayed, Decision):
         return np.flatnonzero(moving[1:]).tolist()
 
     def fewest_columns(self) -> "FewestColumns | None":
-        """A small set of columns that still separates the classes, or None if no set does."""
+        """Return `FewestColumns`, a small set of columns that separates. None if no set does.
+
+        >>> from plakit import check_separability
+        >>> check_separability([[5, 0], [7, 0], [5, 1]], [0, 0, 1]).fewest_columns().columns
+        ['x2']
+        """
         from plakit.separability.columns import ColumnSearch
         from plakit.workflows.columns import FewestColumns
 
@@ -180,10 +207,15 @@ class Verdict(Displayed, Decision):
         return fields
 
     def blame(self, effort: float = 1, random_state: int = 0) -> "Blame":
-        """The fewest rows found whose removal leaves separable data, and a proved lower bound.
+        """Search for the fewest rows to remove so that the rest are separable. Return a `Blame`.
 
-        `effort` multiplies the work of the search and of the proof, and `random_state` varies the
-        search. The result has `rows`, `lower_bound`, and `optimal` if the two meet.
+        Args:
+            effort: search and prove this many times as long.
+            random_state: the seed of the search.
+
+        >>> from plakit import check_separability
+        >>> check_separability([[1], [2], [3], [4], [5]], [1, 0, 0, 1, 1]).blame().rows.tolist()
+        [0]
         """
         from plakit.learn.blame import blame_of
 
@@ -197,9 +229,15 @@ class Verdict(Displayed, Decision):
         return self.blamed
 
     def save(self, path: files.PathLike) -> None:
-        """Write the certificate for `verify` or `pla verify`.
+        """Write the proof as a certificate, which `verify` and `pla verify` can check.
 
-        It covers any blame, coefficients and fewest columns that were asked for.
+        It includes `blame`, `coefficients` and `fewest_columns`, if you have asked for them.
+
+        Args:
+            path: the JSON file to write.
+
+        >>> from plakit import check_separability
+        >>> check_separability([[1], [2]], [0, 1]).save("proof.json")
         """
         files.check_name(path, "json")
         if not (decided := [each for each in self.values() if each.separable is not None]):

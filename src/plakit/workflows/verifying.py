@@ -28,9 +28,17 @@ from plakit.text.joint import proved_jointly
 
 @dataclass(frozen=True)
 class Verification:
-    """It is true only if every proof in the certificate holds.
+    """The result of `verify`. In an `if`, it is true only when every proof is correct.
 
-    `unchecked` names any lower bound whose proof was too large to store.
+    Attributes:
+        proved: a sentence for each statement that was proved.
+        reason: why the certificate was rejected, or None.
+        unchecked: a sentence for each lower bound whose proof was too large to save.
+
+    >>> from plakit import check_separability
+    >>> check_separability([[1], [2]], [0, 1]).save("proof.json")
+    >>> verify("proof.json", [[1], [2]], [1, 0]).verified  # the labels have changed
+    False
     """
 
     proved: list[str]  # a sentence for each thing
@@ -41,6 +49,7 @@ class Verification:
 
     @property
     def verified(self) -> bool:
+        """Whether every proof in the certificate is correct."""
         return self.reason is None
 
     def __bool__(self) -> bool:
@@ -56,11 +65,19 @@ def verify(
     y: ArrayLike | None = None,
     **overrides: Any,
 ) -> Verification:
-    """Check a certificate from `verdict.save` or `pla check`, in exact arithmetic.
+    """Check a saved proof in exact arithmetic, as `pla verify` does. Return a `Verification`.
 
-    data: a path, which is read with the options that the certificate records; a `Dataset`; or X.
-    y: the labels, if `data` is X.
-    overrides: for a path, the format options of `read_dataset`, such as `delimiter`.
+    Args:
+        certificate: a file from `Verdict.save` or `pla check --certificate`.
+        data: a path, a `Dataset`, or an array of rows. A path is read with the options that the
+            certificate records.
+        y: the label of each row of an array.
+        overrides: for a path, the parameters of `read_dataset` for the file's format.
+
+    >>> from plakit import check_separability
+    >>> check_separability([[1], [2]], [0, 1]).save("proof.json")
+    >>> verify("proof.json", [[1], [2]], [0, 1]).verified
+    True
     """
     path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
     if (y is None) != (path is not None or isinstance(data, Dataset)) or (overrides and not path):

@@ -19,6 +19,7 @@ from plakit.visual.figures import captions
 from plakit.visual.figures.canvas import MOST_PIXELS, Canvas, Look, numbers
 from plakit.visual.figures.captions import Keys
 from plakit.visual.figures.drawing import draw_scene
+from plakit.visual.figures.parameters import picture
 from plakit.visual.figures.steps import DrawnRun
 from plakit.visual.given import Lines
 from plakit.visual.history import History, Step
@@ -27,16 +28,29 @@ from plakit.visual.subject import Drawn, Subject, Trained
 
 @dataclass(frozen=True)
 class Animation:
-    """A run as a GIF, from `animate`. A notebook plays it, and `save` writes it.
+    """A GIF of a training run, from `animate`. A notebook plays it.
 
     Attributes:
         gif: the bytes of the file.
+
+    >>> from plakit import Perceptron
+    >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+    >>> animate(Perceptron(trace=True).fit(X, y), X, y, steps=2).gif[:3]
+    b'GIF'
     """
 
     gif: bytes = field(repr=False)
 
     def save(self, path: PathLike) -> None:
-        """Write a .gif file, whole or not at all."""
+        """Write the animation to a file.
+
+        Args:
+            path: a name that ends in .gif.
+
+        >>> from plakit import Perceptron
+        >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+        >>> animate(Perceptron(trace=True).fit(X, y), X, y, steps=2).save("run.gif")
+        """
         picture_suffix(path, ANIMATED)
         with replacing(path) as draft:
             draft.write_bytes(self.gif)
@@ -46,6 +60,7 @@ class Animation:
         return f'<img src="{source}" alt="The run, step by step" style="max-width: 100%">'
 
 
+@picture
 def animate(
     model: Trained,
     X: Drawn,
@@ -57,16 +72,12 @@ def animate(
     label: object = None,
     **look: Unpack[Look],
 ) -> Animation:
-    """A run, a frame for each update. The result plays in a notebook, and has `save`.
+    """Make an `Animation` of a run, with one frame for each update.
 
     Args:
-        model: a fitted estimator or a `Model`, trained with `trace=True`.
-        X, y: its training rows and labels; or alone, a `Dataset`, a data frame or a path.
+        {parameters}
         steps: the most frames.
-        speed: frames a second. By default a run takes about ten seconds.
-        lines: more lines to draw at every step, as in `plot_boundary`.
-        label: where each class has its own run against the rest, the class to show.
-        look: `xlim`, `ylim`, `title`, `size` (in inches), `dpi`, and the `path` of a .gif to write.
+        speed: frames per second. By default the animation takes about ten seconds.
 
     >>> from plakit import Perceptron
     >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]

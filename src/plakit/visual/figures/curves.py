@@ -11,12 +11,14 @@ from plakit.visual import charts
 from plakit.visual.evidence import verdict_on
 from plakit.visual.figures import captions, style
 from plakit.visual.figures.canvas import Canvas, Look
+from plakit.visual.figures.parameters import picture
 from plakit.visual.history import History
 from plakit.visual.subject import Drawn, Subject, Trained, model_of
 
 _WIDTHS = {"thin": 1.0, "bold": 2.0, "stairs": 2.4, "limit": 1.4, "point": 0.0}
 
 
+@picture
 def plot_errors(
     model: Trained,
     X: Drawn,
@@ -27,15 +29,13 @@ def plot_errors(
     label: object = None,
     **look: Unpack[Look],
 ) -> Axes:
-    """The error rate after each update, of the live weights and any pocket. Returns the axes.
+    """Draw the error rate after each update, and return the axes.
+
+    For Pocket, it also draws the error rate of the weights in the pocket.
 
     Args:
-        model: a fitted estimator or a `Model`, trained with `trace=True`.
-        X, y: its training rows and labels; or alone, a `Dataset`, a data frame or a path.
-        ax: the axes to draw on. By default it opens a pyplot figure.
-        test: more rows to draw the curves of: a pair (X, y), or a table with its labels.
-        label: where each class has its own run against the rest, the class to show.
-        look: `xlim`, `ylim`, `title`, `size` (in inches), `dpi`, and the `path` of a file to write.
+        {parameters}
+        test: other rows to draw the errors of: a pair (X, y), or a table that has its labels.
 
     >>> from plakit import Perceptron
     >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
@@ -48,6 +48,7 @@ def plot_errors(
     return _draw(charts.errors_chart(history, tested), ax, canvas)
 
 
+@picture
 def plot_passes(
     model: Trained,
     X: Drawn,
@@ -57,9 +58,10 @@ def plot_passes(
     label: object = None,
     **look: Unpack[Look],
 ) -> Axes:
-    """The mistakes made in each pass (epoch), and the rows wrong at its end. Returns the axes.
+    """Draw the mistakes in each pass (epoch) and the wrong rows after it, and return the axes.
 
-    The parameters are those of `plot_errors`.
+    Args:
+        {parameters}
 
     >>> from plakit import Perceptron
     >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
@@ -70,6 +72,7 @@ def plot_passes(
     return _draw(charts.passes_chart(history), ax, canvas)
 
 
+@picture
 def plot_cost(
     model: Trained | Sequence[Trained],
     X: Drawn | None = None,
@@ -78,13 +81,15 @@ def plot_cost(
     ax: Axes | None = None,
     **look: Unpack[Look],
 ) -> Axes:
-    """Adaline's cost in each pass (epoch): half the sum of the squared errors. Returns the axes.
+    """Draw Adaline's cost in each pass (epoch), and return the axes.
+
+    The cost is half the sum of the squared errors.
 
     Args:
-        model: a fitted `Adaline` or its `Model`; or a list of them, to compare their steps.
-        X, y: not needed. They are accepted so that every picture can be called alike.
-        ax: the axes to draw on. By default it opens a pyplot figure.
-        look: `xlim`, `ylim`, `title`, `size` (in inches), `dpi`, and the `path` of a file to write.
+        model: a fitted `Adaline` or its `Model`. Give a list of them to compare learning rates.
+        X: not used. It is accepted so that you can call all the pictures in the same way.
+        y: not used.
+        {parameters}
 
     >>> from plakit import Adaline
     >>> model = Adaline(batch=True).fit([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
@@ -96,6 +101,7 @@ def plot_cost(
     return _draw(charts.cost_chart(runs), ax, canvas)
 
 
+@picture
 def plot_proof(
     model: Trained,
     X: Drawn,
@@ -105,9 +111,13 @@ def plot_proof(
     label: object = None,
     **look: Unpack[Look],
 ) -> Axes:
-    """The convergence proof on a run, and where its two limits meet. Returns the axes.
+    """Draw the two limits of the convergence proof for a run of PLA, and return the axes.
 
-    The parameters are those of `plot_errors`. A run that the proof does not cover is refused.
+    PLA must stop before the limits meet. If the proof does not cover the run, it raises
+    `InputError`.
+
+    Args:
+        {parameters}
 
     >>> from plakit import Perceptron
     >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]

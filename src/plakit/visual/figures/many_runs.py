@@ -21,6 +21,7 @@ from plakit.visual.figures import captions, style
 from plakit.visual.figures.canvas import Canvas, Look, grown
 from plakit.visual.figures.captions import Keys
 from plakit.visual.figures.curves import count_axis, grid
+from plakit.visual.figures.parameters import picture
 from plakit.visual.history import History, count_errors
 from plakit.visual.subject import Subject
 
@@ -32,6 +33,7 @@ _MOST_BINS = 50  # narrower bars could not be told apart
 _POINTS_IN_A_CURVE = 200
 
 
+@picture
 def plot_experiment(
     experiment: "Experiment",
     *,
@@ -40,14 +42,19 @@ def plot_experiment(
     curves: int | None = None,
     **look: Unpack[Look],
 ) -> Figure:
-    """A histogram of one measure, and |w| and the errors of the first runs. Returns the figure.
+    """Draw a histogram of all runs, and |w| and the errors of the first runs. Return the figure.
 
     Args:
-        ax: three axes, or one for the histogram alone.
-        measure: by default the updates, or an error rate if most runs spent the same budget.
-        curves: how many runs to repeat and overlay: by default 20, or 3 under "auto" or "fewest".
-        look: `title`, `size`, `dpi` and `path`, as for `plot_boundary`; `xlim` and `ylim` are those
-            of the histogram.
+        experiment: the result of `run_experiment`.
+        ax: three axes, or one for the histogram only. `xlim` and `ylim` apply to the histogram.
+        measure: what the histogram shows. By default it is "updates", or an error rate if most runs
+            reached their limit.
+        curves: how many runs to draw curves for. By default 20, or 3 for "auto" and "fewest".
+        {parameters}
+
+    >>> from plakit import run_experiment
+    >>> experiment = run_experiment([[3, 3], [4, 3], [1, 1]], [1, 1, -1], runs=20)
+    >>> figure = plot_experiment(experiment, curves=3, path="runs.png")
     """
     canvas = Canvas(**look)
     measure = measure or _default_measure(experiment)

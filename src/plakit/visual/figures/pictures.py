@@ -14,6 +14,7 @@ from plakit.visual.evidence import witness_rows
 from plakit.visual.figures import captions
 from plakit.visual.figures.canvas import Canvas, Look
 from plakit.visual.figures.drawing import draw_scene
+from plakit.visual.figures.parameters import picture
 from plakit.visual.formulas import axis_titles, has_equation, line_equation
 from plakit.visual.history import rows_wrong
 from plakit.visual.scenes import BOUNDARY, SceneLayout
@@ -22,6 +23,7 @@ from plakit.visual.subject import Drawn, Subject, Trained, is_trained
 MOST_ROWS = 2000  # more marks would only cover each other
 
 
+@picture
 def plot_data(
     X: Drawn,
     y: ArrayLike | None = None,
@@ -30,13 +32,10 @@ def plot_data(
     lines: given.Lines | None = None,
     **look: Unpack[Look],
 ) -> Axes:
-    """The rows alone, with a colour and a shape for each class. Returns the axes.
+    """Draw the rows, with a colour and a shape for each class, and return the axes.
 
     Args:
-        X, y: rows and their labels; or alone, a `Dataset`, a data frame or a path.
-        ax: the axes to draw on. By default it opens a pyplot figure.
-        lines: lines to draw over the rows, as in `plot_boundary`.
-        look: `xlim`, `ylim`, `title`, `size` (in inches), `dpi`, and the `path` of a file to write.
+        {parameters}
 
     >>> plot_data([[3, 3], [4, 3], [1, 1]], [1, 1, -1]).get_title("left")
     '3 rows'
@@ -54,6 +53,7 @@ def plot_data(
     return _finished(ax, canvas, (scene.x.title, scene.y.title), notes + layout.thinning())
 
 
+@picture
 def plot_boundary(
     model: Trained | ArrayLike,
     X: Drawn,
@@ -65,17 +65,15 @@ def plot_boundary(
     ties: str | None = None,
     **look: Unpack[Look],
 ) -> Axes:
-    """The rows, the boundary and each class's region, with wrong rows ringed. Returns the axes.
+    """Draw the rows, the boundary and each class's region, and return the axes.
+
+    Wrong rows have a ring around them.
 
     Args:
         model: a fitted estimator, a `Model`, or the weights (w0, w1, ...) of a line.
-        X, y: rows and their labels; or alone, a `Dataset`, a data frame or a path.
-        ax: the axes to draw on. By default it opens a pyplot figure.
-        witness: if no hyperplane splits two classes, mark a few rows that prove it.
-        lines: more lines, each "least-squares", "widest", weights or a linear model. Give one, a
-            list, or a dict from their names.
-        ties: for given weights, what a score of 0 is: "mistake", "positive" or "negative".
-        look: `xlim`, `ylim`, `title`, `size` (in inches), `dpi`, and the `path` of a file to write.
+        {parameters}
+        witness: if two classes are not separable, mark a few rows that prove it.
+        ties: with given weights, what a score of 0 counts as: "mistake", "positive" or "negative".
 
     >>> ax = plot_boundary([-3, 1, 1], [[3, 3], [4, 3], [1, 1]], [1, 1, -1], lines="widest")
     >>> ax.get_title("left")

@@ -18,6 +18,7 @@ from plakit.visual.figures.boundaries import POCKET_COLOUR
 from plakit.visual.figures.canvas import Canvas, Look, grown
 from plakit.visual.figures.captions import Keys
 from plakit.visual.figures.drawing import draw_scene
+from plakit.visual.figures.parameters import picture
 from plakit.visual.given import Lines, named_lines
 from plakit.visual.history import History, Step
 from plakit.visual.subject import Drawn, Subject, Trained
@@ -122,6 +123,7 @@ class DrawnRun:
         return keys
 
 
+@picture
 def plot_steps(
     model: Trained,
     X: Drawn,
@@ -133,16 +135,12 @@ def plot_steps(
     label: object = None,
     **look: Unpack[Look],
 ) -> Figure:
-    """A run as a grid of panels, each with its line, w and the equation. Returns the figure.
+    """Draw a panel for each update, with the line, w and the equation, and return the figure.
 
     Args:
-        model: a fitted estimator or a `Model`, trained with `trace=True`.
-        X, y: its training rows and labels; or alone, a `Dataset`, a data frame or a path.
-        ax: several axes to fill in turn, or one, which shows the last step.
+        {parameters}
+        ax: one axes for each panel. With only one, it shows the last update.
         steps: the most panels.
-        lines: more lines to draw at every step, as in `plot_boundary`.
-        label: where each class has its own run against the rest, the class to show.
-        look: `xlim`, `ylim`, `title`, `size` (in inches), `dpi`, and the `path` of a file to write.
 
     >>> from plakit import Perceptron
     >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]

@@ -15,6 +15,7 @@ from plakit.visual.figures.arrows import draw_arrow, draw_turn, write_names
 from plakit.visual.figures.boundaries import draw_lines
 from plakit.visual.figures.canvas import Canvas, Look, grown
 from plakit.visual.figures.drawing import marker
+from plakit.visual.figures.parameters import picture
 from plakit.visual.formulas import figure as number
 from plakit.visual.formulas import vector
 from plakit.visual.history import History
@@ -30,6 +31,7 @@ _LONGEST_CHANGE = 8  # letters, as in "+ 0.25 x"; more would cover the arrows
 _FEW_ROWS = 50  # among more, a name is hard to read
 
 
+@picture
 def plot_update(
     model: Trained,
     X: Drawn,
@@ -40,15 +42,12 @@ def plot_update(
     label: object = None,
     **look: Unpack[Look],
 ) -> Figure:
-    """One update as arrows on equal axes: w, the row x, and w + y x. Returns the figure.
+    """Draw one update as three arrows, w, x and w + y x, and return the figure.
 
     Args:
-        model: a fitted estimator or a `Model`, trained with `trace=True`.
-        X, y: its training rows and labels; or alone, a `Dataset`, a data frame or a path.
-        update: its number, from 1. By default there is a panel for each kind of mistake.
-        ax: the axes for each panel.
-        label: where each class has its own run against the rest, the class to show.
-        look: `xlim`, `ylim`, `title`, `size` (in inches), `dpi`, and the `path` of a file to write.
+        {parameters}
+        ax: one axes for each panel.
+        update: the number of the update, from 1. By default it shows one for each kind of mistake.
 
     >>> from plakit import Perceptron
     >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]

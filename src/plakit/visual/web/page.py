@@ -27,10 +27,11 @@ _SHARED = [
 
 @dataclass(frozen=True)
 class Page:
-    """A report or a playground. As the last value of a notebook's cell, it is shown inline.
+    """A web page: a report or the playground. A notebook shows it under the cell.
 
-    title: the title of the page.
-    html: its whole text.
+    Attributes:
+        title: the title of the page.
+        html: the whole text of the page.
 
     >>> from plakit import play
     >>> play()
@@ -41,7 +42,14 @@ class Page:
     html: str = field(repr=False)
 
     def save(self, path: PathLike) -> None:
-        """Write the page to a file whose name ends in .html."""
+        """Write the page to a file.
+
+        Args:
+            path: a name that ends in .html.
+
+        >>> from plakit import play
+        >>> play().save("playground.html")
+        """
         with replacing_text(path, "html") as stream:
             stream.write(self.html)
 
