@@ -113,6 +113,32 @@ def test_everything_works_by_keyboard(playground):
     assert points(page) == [[0.123, 0, -1]] and "Type 0, or a number" in page.text("#hint")
 
 
+def test_a_typed_number_goes_to_its_own_point(playground):
+    page = playground()
+    stroke(page, [2, 2])
+    page.find("[name=x1]").send_keys(Keys.BACKSPACE, "2.25")
+    stroke(page, [0, 3])
+    assert [points(page)[k] for k in (1, 12)] == [[2.25, 2, 1], [0, 3, -1]]
+
+
+def test_zooming_in_refines_the_grid_around_the_chosen_point(playground):
+    page = playground()
+    stroke(page, [0, 0.9], [0.9, 1])
+    before = bound(page)
+    for _ in range(4):
+        page.click("#zoom-in")
+    stroke(page, [0.9, 1], [0.99, 1])
+    page.click("#fit")
+    assert points(page)[7] == [0.99, 1, -1] and bound(page) > 50 * before > 100_000
+
+
+def test_the_right_button_relabels_and_adds_the_other_class(playground):
+    page = playground()
+    stroke(page, [1, 1], button=2)
+    stroke(page, [3, -2], button=2)
+    assert [points(page)[k] for k in (0, 18)] == [[1, 1, -1], [3, -2, -1]]
+
+
 @pytest.mark.parametrize(
     ("link", "sentence", "squares"),
     [
@@ -136,14 +162,14 @@ def test_each_preset_is_what_its_name_says(playground):
     for preset, heading in {"and": "Sep", "xor": "Not", "noise": "Not", "thin": "Sep"}.items():
         page.click(f"[data-preset={preset}]")
         assert page.text("#verdict h2").startswith(heading)
-    assert bound(page) > 1000 and "converged" in page.text(".working")
+    assert bound(page) > 1000 and re.search(r"converged after \d{2,3} ", page.text(".working"))
 
 
 def test_pocket_shows_both_its_weights(playground):
     page = playground(link="#algorithm=pocket&budget=10&count=3&points=0_0_p*1_0_n*2_0_p")
     assert "1 of 3 points wrong" in page.text(".working")
     page.slide(2)
-    assert "live weights: 2 wrong; pocket: 1 wrong" in page.text(".working")
+    assert "live weights: 2 wrong pocket: 1 wrong" in page.text(".working")
 
 
 def test_it_says_when_rounding_decides(playground):

@@ -78,7 +78,8 @@ def test_a_report_ends_on_the_model_that_was_trained(
         ([0, 0, 0, 1], [], ["Separable", "Why PLA must stop"]),
         ([0, 1, 1, 0], [], ["Not separable", "1/2", "--blame"]),
         ([0, 1, 1, 0], ["--blame"], ["The rows to blame", "Remove 1 row"]),
-        ([0, 1, 1, 2], [], ["2 of 3 classes can be split"]),
+        ([0, 1, 1, 2], [], ["2 of 3 classes can be split", "All the classes at once"]),
+        ([0, 0, 1, 1], ["--fewest-columns"], ["The fewest columns"]),
         ([0, 1, 1, 0], ["--work-limit", "1"], ["Undecided"]),
     ],
 )

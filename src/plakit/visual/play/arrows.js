@@ -36,22 +36,16 @@ function weightArrows(plane, view, w, update) {
   const scale = arrowScale(view, foot, [old, next]);
   const tip = (vector) => plane.pixels(view.shares(foot.map((value, j) => value + scale * vector[j])));
   const start = tip([0, 0]);
-  const { left, top, em } = plane.box;
-  const note = scale === 1 ? "" : svg(
-    "text",
-    { class: "small-label", x: left + em / 2, y: top + 1.2 * em },
-    words.arrowScale(written(scale)),
-  );
-  if (!update) return [arrow(start, tip(now), "", "w"), note];
+  if (!update) return { scale, marks: [arrow(start, tip(now), "", "w")] };
 
   const outside = old[0] * next[1] > old[1] * next[0] ? 1 : -1; // labels go outside the triangle
   const colour = colourClass(update.look.colour);
   const toPoint = `M${start} ${plane.pixels(view.shares(update.point))}`; // the move is parallel to it
-  return [
+  const marks = [
     hasRoom && view.shows(update.point) ? svg("path", { d: toPoint, class: `to-point ${colour}` }) : "",
     arrow(start, tip(old), "old", words.oldW, outside),
     arrow(tip(old), tip(next), colour, update.move, outside),
     arrow(start, tip(now), "", "w", -outside),
-    note,
   ];
+  return { scale, marks };
 }

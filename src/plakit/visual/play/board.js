@@ -34,11 +34,13 @@ class Board {
       before: lineOf(frame?.update?.old),
       boundary: lineOf(frame?.w),
     });
+    const arrows = frame && options.arrows ? weightArrows(plane, view, frame.w, frame.update) : { scale: 1, marks: [] };
     plane.showMarks(
       ...this.witnessMarks(marks),
       ...this.inView([frame?.corrected]).map((k) => plane.correctedMark(marks[k])),
       ...this.numbers(marks),
-      ...(frame && options.arrows ? weightArrows(plane, view, frame.w, frame.update) : []),
+      ...arrows.marks,
+      ...this.remarks(arrows.scale),
       this.pointerMark(marks),
     );
   }
@@ -66,22 +68,34 @@ class Board {
   }
 
   witnessMarks(marks) {
-    const { verdict } = this.scene;
+    const { verdict, frame } = this.scene;
     if (!verdict || verdict.isSeparable) return [];
     const seen = this.inView(verdict.corners).map((k) => marks[k]);
-    const hulls = seen.length < verdict.corners.length ? [] : LOOKS
+    // During an update the hulls would be taken for its arrows.
+    const hulls = frame.update || seen.length < verdict.corners.length ? [] : LOOKS
       .map((look) => this.plane.hullMark(seen.filter((mark) => mark.look === look), look.colour));
     return [...hulls, ...this.plane.witnessMarks(seen)];
   }
 
   numbers(marks) {
     const { verdict, frame, chosen } = this.scene;
-    const named = marks.length <= MOST_NUMBERED ? marks.keys() : [...verdict?.corners ?? [], frame?.corrected, chosen];
-    const reach = this.plane.radius * 1.3;
-    return this.inView([...new Set(named)]).map((k) => {
+    const named = new Set([...verdict?.corners ?? [], frame?.corrected, chosen]);
+    return this.inView([...(marks.length <= MOST_NUMBERED ? marks.keys() : named)]).map((k) => {
       const [x, y] = this.plane.pixels(marks[k].at);
-      return svg("text", { class: "small-label", x: x + reach, y: y - reach }, k + 1);
+      const reach = this.plane.radius * 1.3 + (named.has(k) ? 7 : 0); // clear of a square or a disc
+      return svg("text", { class: named.has(k) ? "label named" : "small-label", x: x + reach, y: y - 0.7 * reach }, k + 1);
     });
+  }
+
+  // What the picture would otherwise get wrong, in its corner.
+  remarks(arrowScale) {
+    const { view, frame } = this.scene;
+    const { left, top, em } = this.plane.box;
+    return [
+      !view.isEqual && words.unequalAxes,
+      arrowScale !== 1 && words.arrowScale(written(arrowScale)),
+      frame && view.misses(frame.w) && words.lineOutside,
+    ].filter(Boolean).map((text, k) => svg("text", { class: "small-label", x: left + em / 2, y: top + (k + 1) * 1.1 * em }, text));
   }
 
   // A frame around the chosen point, or else the keyboard's cursor.

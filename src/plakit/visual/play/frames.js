@@ -3,7 +3,7 @@
 const WEIGHT_NAMES = ["w₀", "w₁", "w₂"];
 
 const labelText = (y) => (y > 0 ? "+1" : "−1");
-const vectorText = (values) => `(${values.map(number).join(", ")})`;
+const vectorText = (values) => `(${values.map((value) => number(value).replaceAll(",", "")).join(", ")})`;
 const moveText = ({ step }) => `${step === 1 ? "" : `${step}·`}y·x`;
 
 const frameCount = (run) => run.total + 2;

@@ -45,8 +45,7 @@ function redraw() {
   showVerdict(state.points, verdict, run);
   find(".working").hidden = controls.element.inert = !run;
   if (run && isNew) return controls.open(frameCount(run));
-  if (run) showWorking(find(".working"), frameWords(run, verdict, controls.place));
-  else {
+  if (!run) {
     controls.stop();
     frame = null;
   }
@@ -83,6 +82,7 @@ followKeys(find("#board"), editor);
 findAll(".switch input").forEach((box) => box.addEventListener("change", askForRedraw));
 find("#language").addEventListener("click", () => {
   setLanguage(words === ENGLISH ? "zh" : "en");
+  if (shown.run) controls.jump(controls.place);
   editor.commit();
 });
 document.addEventListener("keydown", (event) => shown.run && controls.takeKey(event));

@@ -10,6 +10,7 @@ function followPointer(holder, board, editor) {
 
   holder.addEventListener("pointerdown", (event) => {
     if (!event.isPrimary || event.button) return;
+    find("#chosen input:focus")?.blur(); // what was typed belongs to the point chosen so far
     press = { start: event, point: pointUnder(event), hasMoved: false };
     holder.setPointerCapture(event.pointerId);
     if (press.point !== null) editor.choose(press.point);

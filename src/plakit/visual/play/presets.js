@@ -16,7 +16,11 @@ function scattered(count, seed, label) {
   return points;
 }
 
-const side = (x1, x2, gap) => (Math.abs(x1 + x2 - 1) < gap ? 0 : Math.sign(x1 + x2 - 1));
+// The side of the line x2 = 1 - 0.7 * x1, or 0 within `gap` of it.
+function side(x1, x2, gap) {
+  const height = x2 - (1 - 0.7 * x1);
+  return Math.abs(height) < gap ? 0 : Math.sign(height);
+}
 
 // Each is laid over the present state.
 const PRESETS = {
@@ -24,7 +28,7 @@ const PRESETS = {
   example: { points: data.example },
   and: { points: gate(-1, -1, -1, 1) },
   xor: { points: gate(-1, 1, 1, -1) },
-  thin: { points: [...scattered(20, 1, (x1, x2) => side(x1, x2, 1)), [-1, 2.1, 1], [0.6, 0.3, -1], [2.2, -1.1, 1]] },
+  thin: { points: [...scattered(20, 1, (x1, x2) => side(x1, x2, 1)), [-2, 2.4, 1], [0, 0.9, -1], [2, -0.4, 1]] },
   noise: { points: scattered(40, 2, (x1, x2, k) => side(x1, x2, 0.2) * (k % 10 === 5 ? -1 : 1)) },
   empty: { points: [] },
 };

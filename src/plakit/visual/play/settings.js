@@ -51,7 +51,11 @@ function showTools({ state: { points, names }, stack, label, chosen, warning }) 
   find("#chosen").hidden = chosen === null;
   if (chosen === null) return;
   find("#chosen strong").textContent = words.point(chosen + 1);
-  findAll("#chosen input").forEach((field, j) => { field.value = points[chosen][j]; });
+  // A field is filled only when its number changes, so that a redrawing does not disturb typing.
+  findAll("#chosen input").forEach((field, j) => {
+    const text = String(points[chosen][j]);
+    if (warning || field.dataset.filled !== text) field.value = field.dataset.filled = text;
+  });
 }
 
 function connectSettings(editor) {

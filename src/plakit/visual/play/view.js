@@ -12,8 +12,8 @@ class View {
       const [low, high] = [Math.min(...values), Math.max(...values)];
       const isFar = high > low && Math.max(low, -high) > 2 * (high - low);
       if (isFar) return [low, high];
-      // Points on both sides of the origin get room there for w, which may point any way.
-      const room = low < 0 && high > 0 ? 0.6 * Math.max(-low, high) : 0;
+      // w may point any way from the origin, so it needs room on the other side too.
+      const room = (low < 0 && high > 0 ? 0.6 : 0.25) * Math.max(-low, high);
       return [Math.min(low, -room), Math.max(high, room)];
     });
     const halves = ranges.map(([low, high]) => (PADDING * (high - low)) / 2);
@@ -65,6 +65,12 @@ class View {
       const count = Math.max(Math.ceil(low / unit), Math.min(Math.floor(high / unit), wanted));
       return Number(`${count}e${this.grid[j]}`);
     });
+  }
+
+  // Whether w has a line that passes the view by.
+  misses(w) {
+    const [c, a, b] = this.line(w);
+    return Boolean(a || b) && Math.abs(c + a / 2 + b / 2) > (Math.abs(a) + Math.abs(b)) / 2;
   }
 
   // The score w·x as c + a*x + b*y, where x and y are shares of the board.

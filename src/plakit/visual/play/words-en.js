@@ -45,6 +45,8 @@ const ENGLISH = {
     witness: "in the way",
   },
   oldW: "old w",
+  unequalAxes: "unequal axes distort angles",
+  lineOutside: "the line is outside the view",
   arrowScale: (factor) => `arrows × ${factor}`,
 
   // The verdict
@@ -56,7 +58,7 @@ const ENGLISH = {
   margin: "Widest margin, ρ",
   allowed: "Bound, (R/ρ)²",
   made: "Updates made",
-  lesson: (points) => `The margin rests on points ${listed(points)}. Drag them closer, and watch the bound grow.`,
+  lesson: (points) => `The margin rests on points ${listed(points)}. Drag one towards the other class, and the bound grows.`,
   samePlace: (a, b) => `Points ${a} and ${b} are in the same place and have different labels, so no line can split them.`,
   twins: (a, b) => `Points ${a} and ${b} are in the same place, so they look like one point.`,
   between: (k, ends) => `Point ${k} lies between points ${listed(ends)} of the other class.`,
@@ -69,7 +71,7 @@ const ENGLISH = {
   update: (t, total) => `Update ${written(t)} of ${written(total)}`,
   result: "Result",
   wrong: (count, total) => `${written(count)} of ${counted(total, "point")} wrong`,
-  liveAndPocket: (live, kept) => `live weights: ${written(live)} wrong; pocket: ${written(kept)} wrong`,
+  liveAndPocket: (live, kept) => `live weights: ${written(live)} wrong\npocket: ${written(kept)} wrong`,
   startRule: "The weights start at zero. Each point x gets x₀ = 1, and its score is w·x. A point is a mistake when:",
   mistakeRule: {
     mistake: "y × score ≤ 0",
@@ -78,7 +80,7 @@ const ENGLISH = {
   },
   thenRule: "Each mistake moves the weights:",
   pocketRule: "The pocket keeps the weights that have made the fewest errors so far.",
-  reaches: (pass, k, x, y) => `Pass ${written(pass)}, point ${k}: x = ${x} and y = ${y}.`,
+  reaches: (pass, k, x, y) => `Pass ${written(pass)}, point ${k}: x = ${x}, y\u00a0=\u00a0${y}.`,
   score: "score",
   wrongSide: "y × score < 0: a mistake",
   onTheLine: { mistake: "A score of 0 is a mistake.", negative: "A score of 0 predicts −1: a mistake.", positive: "A score of 0 predicts +1: a mistake." },

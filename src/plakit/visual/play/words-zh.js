@@ -49,6 +49,8 @@ const CHINESE = {
     witness: "导致不可分的点",
   },
   oldW: "旧 w",
+  unequalAxes: "两轴比例不同，角度会失真",
+  lineOutside: "分界线在视野之外",
   arrowScale: (factor) => `箭头长度 × ${factor}`,
 
   // The verdict
@@ -60,7 +62,7 @@ const CHINESE = {
   margin: "最大间隔 ρ",
   allowed: "上界 (R/ρ)²",
   made: "实际更新次数",
-  lesson: (points) => `间隔由点 ${points.join("、")} 决定。把它们拖得更近，看上界如何增长。`,
+  lesson: (points) => `间隔由点 ${points.join("、")} 决定。把其中一个拖向另一类，上界就会增大。`,
   samePlace: (a, b) => `点 ${a} 和点 ${b} 位置相同而类别不同，任何直线都无法把它们分开。`,
   twins: (a, b) => `点 ${a} 和点 ${b} 位置相同，所以看起来像一个点。`,
   between: (k, ends) => `点 ${k} 位于另一类的点 ${ends.join(" 和点 ")} 之间。`,
@@ -73,7 +75,7 @@ const CHINESE = {
   update: (t, total) => `第 ${written(t)} 次更新（共 ${written(total)} 次）`,
   result: "结果",
   wrong: (count, total) => `${written(total)} 个点中有 ${written(count)} 个误分类`,
-  liveAndPocket: (live, kept) => `误分类点：当前权重 ${written(live)} 个，口袋权重 ${written(kept)} 个`,
+  liveAndPocket: (live, kept) => `当前权重：${written(live)} 个误分类\n口袋权重：${written(kept)} 个误分类`,
   startRule: "权重从零开始。每个点 x 都加上 x₀ = 1，其得分为 w·x。误分类的条件是：",
   mistakeRule: {
     mistake: "y × 得分 ≤ 0",

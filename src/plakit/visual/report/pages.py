@@ -137,17 +137,18 @@ def write_check_report(path: PathLike, verdict: Verdict) -> Page:
             history = History(_illustration(dataset, each, len(shown)))
             run = RunSections(dataset, history, each.code, each, each.blamed, None, len(shown))
             evidence = run.evidence(headlined=len(verdicts) == 1)
+            if each.chosen_columns is not None:
+                evidence.append(_prose("The fewest columns", [str(each.chosen_columns)]))
             lead = "The verdict does not rest on this run, which only shows how a learner fares."
             parts.append([*evidence, run.player(lead), *run.curves_and_weights()])
             runs.append(run)
             advance(1)
 
     facts = {"rows": f"{dataset.n_rows:,}", "features": f"{dataset.n_features:,}"}
-    joint = []
+    more = []
     if len(verdicts) > 1:
         headline, rest = _summed_up(dataset, verdicts)
-        together = tag("div.card", *paragraphs(explain_joint(verdict)))
-        joint = [tag("section", tag("h2", "All the classes at once"), together)]
+        more.append(_prose("All the classes at once", explain_joint(verdict)))
     else:
         headline, rest = explain(verdict, dataset, verdict.code)[0], ""
         facts |= _bound_facts(verdict)
@@ -155,7 +156,7 @@ def write_check_report(path: PathLike, verdict: Verdict) -> Page:
             facts["rows in the witness"] = f"{len(verdict.witness.rows):,}"
         if verdict.blamed is not None:
             facts["rows to blame"] = f"{len(verdict.blamed.rows):,}"
-    return _write(path, dataset, [_header(dataset, headline, rest, facts), *joint], runs, parts)
+    return _write(path, dataset, [_header(dataset, headline, rest, facts), *more], runs, parts)
 
 
 def _illustration(dataset: Dataset, verdict: Verdict, n_runs: int) -> Subject:
@@ -202,6 +203,10 @@ def _bound_facts(verdict: Decision | None) -> dict[str, str]:
         "widest margin, ρ": number(verdict.margin),
         "bound, (R/ρ)²": bound_figure(verdict.mistake_bound),
     }
+
+
+def _prose(heading: str, texts: list[str]) -> Element:
+    return tag("section", tag("h2", heading), tag("div.card", *paragraphs(texts)))
 
 
 def _header(dataset: Dataset, headline: str, rest: str, facts: dict[str, str]) -> Element:

@@ -2,6 +2,7 @@
 
 const DIGITS = 4;
 const SHORT_DIGITS = 6; // a number that needs no more than these is printed in full
+const PLAIN = new Intl.NumberFormat("en", { maximumSignificantDigits: 17 });
 
 const toDigits = (value, digits) => Number(value.toPrecision(digits));
 // Twelve digits leave out the noise of floating point, as in 0.1 + 0.2 = 0.30000000000000004.
@@ -16,7 +17,7 @@ function rounded(value, digits = DIGITS) {
 // Every digit of a number that has been rounded already.
 function written(value) {
   const size = Math.abs(value);
-  const plain = (value + 0).toLocaleString("en", { maximumSignificantDigits: 17 });
+  const plain = PLAIN.format(value + 0);
   const power = value.toExponential().replace("+", "");
   const isExtreme = size && (size >= 1e9 || size < 1e-5) && power.length < plain.length;
   return (isExtreme ? power : plain).replace(/^-/, "−");
