@@ -57,6 +57,17 @@ def test_a_refusal_names_the_way_out(pla, write_rows, rows, options, phrases):
     assert [each.name for each in Path().iterdir()] == ["data.csv"]
 
 
+def test_arrays_and_labels_are_taken_too(tmp_path):
+    frame = pd.DataFrame({"id": [1, 2, 3, 4], "label": [0.5, 0, 0, 1]})
+    for X, columns in [(frame, ["id", "label"]), (frame.to_numpy().tolist(), ["x1", "x2"])]:
+        play(X, ["no", "yes", "no", "yes"]).save(path := tmp_path / "page.html")
+        own = report_data(path)["own"]
+        assert own["points"] == [[1, 0.5, -1], [2, 0, 1], [3, 0, -1], [4, 1, 1]]
+        assert own["names"] == {"columns": columns, "classes": ["no", "yes"]}
+    with pytest.raises(InputError, match="two features"):
+        play(*blobs(10, 3))
+
+
 def test_no_verdict_is_given_on_invented_numbers(pla):
     Path("gap.csv").write_text("a,b,y\n1.5,2,0\n2.5,,1\n3.5,1,0\n0.5,4,1\n")
     assert "--missing drop" in pla("play", "gap.csv").stderr

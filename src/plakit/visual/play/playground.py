@@ -1,10 +1,12 @@
 """From a data set to the page. The page's own scripts do all the rest."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from plakit.core.matrix import is_sparse
+from plakit.core.labels import encode_labels
+from plakit.core.matrix import MatrixLike, as_matrix, is_sparse
 from plakit.data import Dataset, read_dataset
 from plakit.data.example import load_example
 from plakit.data.sources import Readable
@@ -47,24 +49,30 @@ _SOURCES = [
 ]
 
 
-def play(data: Dataset | Readable | None = None, **reading: Any) -> Page:
+def play(
+    data: Dataset | Readable | MatrixLike | None = None, y: ArrayLike | None = None, **reading: Any
+) -> Page:
     """A page on which you place points and watch PLA learn them, as `pla play` writes it.
 
     A notebook shows the page inline, and its `save(path)` writes it to a file.
 
     data: a path, data frame or `Dataset` with two features, two classes and at most 1,000 rows.
         Without it, the page starts from the 18 points of `pla demo`.
+    y: the labels, if `data` is an array or a data frame that does not hold them.
     reading: arguments of `read_dataset`, such as `features=` and `classes=`.
 
     >>> page = play("examples/pumps.csv")
     >>> "vibration" in page.html
     True
+    >>> gate = play([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 1])
     """
-    if data is None or isinstance(data, Dataset):
+    if y is not None:
+        data = _labelled(data, y, reading)
+    elif data is None or isinstance(data, Dataset):
         if reading:
             raise InputError(f"{option(min(reading))} says how to read a file, so it needs one.")
     else:
-        data = read_dataset(data, **reading)
+        data = read_dataset(cast(Readable, data), **reading)  # which refuses an array
     fields = {
         "example": _points(load_example()),
         "own": None if data is None else _own_points(data),
@@ -73,6 +81,19 @@ def play(data: Dataset | Readable | None = None, **reading: Any) -> Page:
     }
     body = source(__package__, "body.html")
     return assemble("Perceptron playground", body, fields, __package__, _SOURCES)
+
+
+def _labelled(X: Any, y: ArrayLike, reading: dict[str, Any]) -> Dataset:
+    import pandas as pd
+
+    matrix = as_matrix(X)
+    classes, codes = encode_labels(y, matrix.shape[0])
+    names = [str(name) for name in getattr(X, "columns", [])]
+    names = names or [f"x{j + 1}" for j in range(matrix.shape[1])]
+    frame = pd.DataFrame(matrix.toarray() if is_sparse(matrix) else matrix, columns=names)
+    frame.insert(len(names), "label", classes[codes], allow_duplicates=True)
+    roles: dict[str, Any] = {"label": len(names) + 1, "features": list(range(1, len(names) + 1))}
+    return read_dataset(frame, **roles | reading)
 
 
 def _own_points(dataset: Dataset) -> dict[str, object]:
