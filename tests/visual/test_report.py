@@ -222,6 +222,15 @@ def test_the_bound_agrees_with_the_updates_that_it_allows(pla, write_rows):
         assert set(re.findall(r"\(R ?/ ?(?:ρ\)²|rho\)\^2) (?:= )?(\d+)", text)) == {allowed}
 
 
+def test_every_one_of_many_classes_can_be_seen(pla, write_rows):
+    X, y = blobs(150, 2, classes=15, spread=3)
+    path = write_rows(X, [f"kind{k}" for k in y])
+    pla("train", path, "--algorithm", "pla", "--multiclass", "joint", "--report", "r.html")
+    weights, _, by_class = text_of("r.html").partition("The training rows, by class")
+    assert "Show all 15 classes" in weights and "Show all 15" in by_class
+    assert all(f"kind{k}" in by_class for k in range(15))
+
+
 def test_a_list_too_long_for_the_page_names_the_way_to_all(pla, write_rows, monkeypatch):
     monkeypatch.setattr(listings, "_MOST_CELLS", 200)
     path = write_rows(*blobs(900, 30, spread=40))

@@ -51,7 +51,7 @@ def remarks(result: "Evaluation") -> list[str]:
     return lines
 
 
-def table(result: "Evaluation") -> list[list[str]]:
+def table(result: "Evaluation", most_rows: int | None = _MOST_CLASSES) -> list[list[str]]:
     """A heading and rows: the confusion matrix or, of many classes, those that do worst."""
     names, recall, precision = result.labels.brief, result.recall, result.precision
     if len(names) <= _MOST_CLASSES:
@@ -61,7 +61,7 @@ def table(result: "Evaluation") -> list[list[str]]:
         head, sizes = ["class", "rows", "most often taken for"], result.class_rows
         name_of = dict(zip(result.classes, names, strict=True))
         rivals = {a: name_of[b] for (a, b), _ in result.counts.most_common()[::-1] if a != b}
-        worst = [k for k in np.lexsort((-sizes, recall))[:_MOST_CLASSES].tolist() if sizes[k]]
+        worst = [k for k in np.lexsort((-sizes, recall))[:most_rows].tolist() if sizes[k]]
         rows = {k: [f"{sizes[k]:,}", rivals.get(result.classes[k], "-")] for k in worst}
     body = [
         [names[k], *row, _percent(recall[k]), _percent(precision[k])] for k, row in rows.items()

@@ -82,7 +82,7 @@ class Board {
     const named = new Set([...verdict?.corners ?? [], frame?.corrected, chosen]);
     return this.inView([...(marks.length <= MOST_NUMBERED ? marks.keys() : named)]).map((k) => {
       const [x, y] = this.plane.pixels(marks[k].at);
-      const reach = this.plane.radius * 1.3 + (named.has(k) ? 7 : 0); // clear of a square or a disc
+      const reach = this.plane.radius * 1.3 + (named.has(k) ? 6 : marks[k].isWrong ? 3 : 0); // clear of any mark around it
       return svg("text", { class: named.has(k) ? "label named" : "small-label", x: x + reach, y: y - 0.7 * reach }, k + 1);
     });
   }

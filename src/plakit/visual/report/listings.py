@@ -12,7 +12,7 @@ from plakit.visual.history import History
 from plakit.visual.report.markup import fold, names, number, table, tag, without_noise
 from plakit.visual.subject import Subject
 
-_SHOWN = 12  # rows until a list is opened
+SHOWN = 12  # rows until a list is opened
 _MOST_COLUMNS = 8  # of features, as many as fit across a printed page
 _MOST_CELLS = 20_000  # in one kind of list, over all the runs of a page: about 400 kB
 _MOST_SOLVED = 40  # the exact weights of a witness with more rows take long to find
@@ -20,7 +20,7 @@ _MOST_SOLVED = 40  # the exact weights of a witness with more rows take long to 
 
 def most_listed(columns: int, n_runs: int) -> int:
     """How many rows of a list the page has room for."""
-    return max(_SHOWN, _MOST_CELLS // n_runs // columns)
+    return max(SHOWN, _MOST_CELLS // n_runs // columns)
 
 
 def left_out(listed: int, total: int, way: str) -> list[str]:
@@ -86,5 +86,5 @@ def _row_table(
     if width <= _MOST_COLUMNS:
         head += names(dataset.feature_names[:width])
         cells += [[number(v, 7) for v in each] for each in subject.columns(rows).T]
-    listing = table(head, zip(*cells, strict=True), _SHOWN)
+    listing = table(head, zip(*cells, strict=True), SHOWN)
     return tag("div", listing, *(tag("p.note", note) for note in notes))

@@ -180,7 +180,7 @@ def wrong_rows(
 
 def by_class(rows: str, result: Evaluation) -> Element:
     """The confusion matrix of the training, test or held-out `rows`."""
-    head, *body = evaluations.table(result)
+    head, *body = evaluations.table(result, most_rows=None)
     words = [
         f"{share(result.errors, result.rows, 'prediction')} wrong.",
         *evaluations.remarks(result),
@@ -189,7 +189,12 @@ def by_class(rows: str, result: Evaluation) -> Element:
         "Recall is the share of a class's rows that are predicted right. "
         "Precision is the share of its predictions that are right."
     )
-    card = tag("div.card", tag("p", " ".join(words)), table(head, body), tag("p.note", note))
+    card = tag(
+        "div.card",
+        tag("p", " ".join(words)),
+        table(head, body, listings.SHOWN),
+        tag("p.note", note),
+    )
     return tag("section.classes", tag("h2", f"The {rows} rows, by class"), card)
 
 
