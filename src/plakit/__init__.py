@@ -9,6 +9,7 @@ __version__ = "0.2.0"
 _ROOMS = {
     "core.trace": "Trace",
     "data": "Dataset read_dataset",
+    "data.example": "load_example",
     "estimators": "Adaline AutoPerceptron AveragedPerceptron FewestErrorsPerceptron "
     "KernelPerceptron PassiveAggressive Perceptron PocketPerceptron Winnow",
     "export.csv_files": "write_trace",
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from plakit.core.trace import Trace as Trace
     from plakit.data import Dataset as Dataset
     from plakit.data import read_dataset as read_dataset
+    from plakit.data.example import load_example as load_example
     from plakit.estimators import *  # noqa: F403
     from plakit.export.csv_files import write_trace as write_trace
     from plakit.learn.blame import Blame as Blame
