@@ -75,6 +75,14 @@ def test_long_decimals_far_below_the_top(read, kind, cells):
     assert read(top + rows + late + rows).rounded_columns == [title]
 
 
+def test_long_decimals_among_many_printed_floats(read):
+    values = np.random.default_rng(0).random(15_000).tolist()
+    rows = "".join(f"{value!r},{'ab'[n % 2]}\n" for n, value in enumerate(values))
+    late = "0.500000000000000001,a\n0.500000000000000002,b\n"
+    assert read(rows + rows).rounded_columns == []
+    assert read(rows + late + rows).rounded_columns == ["column 1"]
+
+
 def test_a_row_that_only_rounding_puts_in_line_proves_nothing(read):
     data = read("a,b,y\n0,0,p\n1,1,p\n0.5,0.50000000000000000001,q\n")
     with pytest.raises(InputError, match="column 'b' have more digits"):

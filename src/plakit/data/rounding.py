@@ -8,9 +8,10 @@ at the top of the file, and the first few in each later block of text.
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from decimal import MAX_PREC, MIN_EMIN, Context, Decimal
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from plakit.data.cells import SAFE_DIGITS, Notation
 
 EXACT_INTEGERS = 2.0**53
 _JUDGED_BYTES, _JUDGED_CELLS = 4000, 20  # of a block, and of a column: under a millisecond's work
+_PIECE = 1 << 17  # bytes that are searched at once, which stay in the processor's cache
 
 _exact = Context(prec=MAX_PREC, Emin=MIN_EMIN).create_decimal  # takes an exponent of any length
 
@@ -50,19 +52,30 @@ def long_runs(data: bytes, marks: str = "") -> np.ndarray:
     return in_run
 
 
-def lines_with_long_numbers(data: bytes, decimal: str) -> Iterator[str]:
-    """The first few. Every line of `data` ends in LF."""
-    at = size = 0
-    while size < _JUDGED_BYTES and at < len(data):
-        # Pieces of whole lines, which stay in the processor's cache.
-        stop = data.find(b"\n", at + (1 << 17)) + 1 or len(data)
-        runs = long_runs(data[at:stop], decimal)
-        if runs.any():
-            found = at + int(runs.argmax())
-            start, stop = data.rfind(b"\n", 0, found) + 1, data.index(b"\n", found)
-            size += stop - start
-            yield data[start:stop].decode()
-        at = stop
+def lines_with_long_numbers(data: bytes, decimal: str) -> list[str]:
+    """The first few. If there are many, also the first that seem to be near short numbers."""
+
+    def next_long(at: int) -> int:
+        for start in range(at, len(data), _PIECE):
+            runs = long_runs(data[start : start + _PIECE + SAFE_DIGITS], decimal)
+            if runs.any():
+                return start + int(runs.argmax())
+        return -1
+
+    lines = _first_lines(data, next_long)
+    for run in (b"0" * 8, b"9" * 8) if sum(map(len, lines)) >= _JUDGED_BYTES else ():
+        lines += _first_lines(data, partial(data.find, run))
+    return lines
+
+
+def _first_lines(data: bytes, find: Callable[[int], int]) -> list[str]:
+    """Those in which `find` sees something. Every line of `data` ends in LF."""
+    lines, size, end = [], 0, 0
+    while size < _JUDGED_BYTES and (found := find(end)) >= 0:
+        start, end = data.rfind(b"\n", 0, found) + 1, data.index(b"\n", found)
+        lines.append(data[start:end].decode())
+        size += len(lines[-1])
+    return lines
 
 
 def loses_digits(cells: Sequence[str], notation: Notation) -> bool:
