@@ -62,6 +62,7 @@ MatrixLike = Shaped | Sequence[Sequence[object] | Shaped]
 # Entries that one compiled call reads: a few milliseconds, so that Ctrl-C is answered.
 BLOCK_ENTRIES = 1 << 21
 
+_FEWEST_WIDE = 1 << 14  # columns: fewer weights are copied in the time that picking any takes
 _FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 
 Result = TypeVar("Result")
@@ -72,6 +73,11 @@ def is_sparse(X: object) -> "TypeIs[Sparse]":
     return sparse is not None and sparse.issparse(X)
 
 
+def is_wide(X: Matrix) -> "TypeIs[Sparse]":
+    """Whether picking out the weights that X uses is quicker than copying them all."""
+    return not isinstance(X, np.ndarray) and len(X.data) + _FEWEST_WIDE < X.shape[1]
+
+
 def as_matrix(X: Any, *, to_score: bool = False) -> Matrix:
     """Convert an array, data frame or sparse matrix, copying only if it is not a Matrix yet.
 
@@ -79,7 +85,7 @@ def as_matrix(X: Any, *, to_score: bool = False) -> Matrix:
     """
     if type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOATS and X.flags.c_contiguous:
         return X
-    if not is_sparse(X):
+    if not (sparse := is_sparse(X)):
         X = np.asarray(X)
     if X.ndim != 2:
         raise InputError(
@@ -89,11 +95,12 @@ def as_matrix(X: Any, *, to_score: bool = False) -> Matrix:
     if X.dtype.kind in "cmM":
         raise InputError(f"X must hold real numbers, not {X.dtype}. Complex data not supported.")
     dtype = np.float32 if X.dtype == np.float32 else np.float64
-    if not is_sparse(X):
+    if not sparse:
         if X.dtype == dtype and (X.flags.c_contiguous or (to_score and X.flags.f_contiguous)):
             return X
         return _row_major_copy(X, dtype)
-    X = X.tocsr().astype(dtype, copy=False)
+    if X.format != "csr" or X.dtype != dtype:
+        X = X.tocsr().astype(dtype, copy=False)
     if not X.has_canonical_format:
         X = X.copy()
         X.sum_duplicates()
@@ -113,7 +120,7 @@ def _row_major_copy(X: np.ndarray, dtype: Any) -> np.ndarray:
 
 def entry_count(X: Matrix) -> int:
     """The numbers that one pass over X reads."""
-    return X.size if isinstance(X, np.ndarray) else X.nnz + X.shape[0]
+    return X.size if isinstance(X, np.ndarray) else X.indptr.item(-1) + X.shape[0]
 
 
 def row_blocks(X: Matrix, entries: int = BLOCK_ENTRIES) -> Iterator[tuple[int, int]]:
@@ -180,10 +187,12 @@ def scores(
     else:
         out = np.empty((X.shape[0], len(vectors)))
         work = partial(fill_scores.sized(size), as_rows(X), *given, out)
-    if not all(map_blocks(work, X, n_jobs, len(vectors))) and checked:
+    small = size <= BLOCK_ENTRIES
+    finite = work(0, len(out)) if small else all(map_blocks(work, X, n_jobs, len(vectors)))
+    if checked and not finite:
         largest_magnitude(as_matrix(X))
         raise overflow_error()
-    return out if np.ndim(coef) == 2 else out[:, 0]
+    return out if coef.ndim == 2 else out[:, 0]
 
 
 def overflow_error() -> InputError:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,7 @@ _NO_COSTS = np.empty(0, np.int32)
 _CACHED_ENTRIES = 1 << 17  # they stay in the processor's cache while many weights read them
 _NO_WEIGHTS = read_only(np.empty(0))
 _SIGNS = np.array([-1, 1], np.int8)
+_FEW = 1000  # rows: on fewer, `take` is quicker; on many, it would copy the codes to 8 bytes each
 _TIE_WINNERS = {"mistake": 0, "negative": -1, "positive": 1}
 
 
@@ -58,7 +59,11 @@ class Problem(NamedTuple):
                 "while a minimum of 1 is required."
             )
         binary = n_classes == 2
-        labels = _SIGNS.take(codes) if binary else codes.astype(np.int32)
+        labels = (
+            (_SIGNS.take(codes) if len(codes) < _FEW else signs_for(codes, 1))
+            if binary
+            else codes.astype(np.int32)
+        )
         if row_weights is not None:
             labels[row_weights == 0] = 0 if binary else -1
         rows = as_rows(X)
@@ -104,6 +109,24 @@ class Problem(NamedTuple):
         """The same labels on other columns."""
         rows, work = as_rows(X), entry_count(X) // X.shape[0] + 8
         return self._replace(X=X, rows=rows, extent=largest_magnitude(X, 1, rows), row_work=work)
+
+    def narrowed(self) -> tuple["Problem", np.ndarray]:
+        """Sparse rows without their empty columns, and the columns that are left."""
+        full: Any = self.X
+        (n, width), indices = full.shape, full.indices
+        if n == 1 and len(indices):
+            columns, renumbered = indices, np.arange(len(indices), dtype=indices.dtype)
+        elif 0 < len(indices) < width // 256:  # sorting these beats a pass over the columns
+            columns, renumbered = np.unique(indices, return_inverse=True)
+        else:
+            used = np.zeros(width, bool)
+            used[indices.astype(np.intp) if len(indices) else 0] = True
+            columns, numbers = np.flatnonzero(used), np.empty(width, indices.dtype)
+            numbers[columns] = np.arange(len(columns))
+            renumbered = numbers.take(indices)
+        parts = full.data, renumbered.astype(indices.dtype, copy=False), full.indptr
+        X = type(full)(parts, shape=(n, len(columns)))
+        return self._replace(X=X, rows=as_rows(X)), columns
 
     def without(self, rows: np.ndarray) -> "Problem":
         """With these rows left out. Nothing but the labels is copied."""

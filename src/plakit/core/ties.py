@@ -2,11 +2,13 @@
 
 import numpy as np
 
+_ZERO = np.zeros(())  # converting a Python number would take longer than comparing one row
+
 
 def predicted_codes(scores: np.ndarray, ties: str) -> np.ndarray:
     """Each row's class, as its place among the classes."""
     if scores.shape[1] == 1:
-        return (scores[:, 0] >= 0 if ties == "positive" else scores[:, 0] > 0).view(np.int8)
+        return (scores[:, 0] >= _ZERO if ties == "positive" else scores[:, 0] > _ZERO).view(np.int8)
     if ties == "positive":
         return scores.shape[1] - 1 - scores[:, ::-1].argmax(axis=1)
     return scores.argmax(axis=1)

@@ -1,7 +1,7 @@
 """What all the estimators share. Each holds a `Model`, which makes the predictions."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache
 from inspect import signature
@@ -33,6 +33,8 @@ from plakit.text.outcomes import outcome, warning_about
 
 if TYPE_CHECKING:
     from plakit.distributed.predictions import Predictions
+
+    Method = Callable[[Model, Matrix, int | None], np.ndarray]
 
 
 PARAMETERS_OF = {name: attrgetter(*algorithm.defaults) for name, algorithm in ALGORITHMS.items()}
@@ -81,15 +83,11 @@ class Estimator(RunParameters, ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: MatrixLike) -> np.ndarray:
         """Scores: for two classes one a row, above 0 for `classes_[1]`; else one for each class."""
-        if is_distributed(X):
-            return self._on_cluster(X).lazily(Model.scores_of)
-        return self._current().scores_of(self._checked(X), self.n_jobs)
+        return self._predicted(Model.scores_of, X)
 
     def predict(self, X: MatrixLike) -> np.ndarray:
         """The label of each row. Of a Dask array or data frame, as a lazy Dask array."""
-        if is_distributed(X):
-            return self._on_cluster(X).lazily(Model.labels_of)
-        return self._current().labels_of(self._checked(X), self.n_jobs)
+        return self._predicted(Model.labels_of, X)
 
     def score(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The share of the rows, or of their weight, that is predicted right."""
@@ -129,6 +127,11 @@ class Estimator(RunParameters, ClassifierMixin, BaseEstimator):
     @classmethod
     def _opens(cls, algorithm: str) -> bool:
         return algorithm == cls.algorithm
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy gets a model of its own, because `partial_fit` changes the model in place."""
+        state = super().__getstate__()
+        return state | {"_model": replace(self._model)} if "_model" in state else state
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -182,7 +185,8 @@ class Estimator(RunParameters, ClassifierMixin, BaseEstimator):
         return None
 
     def _keep(self, model: Model) -> None:
-        fit, self._model, self.classes_, self.trace_ = model.fit, model, model.classes, model.trace
+        fit, self._model, self.classes_ = model._latest, model, model.classes
+        self.trace_ = model.trace if fit.traces else None
         self.n_iter_, self.n_updates_, self.n_errors_ = fit.n_passes, fit.n_updates, fit.n_errors
         self.converged_, self.stop_reason_ = fit.n_errors == 0, fit.stop_reason
 
@@ -196,8 +200,17 @@ class Estimator(RunParameters, ClassifierMixin, BaseEstimator):
         settings, classes = replace(model.settings, ties=self.ties), np.asarray(self.classes_)
         return Model(model.fit, settings, self._encoding(classes), classes)
 
-    def _checked(self, X: MatrixLike) -> Matrix:
-        return as_matrix(inputs.checked_features(self, X, reset=False), to_score=True)
+    def _predicted(self, method: "Method", X: MatrixLike) -> np.ndarray:
+        if is_distributed(X):
+            return self._on_cluster(X).lazily(method)
+        if "classes_" not in vars(self):
+            check_is_fitted(self)
+        rows = as_matrix(inputs.checked_features(self, X, reset=False), to_score=True)
+        return method(self._scoring(rows), rows, self.n_jobs)
+
+    def _scoring(self, X: Matrix) -> Model:
+        """A model that scores these rows as the current one does."""
+        return self._current()
 
     def _on_cluster(self, X: MatrixLike) -> "Predictions":
         from plakit.distributed.predictions import Predictions

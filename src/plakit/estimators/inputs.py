@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.utils.validation import column_or_1d, validate_data
 
 from plakit.core.labels import as_labels, encode_labels, require_classes
-from plakit.core.matrix import Matrix, as_matrix, largest_magnitude
+from plakit.core.matrix import Matrix, as_matrix, is_sparse, largest_magnitude
 from plakit.distributed import is_distributed
 from plakit.learn.backends import Examples, LocalExamples
 from plakit.learn.fit import Fit, withdraw_verdict
@@ -58,9 +58,8 @@ def check_distributed_columns(estimator: "Estimator", X: object, *, reset: bool)
 def checked_features(estimator: "Estimator", X: object, *, reset: bool) -> object:
     """X as numbers, held against the columns that `fit` saw. The loops find NaN themselves."""
     if (
-        isinstance(X, np.ndarray)
-        and type(X) in (np.ndarray, np.memmap)
-        and (X.ndim == 2 and X.dtype.kind in "fiub" and X.size > 0)
+        ((isinstance(X, np.ndarray) and type(X) in (np.ndarray, np.memmap)) or is_sparse(X))
+        and (len(X.shape) == 2 and X.dtype.kind in "fiub" and 0 not in X.shape)
         and "feature_names_in_" not in vars(estimator)
     ):
         if reset:

@@ -3,14 +3,16 @@
 import warnings
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
 
 from plakit.core.labels import codes_among
-from plakit.core.matrix import MatrixLike, as_matrix
+from plakit.core.matrix import Matrix, MatrixLike, as_matrix, is_wide
 from plakit.distributed import is_distributed
 from plakit.estimators import inputs
 from plakit.estimators.estimator import PARAMETERS_OF, Estimator
@@ -19,15 +21,22 @@ from plakit.learn.fit import AutoFit, Fit
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
 from plakit.learn.start import Start
-from plakit.model.classifier import Model, learn_batch, one_pass
+from plakit.model.classifier import Model
 from plakit.support.errors import InputError
 from plakit.text.outcomes import warning_about
 
 
 class LinearEstimator(Estimator):
     warm_start: bool
-    coef_: np.ndarray
     intercept_: np.ndarray
+
+    @cached_property
+    def coef_(self) -> np.ndarray:
+        """A row of weights for each hyperplane. It may be edited, or replaced."""
+        # Copied when first read, since a copy after each batch could outlast the batch.
+        if "classes_" not in vars(self):
+            check_is_fitted(self)
+        return self._model.plane.coef.copy()
 
     def fit(
         self,
@@ -79,21 +88,35 @@ class LinearEstimator(Estimator):
 
     def _keep(self, model: Model) -> None:
         super()._keep(model)
-        intercept, coef = model.fit.plane
-        self.intercept_, self.coef_ = intercept.copy(), coef.copy()
+        self.intercept_ = model._latest.plane.intercept.copy()
+        self.__dict__.pop("coef_", None)
 
     def _current(self) -> Model:
         """Users may edit `coef_` and `intercept_`, as they do scikit-learn's."""
         model = super()._current()
-        fit = model.fit
-        intercept, coef = fit.plane
-        if _same(self.coef_, coef) and _same(self.intercept_, intercept):
+        if _same(self.intercept_, model._latest.plane.intercept) and (
+            "coef_" not in vars(self) or _same(self.coef_, model.plane.coef)
+        ):
             return model
-        plane = self._plane(len(self.classes_), self.coef_, self.intercept_)
-        if isinstance(fit, AutoFit):  # it keeps its calibration
-            return replace(model, fit=replace(fit, classifier=plane))
-        counts = fit.n_updates, fit.n_passes, fit.n_errors
-        return replace(model, fit=Fit(plane, fit.stop_reason, *counts, fit.traces))
+        return _with_plane(model, self._plane(len(self.classes_), self.coef_, self.intercept_))
+
+    def _scoring(self, X: Matrix) -> Model:
+        """For a few sparse rows, it is quicker to use `coef_` than to look for edits in it."""
+        if "coef_" in vars(self) and is_wide(X):
+            model, intercept = super()._current(), np.array(self.intercept_, float, ndmin=1)
+            plane, fitted = Linear(intercept, np.asarray(self.coef_)), model.plane
+            if plane.coef.shape == fitted.coef.shape and intercept.shape == fitted.intercept.shape:
+                return _with_plane(model, plane)
+        return self._current()
+
+
+def _with_plane(model: Model, plane: Linear) -> Model:
+    fit = model.fit
+    if isinstance(fit, AutoFit):  # it keeps its calibration
+        fit = replace(fit, classifier=plane)
+    else:
+        fit = Fit(plane, fit.stop_reason, fit.n_updates, fit.n_passes, fit.n_errors, fit.traces)
+    return Model(fit, model.settings, model.encoding, model.classes)
 
 
 def _same(given: object, fitted: np.ndarray) -> bool:
@@ -130,23 +153,28 @@ class OnlineEstimator(LinearEstimator):
         rows = as_matrix(inputs.checked_features(self, X, reset=not earlier))
         codes = codes_among(known, inputs.checked_labels(y), rows.shape[0])
         weights = inputs.checked_weights(sample_weight, rows.shape[0])
-        settings, batch_settings = self._stream_settings(known)
-        fit = learn_batch(LocalExamples(rows, codes, len(known), weights), batch_settings, earlier)
-        encoding = earlier.encoding if earlier else self._encoding(known)
-        self._keep(Model(fit, settings, encoding, known))
-        if fit.stop_reason == "diverged":
+        batch, settings = (
+            LocalExamples(rows, codes, len(known), weights),
+            self._batch_settings(known),
+        )
+        if earlier:
+            earlier._learn(batch, settings)
+        model = earlier or Model(
+            batch.train(settings.one_pass), settings, self._encoding(known), known
+        )
+        self._keep(model)
+        if (fit := model._latest).stop_reason == "diverged":
             warnings.warn(str(warning_about(fit, settings)), ConvergenceWarning, stacklevel=2)
         return self
 
-    def _stream_settings(self, classes: np.ndarray) -> tuple[Settings, Settings]:
+    def _batch_settings(self, classes: np.ndarray) -> Settings:
         """Checking the parameters takes longer than a row does, so do it when they change."""
         current = PARAMETERS_OF[self.algorithm](self)
-        checked, settings = vars(self).get("_stream", (None, None))
+        checked, settings = vars(self).get("_checked", (None, None))
         try:
             is_same = checked == current
         except ValueError:  # one of them has become another array
             is_same = False
-        if not is_same or settings[0].class_weight is not None:
-            whole = self._settings(classes)
-            self._stream = current, (settings := (whole, one_pass(whole)))
+        if not is_same or settings.class_weight is not None:
+            self._checked = current, (settings := self._settings(classes))
         return settings

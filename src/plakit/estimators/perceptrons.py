@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from plakit.core.matrix import MatrixLike
-from plakit.distributed import is_distributed
 from plakit.estimators.estimator import Estimator
 from plakit.estimators.linear import LinearEstimator, OnlineEstimator
 from plakit.learn import parameters
@@ -43,9 +42,7 @@ class AutoPerceptron(parameters.AutoParameters, LinearEstimator):
 
     def predict_proba(self, X: MatrixLike) -> np.ndarray:
         """Each row's probability of each class, calibrated on held-out rows."""
-        if is_distributed(X):
-            return self._on_cluster(X).lazily(Model.probabilities_of)
-        return self._current().probabilities_of(self._checked(X), self.n_jobs)
+        return self._predicted(Model.probabilities_of, X)
 
     @classmethod
     def _opens(cls, algorithm: str) -> bool:

@@ -31,7 +31,7 @@ class Adaline(parameters.AdalineParameters, OnlineEstimator):
 
     @property
     def cost_(self) -> np.ndarray:
-        return self._current().fit.costs
+        return self._current()._latest.costs
 
 
 class PassiveAggressive(parameters.PassiveAggressiveParameters, OnlineEstimator):

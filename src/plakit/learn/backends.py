@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from plakit.core.matrix import Matrix
+from plakit.core.matrix import BLOCK_ENTRIES, Matrix, is_wide
 from plakit.core.problem import Problem
 from plakit.learn.fit import Fit, PocketFit
 from plakit.learn.run import LocalRun, Run
@@ -80,14 +80,26 @@ class LocalExamples(NamedTuple):
     sample_weight: np.ndarray | None = None
 
     def train(self, settings: Settings, start: Start = None) -> Fit:
-        backend = LocalBackend(self.problem(settings), settings.n_jobs)
-        return settings.traits.driver(backend, settings, start)
+        problem = self.problem(settings)
+        if start is None and self.can_narrow(settings) and settings.starts_at_zero:
+            from plakit.learn.wide import fit_from_zero
+
+            return fit_from_zero(problem, settings)
+        return settings.traits.driver(LocalBackend(problem, settings.n_jobs), settings, start)
+
+    def can_narrow(self, settings: Settings) -> bool:
+        """Whether to train on just the columns in use. A penalty or a trace needs them all."""
+        return (
+            is_wide(self.X) and settings.traits.online and not (settings.penalty or settings.trace)
+        )
 
     def ask(self, question: Callable[["LocalExamples"], Answer]) -> list[Answer]:
         return [question(self)]
 
     def class_counts(self) -> np.ndarray:
-        return np.bincount(self.codes, minlength=self.n_classes)
+        # In pieces, because NumPy first copies the codes to 8 bytes each.
+        pieces = np.split(self.codes, range(BLOCK_ENTRIES, len(self.codes), BLOCK_ENTRIES))
+        return np.sum([np.bincount(piece, minlength=self.n_classes) for piece in pieces], axis=0)
 
     def problem(self, settings: Settings) -> Problem:
         """With the sample and class weights."""

@@ -32,7 +32,7 @@ class Linear(NamedTuple):
     @classmethod
     def unpack(cls, weights: np.ndarray, n_features: int, x0: float) -> "Linear":
         w0 = weights[:, -1]
-        return cls(w0 if x0 == 1 else w0 * x0, weights[:, :n_features])
+        return cls(w0 if x0 == 1 else w0 * x0, np.ascontiguousarray(weights[:, :n_features]))
 
     def pack(self, x0: float) -> np.ndarray:
         """As the loops want them."""
@@ -43,7 +43,7 @@ class Linear(NamedTuple):
 
     def codes(self, X: Matrix, ties: str, n_jobs: int | None = None) -> np.ndarray:
         """`predicted_codes` of the scores. Of many rows under one plane, just signs are found."""
-        is_large = X.size > BLOCK_ENTRIES and isinstance(X, np.ndarray) and X.flags.c_contiguous
+        is_large = isinstance(X, np.ndarray) and X.size > BLOCK_ENTRIES and X.flags.c_contiguous
         # NumPy finds the scores themselves in less time than Numba takes to load.
         if is_large and len(self.coef) == 1 and Loop.before_loading < X.size / NUMPY_SPEEDUP:
             w, codes = self.pack(0.0)[0], np.empty(X.shape[0], np.int8)

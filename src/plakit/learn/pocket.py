@@ -5,7 +5,6 @@ import threading
 import numpy as np
 
 from plakit.core.matrix import (
-    Matrix,
     as_matrix,
     entry_count,
     is_sparse,
@@ -72,10 +71,10 @@ class _Pocket:
 
     def __init__(self, problem: Problem, settings: Settings, start: np.ndarray) -> None:
         self._start, self._settings = start, settings
-        self._columns = _used_columns(problem.X)
-        if self._columns is not None:
-            X = problem.X[:, self._columns]
-            problem = problem._replace(X=X, rows=as_rows(X))
+        self._columns = None
+        # A table of all the columns would dwarf such a matrix.
+        if is_sparse(problem.X) and problem.X.nnz < 4 * problem.X.shape[1]:
+            problem, self._columns = problem.narrowed()
             start = pack(start[:, -1], start[:, self._columns])
         self._problem, self._costs = problem, problem.row_costs()
         self._live, self._best = copy_weights(start), start
@@ -190,10 +189,3 @@ class _Pocket:
         settings = self._settings
         given = settings.x0, settings.ties, settings.eta0
         return self._problem.rule(weights, *given, fixed_intercept=settings.fixed_intercept)
-
-
-def _used_columns(X: Matrix) -> np.ndarray | None:
-    """For a sparse matrix so wide that a table of all its columns would dwarf it."""
-    if not (is_sparse(X) and 0 < X.nnz < 4 * X.shape[1]):
-        return None
-    return np.unique(X.indices)

@@ -130,11 +130,35 @@ class Settings(AllParameters):
         return not (self.decay or self.penalty)
 
     @property
+    def starts_at_zero(self) -> bool:
+        return self.init == "zeros" and self.start is None
+
+    @property
     def is_textbook(self) -> bool:
         """Whether the updates are those that the bound (R / rho)^2 counts."""
         from_zero = self.init == "zeros" and (self.start is None or not np.any(self.start))
         plain = from_zero and not (self.margin or self.class_weight or self.fixed_intercept)
         return plain and self.traits.linear and self.rules[0].additive
+
+    @cached_property
+    def one_pass(self) -> "Settings":
+        """The settings for one batch of a stream."""
+        if not self.traits.online:
+            raise InputError(f"{self.title} cannot learn batch by batch.")
+        if self.order == "first-mistake":
+            raise InputError(
+                "A first-mistake pass ends at its first update, and would drop the batch."
+            )
+        if self.has_given_order:
+            raise InputError(
+                "partial_fit cannot follow a list of rows. Put the batch in that order."
+            )
+        if self.class_weight == "balanced":
+            raise InputError(
+                "class_weight 'balanced' is not supported for partial_fit: one batch does not show "
+                "how common each class is. Give the weights as a dict."
+            )
+        return replace(self, max_iter=1)
 
     def parameters(self) -> dict[str, Any]:
         """The settings that this algorithm takes, as `of` wants them."""

@@ -29,13 +29,15 @@ class ExactRows(NamedTuple):
 
 
 Rows = np.ndarray | Csr
+_UNSIGNED = {4: np.dtype(np.uint32), 8: np.dtype(np.uint64)}  # by their bytes
 
 
 def as_rows(X: Any) -> Rows:
     """View, without copying, a matrix from `plakit.core.matrix.as_matrix`."""
     if isinstance(X, np.ndarray):
         return read_only(X)
-    indices, indptr = (read_only(part, f"u{part.itemsize}") for part in (X.indices, X.indptr))
+    indices = read_only(X.indices, _UNSIGNED[X.indices.itemsize])
+    indptr = read_only(X.indptr, _UNSIGNED[X.indptr.itemsize])
     return Csr(read_only(X.data), indices, indptr, X.shape)
 
 

@@ -3,23 +3,25 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from plakit.core.labels import codes_among, labels_at
-from plakit.core.matrix import BLOCK_ENTRIES, Matrix, MatrixLike, row_blocks
+from plakit.core.matrix import BLOCK_ENTRIES, Matrix, MatrixLike, is_wide, row_blocks
 from plakit.core.problem import pack
 from plakit.core.trace import Trace
 from plakit.data import Dataset, Encoding
 from plakit.data.sources import Readable
 from plakit.export.model_files import export_model
 from plakit.learn.backends import LocalExamples
-from plakit.learn.fit import AutoFit, Choice, Fit, ResumableFit, states_of
+from plakit.learn.fit import AutoFit, Choice, Classifier, Fit, ResumableFit, states_of
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
 from plakit.learn.start import Start
+from plakit.learn.wide import Stream
 from plakit.model import stored
 from plakit.model.evaluation import Evaluation
 from plakit.support.display import Block, Displayed
@@ -55,6 +57,18 @@ class Model(Displayed):
     settings: Settings
     encoding: Encoding
     classes: np.ndarray
+
+    def _hold(self, held: Fit | Stream) -> None:
+        self._held = held
+
+    def _released(self) -> Fit:
+        """Reading `fit` ends a stream, so that weights which were handed out never change."""
+        if isinstance(held := self._held, Stream):
+            self._held = held = held.ended()
+        return held
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), (self.fit, self.settings, self.encoding, self.classes)
 
     def __repr__(self) -> str:
         return f"<Model: {self.settings.algorithm}, classes {self.classes.tolist()}>"
@@ -178,11 +192,11 @@ class Model(Displayed):
     # These four take encoded rows. They make every prediction, for estimators and clusters too.
 
     def scores_of(self, X: Matrix, n_jobs: int | None = None) -> np.ndarray:
-        scores = self.fit.classifier.scores(X, n_jobs)
+        scores = self._classifier_for(X).scores(X, n_jobs)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def codes_of(self, X: Matrix, n_jobs: int | None = None) -> np.ndarray:
-        classifier, ties = self.fit.classifier, self.settings.ties
+        classifier, ties = self._classifier_for(X), self.settings.ties
         if X.shape[0] * len(self.classes) <= 8 * BLOCK_ENTRIES:
             return classifier.codes(X, ties, n_jobs)
         codes = np.empty(X.shape[0], np.min_scalar_type(-len(self.classes)))
@@ -201,6 +215,11 @@ class Model(Displayed):
         scores = self.fit.classifier.scores(X, n_jobs)
         return self.choice.calibration.probabilities(scores, self.settings.ties)
 
+    def _classifier_for(self, X: Matrix) -> Classifier:
+        if isinstance(self._held, Stream) and is_wide(X):
+            return self._held.plane_for(X)
+        return self.fit.classifier
+
     def partial_fit(self, rows: MatrixLike, labels: ArrayLike) -> Self:
         """Train for one more pass over these rows. The algorithm's estimator needs `partial_fit`.
 
@@ -215,20 +234,36 @@ class Model(Displayed):
         """
         X = self.encoding.transform(rows)
         batch = LocalExamples(X, codes_among(self.classes, labels, X.shape[0]), len(self.classes))
-        self.fit = learn_batch(batch, one_pass(self.settings), self)
+        self._learn(batch, self.settings)
         return self
+
+    def _learn(self, batch: LocalExamples, settings: Settings) -> None:
+        """One pass. The count of updates adds up over the batches. A failure changes nothing."""
+        held, earlier, one_pass = self._held, self._latest.n_updates, settings.one_pass
+        narrows = batch.can_narrow(one_pass)
+        if isinstance(held, Stream) and narrows and self._states_suit(settings):
+            fit = held.learn(batch.problem(one_pass), one_pass)
+        else:
+            fit = batch.train(one_pass, self.start_for(one_pass))
+            self._held = Stream.of(fit) if narrows else fit
+        fit.n_updates += earlier
+        self.settings = settings
+
+    @property
+    def _latest(self) -> Fit:
+        """`fit`, for its counts and its intercept alone. This does not end a stream."""
+        return self._held.latest if isinstance(self._held, Stream) else self._held
 
     def start_for(self, settings: Settings) -> Start:
         """Where training goes on from: the runs' own states if they suit, else the hyperplanes."""
         if not settings.traits.linear:
             raise InputError("The kernel perceptron cannot go on from a weight vector.")
-        before, states = self.settings, states_of(self.fit)
-        same = (before.algorithm, before.x0, before.multiclass) == (
-            settings.algorithm,
-            settings.x0,
-            settings.multiclass,
-        )
-        return states if states and same else self.plane
+        states = states_of(self.fit)
+        return states if states and self._states_suit(settings) else self.plane
+
+    def _states_suit(self, settings: Settings) -> bool:
+        meaning = attrgetter("algorithm", "x0", "multiclass")
+        return settings is self.settings or meaning(settings) == meaning(self.settings)
 
     def widened(self, encoding: Encoding) -> "Model":
         """To go on from, under its own encoding with more LIBSVM indices. They start afresh."""
@@ -282,6 +317,9 @@ class Model(Displayed):
         export_model(path, self, table, keep)
 
 
+Model.fit = property(Model._released, Model._hold)  # type: ignore[assignment]
+
+
 def _spread(results: np.ndarray, kept: np.ndarray | None, blank: object) -> np.ndarray:
     """With `blank` for each row that was left out."""
     if kept is None:
@@ -303,28 +341,3 @@ def load_model(path: PathLike) -> Model:
     [1]
     """
     return Model(*stored.read_model(path))
-
-
-def one_pass(settings: Settings) -> Settings:
-    """The settings for one batch of a stream."""
-    if not settings.traits.online:
-        raise InputError(f"{settings.title} cannot learn batch by batch.")
-    if settings.order == "first-mistake":
-        raise InputError("A first-mistake pass ends at its first update, and would drop the batch.")
-    if settings.has_given_order:
-        raise InputError("partial_fit cannot follow a list of rows. Put the batch in that order.")
-    if settings.class_weight == "balanced":
-        raise InputError(
-            "class_weight 'balanced' is not supported for partial_fit: one batch does not show "
-            "how common each class is. Give the weights as a dict."
-        )
-    return replace(settings, max_iter=1)
-
-
-def learn_batch(batch: LocalExamples, settings: Settings, earlier: Model | None) -> Fit:
-    """`settings` are from `one_pass`. The count of updates adds up over the batches."""
-    if earlier is None:
-        return batch.train(settings)
-    fit = batch.train(settings, earlier.start_for(settings))
-    fit.n_updates += earlier.fit.n_updates
-    return fit
