@@ -36,8 +36,9 @@ Storage = Rows | Gram | Tabled | Sketched | ExactRows
 
 @inlined
 def _prefetch_sparse(rows: Csr, i: int) -> None:
-    start, stop = row_span(rows, i)
-    count = min(np.int64(stop - start), 96)  # the processor picks up a longer row by itself
+    # The same count for every row, so that the branches are predicted. The processor picks up the
+    # rest of a longer row by itself.
+    start, count = row_span(rows, i)[0], min(2 + len(rows.data) // rows.shape[0], 96)
     prefetch(rows.data, np.int64(start), count)
     prefetch(rows.indices, np.int64(start), count)
 
