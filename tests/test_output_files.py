@@ -30,7 +30,7 @@ needs_posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals 
 )
 def test_a_misleading_name_is_refused_before_the_data_is_read(pla, words):
     result = pla(*words.split())
-    assert result.exit_code == 2 and "would hide" in result.stderr
+    assert result.exit_code == 2 and "suggests another format" in result.stderr
     assert os.listdir() == []
 
 

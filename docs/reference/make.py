@@ -25,8 +25,7 @@ PARTS = {
     "cross_validate CrossValidation find_suspects Suspects",
     "Estimators for scikit-learn": "Perceptron PocketPerceptron AveragedPerceptron AutoPerceptron "
     "FewestErrorsPerceptron KernelPerceptron Adaline PassiveAggressive Winnow",
-    "Data": "read_dataset Dataset data.example.load_example data.generators.generate "
-    "data.generators.Sample",
+    "Data": "read_dataset Dataset load_example data.generators.generate data.generators.Sample",
     "Studying a run": "steps StepTable Trace write_trace run_experiment Experiment",
     "Separability": "check_separability Verdict Blame Coefficients FewestColumns verify "
     "Verification",

@@ -181,3 +181,9 @@ print(plakit.train(load_example(), "pocket").predict([[3, 1]] * 9)[0], "numba" i
 
 def test_small_work_in_python_does_not_load_the_compiler(tmp_path):
     assert python(tmp_path, "-c", FIRST_STEPS).stdout == "[0 0 0 1]\n1 False\n"
+
+
+@pytest.mark.parametrize("word, advice", [("trian", "`pla train`?"), ("a.csv", "pla train DATA")])
+def test_a_wrong_command_gets_advice(pla, word, advice):
+    result = pla(word)
+    assert result.exit_code == 2 and advice in result.stderr

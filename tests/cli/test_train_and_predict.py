@@ -164,7 +164,7 @@ def test_cross_validation_scores_rows_that_the_model_did_not_see(pla):
         ("1,2,0\n3,inf,1\n5,6,1\n", [], "line 2"),
         ("1,2,0\n3,4,1\n5,6,1\n7,8,9,1\n", [], "line 4"),
         ("1e200,0\n2e200,1\n", ["--algorithm", "pla"], "overflow"),
-        (A, ["--margin", 1], "--margin needs --algorithm pla or --algorithm averaged"),
+        (A, ["--margin", 1], "--margin needs --algorithm pla or averaged"),
         (A, ["--order", "cyclic", "--patience", 5], "random"),
         (A, ["--trace", ""], "not a file name"),
         (A, ["--cv", 9], "9 folds of the 4 rows"),
@@ -229,7 +229,9 @@ def test_shifted_columns_are_refused(pla, training, new, message):
 
 def test_lines_that_hold_no_row_are_pointed_out(pla):
     pla("train", write("a.csv", A), "--missing", "drop", "--model", "m.json")
-    assert "1 line among" in pla("predict", "m.json", write("gap.csv", "age\n1\n\n4\n")).stderr
+    assert (
+        "1 file line with no" in pla("predict", "m.json", write("gap.csv", "age\n1\n\n4\n")).stderr
+    )
     assert pla("predict", "m.json", "gap.csv", "--lines").stdout == "prediction,line\nno,2\nyes,4\n"
     write("nan.csv", 'age\n1\n""\n4\n')  # as pandas writes a missing value
     assert pla("predict", "m.json", "nan.csv").stdout == 'prediction\nno\n""\nyes\n'

@@ -36,7 +36,7 @@ def test_y_may_be_a_coordinate(read):
 def test_the_one_column_that_can_be_the_label(read):
     dataset = read(table(a=REAL[0], kind=BINARY, b=REAL[1]))
     assert dataset.label_name == "kind"
-    assert "the only one that can be" in dataset.describe()[0]
+    assert "no other column fits" in dataset.describe()[0]
     assert read("yes,1,7\nno,2,9\nyes,4,3\nno,3,12\n").classes == ["no", "yes"]
 
 
@@ -86,7 +86,7 @@ def test_labels_keep_their_spelling_and_sort_as_numbers(read):
 def test_case_and_spaces_do_not_make_a_class(read):
     dataset = read("1,Yes\n2,no\n3,yes \n4, NO\n5,Yes.\n")
     assert dataset.y.tolist() == ["Yes", "no", "Yes", "no", "Yes"]
-    assert "Took 'Yes', 'yes' and 'Yes.' as one class." in dataset.describe()[1]
+    assert "Treated 'Yes', 'yes' and 'Yes.' as one class." in dataset.describe()[1]
 
 
 @pytest.mark.parametrize("start", [0, 1, 101])
@@ -171,7 +171,7 @@ def test_missing_labels(read):
     text = "a,label\n1,EU\n2,NA\n3,EU\n4,NA\n5,AS\n"
     with pytest.raises(InputError, match="line 3, column 'label': the label is missing"):
         read(text, missing="error")
-    with pytest.warns(ReadingWarning, match="2 rows with no label. If 'NA' is a value"):
+    with pytest.warns(ReadingWarning, match="2 rows with no label. If 'NA' is a real value"):
         assert read(text).classes == ["AS", "EU"]
     assert read(text, not_missing="NA").classes == ["AS", "EU", "NA"]
     assert read(text, missing="drop").classes == ["AS", "EU"]

@@ -87,7 +87,7 @@ class TestText:
 
     def test_the_first_row_of_a_table_of_words(self, read):
         assert read("teal,huge,yes\n" + WORDS[:52]).n_rows == 5
-        assert "Took line 1 for the header" in told(read("teal,huge,maybe\n" + WORDS))
+        assert "File line 1 is read as the header" in told(read("teal,huge,maybe\n" + WORDS))
         assert read("colour,size,yes\n" + WORDS * 9, label=3).n_rows == 72
         assert "Took" not in told(read("colour,size,label\n" + WORDS))
 

@@ -119,7 +119,7 @@ def test_a_test_file_is_matched_by_name_or_position(read, write, text, codes):
     test = stored(read(TRAIN, ignore="id")).read(write(text, "test.csv"))
     assert test.X.tolist() == [[20, 0, 1], [60, 0, 0]]
     assert (test.codes if codes is None else test.codes.tolist()) == codes
-    assert "1 value of column 'town' that training never saw" in test.describe()[1]
+    assert "1 value in column 'town' that training never saw" in test.describe()[1]
 
 
 def test_one_row_of_words_to_predict(read, write):

@@ -127,7 +127,7 @@ def test_a_full_disk(read, no_memory, monkeypatch):
 
 
 def test_a_disk_too_small_is_refused_before_writing():
-    with pytest.raises(InputError, match=r"needs 8,000,000\.0 GB of scratch space"):
+    with pytest.raises(InputError, match=r"needs 8,000,000\.0 GB of temporary disk space"):
         scratch.Spool(np.float64, (10**6,), rows=10**9)
 
 

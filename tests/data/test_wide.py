@@ -67,7 +67,7 @@ def test_new_indices_are_counted_or_added(write, options):
     plan = plan_reading(write(WIDE.format(200000)), **options)
     narrow, full = plan.read().encoding, replace(plan, every_index=True).read().encoding
     later = write("1 1:1 5:2 6:?\n-1 7:1\n" if "missing" in options else "1 5:2 6:1\n-1 7:1\n", "b")
-    assert "no weight to 2 values at indices" in narrow.read(later).describe()[1]
+    assert "Ignored 2 values at indices" in narrow.read(later).describe()[1]
 
     grown = plan_like(narrow, later, {}, grow=True).read()
     assert grown.feature_names[:6] == ["x1", "x2", "x5", "x6", "x7", "x200000"]

@@ -196,7 +196,9 @@ def test_texts_without_a_word_are_refused(read):
 def test_the_summary_names_the_telling_words(pla, write):
     rows = "win now \x1b,a\nwin soon \x1b,a\nlose now,b\nlose soon,b\ndraw now,c\ndraw soon,c\n"
     result = pla("train", write("text,label\n" + rows), "--text", "text", "--algorithm", "averaged")
-    lines = result.stdout.partition("The words that most tell each class:\n")[2].splitlines()
+    lines = result.stdout.partition("The words that point most strongly to each class:\n")[
+        2
+    ].splitlines()
     assert lines[0].startswith(r"  a: '\x1b', 'win'")
     assert lines[1].startswith("  b: 'lose'")
     assert lines[2].startswith("  c: 'draw'")

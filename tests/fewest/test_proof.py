@@ -248,7 +248,8 @@ def test_verify_checks_a_small_proof(method, tmp_path):
     blame = saved(X, y, tmp_path / "proof.json")
     found = verify(tmp_path / "proof.json", X, y)
     assert (
-        found.proved[-1] == f"At least {len(blame.rows)} rows must go, so that number is optimal."
+        found.proved[-1]
+        == f"At least {len(blame.rows)} rows must be removed, so that number is optimal."
     )
     assert found.unchecked == []
 
@@ -262,7 +263,9 @@ def test_verify_says_what_was_too_large_to_store(pla, monkeypatch):
     fewest, result = told["blame"]["lower_bound"], pla("verify", "c.json", "noisy.txt")
     assert told["blame"]["optimal"]
     assert result.exit_code == 0
-    assert f"Not checked: that at least {fewest} rows must go" in " ".join(result.stdout.split())
+    assert f"Not checked: that at least {fewest} rows must be removed" in " ".join(
+        result.stdout.split()
+    )
     assert "is optimal" not in result.stdout
 
 

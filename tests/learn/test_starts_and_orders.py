@@ -137,7 +137,7 @@ def test_the_bound_is_claimed_only_where_it_holds(pla, gate):
 
 
 def test_what_cannot_follow_a_start_or_an_order(gate):
-    with pytest.raises(InputError, match="Each fold"):
+    with pytest.raises(InputError, match="each fold"):
         cross_validate(gate, "pla", cv=2, order=[0, 1])
     with pytest.raises(InputError, match="its own weights"):
         train(gate, resume=train(gate, "pla"), start=[0, 0, 0])

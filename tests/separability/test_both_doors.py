@@ -174,7 +174,7 @@ def test_a_witness_wider_than_the_rounding_is_proved_but_not_certified(pla):
     write(DAYS_APART, "abab")
     result = pla("check", "data.csv")
     assert result.exit_code == 1
-    assert "about 0.5 of line" in result.stdout
+    assert "about 0.5 of file line" in result.stdout
     for extra in (["--blame"], ["--certificate", "proof.json"]):
         result = pla("check", "data.csv", *extra)
         assert result.exit_code == 2

@@ -47,7 +47,7 @@ def test_a_witness_is_told_as_a_convex_combination(check):
     assert result.exit_code == 1
     assert (
         '(0.5, 0.5), is a convex combination (a weighted mean) of these "on" rows: '
-        "1/2 of line 3 and 1/2 of line 4" in result.stdout
+        "1/2 of file line 3 and 1/2 of file line 4" in result.stdout
     )
     assert "--poly" in result.stdout
     assert "pla train --algorithm kernel" in result.stdout
@@ -56,7 +56,7 @@ def test_a_witness_is_told_as_a_convex_combination(check):
 
 def test_identical_rows_and_quasi_complete_separation(check):
     text = check(A.replace("3,yes", "2,yes")).stdout
-    assert "Lines 3 and 4 are identical rows with opposite labels" in text
+    assert "File lines 3 and 4 are identical rows with opposite labels" in text
     assert "quasi-complete" in text
     assert 'dose above 2 has the label "yes", and every row with dose below 2 has' in text
 
@@ -66,12 +66,15 @@ def test_no_intercept(check):
     assert result.exit_code == 1
     assert "through the origin" in result.stdout
     assert "identical" not in result.stdout
-    assert "Line 2 is all zeros" in check(XOR, "--no-intercept").stdout
+    assert "File line 2 is all zeros" in check(XOR, "--no-intercept").stdout
 
 
 def test_advice_on_standardising(check):
-    assert "would cure" in check("t,y\n1700000001,0\n1700000003,0\n1700000004,1\n").stdout
-    assert "would not cure" in check("x,y\n-5,0\n0,0\n0.0001,1\n5,1\n").stdout
+    assert (
+        "would lower this large bound"
+        in check("t,y\n1700000001,0\n1700000003,0\n1700000004,1\n").stdout
+    )
+    assert "would not lower" in check("x,y\n-5,0\n0,0\n0.0001,1\n5,1\n").stdout
     assert "tandardising" not in check(A).stdout
 
 
@@ -117,10 +120,10 @@ def test_undecided(check):
 
 def test_blame(check, pla):
     text = check(A + "0,yes\n1.5,no\n", "--blame", "--certificate", "proof.json").stdout
-    for words in ("Remove 1 row, the fewest found: line 6.", "optimal", "need not be unique"):
+    for words in ("search found): file line 6.", "optimal", "different set of rows"):
         assert words in text
     verified = pla("verify", "proof.json", "data.csv").stdout
-    assert "Without 1 row (line 6), the rest are separable" in verified
+    assert "Without 1 row (file line 6), the rest are separable" in verified
     assert "optimal" in verified
 
 

@@ -46,7 +46,7 @@ def test_the_columns_that_decide_are_found_among_many(tmp_path):
     verdict = check_separability(X, y, work_limit=3e10)
     found = verdict.fewest_columns()
     assert (list(found), found.irreducible, found.optimal) == (["x4", "x18", "x31"], True, False)
-    assert "not proved smallest" in str(verdict)
+    assert "smaller set may exist" in str(verdict)
     assert_saves_and_verifies(verdict, X, y, tmp_path)
 
     short = check_separability(X, y, work_limit=2e8)

@@ -61,7 +61,7 @@ def test_the_widest_line_in_the_plane(pla):
     }
     assert fields["margin"] == pytest.approx(0.3922, abs=1e-4)
     text = pla("check", "data.csv").stdout
-    assert "count x0" in text
+    assert "count the constant x0" in text
     assert "The widest line is -2 - 1*x1 + 2*x2 = 0, at a distance of 0.4472136" in text
 
 

@@ -161,6 +161,6 @@ def test_train_tells_of_rounding_just_when_it_changed_the_updates(pla, tmp_path)
         exact, floats = (steps(X, y, float=f, **given).to_frame() for f in (False, True))
         flags = ["--eta", eta0, "--start", ",".join(map(str, start)), "--ties", ties]
         said = pla("train", "gate.csv", "--algorithm", "pla", "--epochs", 12, *flags).stdout
-        told.append("Rounding decided an update" in said and "pla steps" in said)
+        told.append("Rounding changed this run" in said and "pla steps" in said)
         assert told[-1] != exact[["pass", "point"]].equals(floats[["pass", "point"]]), seed
     assert 5 < sum(told) < 55

@@ -140,7 +140,7 @@ def test_a_class_that_has_no_row_yet():
 def test_a_cycle_ends_the_table_unless_a_small_budget_was_named():
     table = steps(GATE, XOR, eta0=0.1)
     assert (table.updates, table.passes, table.converged) == (4, 1, False)
-    assert "updates 1 to 4 repeat for ever" in str(table)
+    assert "updates 1 to 4 repeat forever" in str(table)
     assert steps(GATE, XOR, max_iter=10**6).updates == 4
     asked = steps(GATE, XOR, max_iter=3)
     assert asked.updates == 12 and "This is a cycle" in str(asked)

@@ -157,9 +157,9 @@ def frames_of(path="r.html", run=0):
         (2, "pla --margin 1", "y·score ≤ 1", "+ y·x"),
         (2, "pla --ties positive --eta 0.5", "0 counts as +1", "+ 0.5·y·x"),
         (2, "pla --x0 10", "x0 is 10, so the intercept is", "+ y·x"),
-        (2, "pla --start 1,2,3 --fixed-intercept", "The weight of x0 is held", "+ y·x"),
+        (2, "pla --start 1,2,3 --fixed-intercept", "The weight of x0 is fixed", "+ y·x"),
         (2, "pla --class-weight balanced", "weight of its row's class", "y·x"),
-        (2, "pla --decay 1", "The step falls", "y·x"),
+        (2, "pla --decay 1", "The step shrinks", "y·x"),
         (2, "pla --batch", "made together", "+ change"),
         (2, "pla --penalty l2 --alpha 0.1", "w ← (1 − η·0.1)·w", "+ change"),
         (3, "pla --penalty l1 --alpha 0.1", "towards 0", "+ change"),
@@ -194,7 +194,7 @@ def test_pocket_on_the_course_file(pla, public_data):
     changes = [frame["update"] for frame in frames_of() if "new in the pocket" in frame["errors"]]
     assert {2146, 5718, 9838} <= set(changes)
     text = text_of("r.html")
-    assert "0.2134 of line 81" in text and "line 81 1 0.2134" in text and "Show all 46" in text
+    assert "0.2134 of file line 81" in text and "line 81 1 0.2134" in text and "Show all 46" in text
 
 
 def test_classes_are_named_as_people_write_them(pla, write_rows):

@@ -66,7 +66,7 @@ def test_unseen_labels_are_errors_and_blank_ones_are_left_out(pla):
     Path("b.csv").write_text("x,label\n1,no\n1,NO\n4,no\n4,yes\n4,maybe\n4,\n")
     assert str(train("a.csv", "pla").evaluate("b.csv")).splitlines() == [
         "2 of 5 rows (40%) wrong.",
-        "Always predicting the commonest class, no, would get 2 (40%) wrong.",
+        "Always predicting the most common class, no, would get 2 (40%) wrong.",
         "The errors include 1 row with a label that training never saw: 'maybe'.",
         "  true \\ predicted  no  yes  recall  precision",
         "  no                 2    1  66.67%       100%",

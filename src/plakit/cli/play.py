@@ -7,16 +7,21 @@ import click
 from plakit.cli import terminal
 from plakit.cli.data_options import data_options, input_files
 from plakit.cli.outputs import HTML_OUTPUT, check_outputs
+from plakit.cli.sections import SectionedCommand
 
 
-@click.command("play")
+@click.command("play", cls=SectionedCommand)
 @click.argument("source", metavar="[DATA]", required=False)
 @click.option(
-    "--out", type=HTML_OUTPUT, default="pla-play.html", show_default=True, help="The page to write."
+    "--out",
+    type=HTML_OUTPUT,
+    default="pla-play.html",
+    show_default=True,
+    help="The .html file to write.",
 )
 @data_options
 def command(source: str | None, out: str, data: dict[str, Any]) -> None:
-    """Write a page on which you place the points yourself.
+    """Write a web page on which you place the points yourself.
 
     The page starts from the 18 points of `pla demo`, or from DATA, which needs two features and
     two classes. It shows the data's own numbers, so it does not take --scale, --poly or --x0.

@@ -131,8 +131,8 @@ class Encoding:
         X, kept = self.transform_usable(raw_rows)
         if kept is not None:
             raise InputError(
-                f"{_IN_MEMORY}, row {kept.argmin()}: a value is missing, and this model holds no "
-                "means to fill it with. Fill it in, or train again."
+                f"{_IN_MEMORY}, row {kept.argmin()}: a value is missing, and this model has no "
+                "column mean to fill it with. Fill it in, or train again."
             )
         return X
 

@@ -145,7 +145,9 @@ def _semicircles(
     separation: float = 5.0,
 ) -> tuple[Hyperplane | None, Draw]:
     """Two half rings, the upper one -1. They interlock when `separation` is negative."""
-    _require(radius >= 0 and thickness > 0, "radius must not be negative, nor thickness 0 or less")
+    _require(
+        radius >= 0 and thickness > 0, "radius must be 0 or more, and thickness must be above 0"
+    )
 
     def draw(rows: int, rng: np.random.Generator) -> Points:
         y = rng.permutation(_signs(np.arange(rows) % 2 == 0))

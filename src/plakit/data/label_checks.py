@@ -34,7 +34,7 @@ def check_labels(
         )
     if count > (limits.CLASSES if forced else min(most, limits.CLASSES)):
         raise InputError(
-            f"{source}{column}: {count:,} different labels in {survey.rows:,} rows are "
+            f"{source}{column}: {count:,} different labels in {survey.rows:,} rows look like "
             f"measurements or names, not classes. Name the label column with {option('label')}."
         )
 

@@ -36,8 +36,8 @@ class TableError(InputError):
     def __str__(self) -> str:
         lines = [obstacle.text for obstacle in self.obstacles]
         if len(lines) > 1:
-            lines = [f"There are {len(lines)} things to settle.", *(f"- {line}" for line in lines)]
-        return "\n".join(lines + ["To go on:", f"  {self.retry}"] * bool(self.retry))
+            lines = [f"There are {len(lines)} problems to fix.", *(f"- {line}" for line in lines)]
+        return "\n".join(lines + ["To continue, run:", f"  {self.retry}"] * bool(self.retry))
 
 
 def with_fix(arguments: Mapping[str, Any], fix: Fix) -> Fix:

@@ -56,8 +56,8 @@ class ScratchFile:
         free = shutil.disk_usage(self.folder).free
         if size > free:
             raise InputError(
-                f"This data needs {size / 1e9:,.1f} GB of scratch space, and {self.folder} has "
-                f"{free / 1e9:,.1f} GB. {_WAY_OUT}"
+                f"This data needs {size / 1e9:,.1f} GB of temporary disk space, and {self.folder} "
+                f"has {free / 1e9:,.1f} GB. {_WAY_OUT}"
             )
         with self._disk_errors():
             self.file: IO[bytes] = tempfile.TemporaryFile(dir=self.folder, buffering=0)  # noqa: SIM115
@@ -77,7 +77,7 @@ class ScratchFile:
         except OSError as error:
             full = error.errno in (errno.ENOSPC, errno.EDQUOT)
             raise InputError(
-                f"Cannot write scratch data in {self.folder}: "
+                f"Cannot write temporary data in {self.folder}: "
                 f"{'the disk is full' if full else error.strerror}. {_WAY_OUT}"
             ) from error
 

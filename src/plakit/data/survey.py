@@ -107,7 +107,7 @@ class Gaps(NamedTuple):
         return [schema.title(column) for column in sorted(self.columns)]
 
     def message(self, way_out: str) -> str:
-        others = f", the first of {self.total:,}" if self.total > 1 else ", the only one"
+        others = f", the first of {self.total:,}" if self.total > 1 else ""
         return f"{self.first}: a value is missing{others}. {way_out}"
 
 

@@ -33,7 +33,7 @@ def current_client() -> Client:
         return get_client()
     except ValueError:
         raise InputError(
-            "Dask data is worked on where it lies, which needs a client. Start one with "
+            "Dask data stays on the workers, so it needs a client. Start one with "
             "dask.distributed.Client(), or pass X.compute() to work in this process."
         ) from None
 
@@ -192,5 +192,5 @@ def _cluster_errors() -> Iterator[None]:
     except (CancelledError, ClosedClientError, CommClosedError) as error:
         raise InputError(
             "The cluster no longer has the data: the client was closed, the scheduler went away, "
-            "or a worker died with data that cannot be computed again. Connect, and start afresh."
+            "or a worker died with data that cannot be computed again. Connect, and start again."
         ) from error

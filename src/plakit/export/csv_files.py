@@ -37,7 +37,7 @@ def write_trace(path: PathLike, model: "Model", dataset: Dataset) -> None:
     """
     traces, classes = model.fit.traces, [spreadsheet_text(label) for label in dataset.classes]
     if not traces:
-        raise InputError("This model kept no steps. Train it with trace=True.")
+        raise InputError("This model did not record its updates. Train it with trace=True.")
     is_batch = model.settings.batch
     header = ["update", "pass", *(["mistakes"] if is_batch else ["line", "label"])]
     with_class = len(classes) > 2 and (model.is_linear or len(traces) > 1)

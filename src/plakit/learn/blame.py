@@ -28,7 +28,20 @@ PUT_BACK_WORK, WITNESS_WORK = 3e8, 3e9
 
 @dataclass(frozen=True)
 class Blame:
-    """Removing `rows` leaves `rest`. Other sets as small may do the same."""
+    """The rows to remove so that the rest are separable, from `Verdict.blame`.
+
+    Another set of the same size may work too.
+
+    Attributes:
+        rows: the rows, counted from 0.
+        rest: the decision on the other rows. `rest.separable` is True unless its work limit was
+            reached.
+
+    >>> from plakit import check_separability
+    >>> blame = check_separability([[1], [2], [3], [4], [5]], [1, 0, 0, 1, 1]).blame()
+    >>> blame.rows.tolist(), blame.lower_bound, blame.optimal
+    ([0], 1, True)
+    """
 
     rows: np.ndarray  # counted from 0
     rest: Decision  # separable, unless its work limit ran out
@@ -37,12 +50,12 @@ class Blame:
 
     @property
     def lower_bound(self) -> int:
-        """No smaller set of rows leaves separable data."""
+        """It is proved that at least this many rows must be removed."""
         return max(len(self.witnesses), self.proof.cost_bound if self.proof else 0)
 
     @property
     def optimal(self) -> bool:
-        """Whether it is proved that `rows` is as small as can be."""
+        """Whether it is proved that no smaller set of rows is enough."""
         return bool(self.rest.separable) and len(self.rows) == self.lower_bound
 
 

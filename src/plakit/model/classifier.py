@@ -85,7 +85,7 @@ class Model(Displayed):
     def plane(self) -> Linear:
         """The weights as they were learnt, for encoded and scaled rows: `intercept` and `coef`."""
         if not self.is_linear:
-            raise InputError("A kernel model has no weight vector, to show or to train further.")
+            raise InputError("A kernel model has no weight vector to show or to train further.")
         return self.fit.plane
 
     @property
@@ -119,12 +119,9 @@ class Model(Displayed):
         >>> model.predict([[5, 5], [0, 0]]).tolist()
         [1, -1]
         """
-        if not isinstance(rows, str | os.PathLike):
-            return self._for_each_row(rows, self.labels_of, None)
-        dataset = self.read(rows)
-        return _spread(self.labels_of(dataset.X), dataset.kept, None)
+        return self._for_each_row(rows, self.labels_of, None)
 
-    def decision_function(self, rows: MatrixLike | Dataset) -> np.ndarray:
+    def decision_function(self, rows: MatrixLike | Data) -> np.ndarray:
         """Return the score of each row. A score above 0 predicts the second class.
 
         With more than two classes, each row has one score for each class, and the highest wins.
@@ -134,12 +131,12 @@ class Model(Displayed):
 
         >>> from plakit import train
         >>> model = train("examples/li-hang.csv", "pla")
-        >>> model.decision_function([[5, 5], [0, 0]]).tolist()
-        [7.0, -3.0]
+        >>> model.decision_function("examples/li-hang.csv").tolist()
+        [3.0, 4.0, -1.0]
         """
         return self._for_each_row(rows, self.scores_of, np.nan)
 
-    def predict_proba(self, rows: MatrixLike | Dataset) -> np.ndarray:
+    def predict_proba(self, rows: MatrixLike | Data) -> np.ndarray:
         """Return each row's probability of each class. Only a model of "auto" has them.
 
         Args:
@@ -186,6 +183,9 @@ class Model(Displayed):
     ) -> np.ndarray:
         if isinstance(rows, Dataset):
             return result_of(self.read(rows).X)
+        if isinstance(rows, str | os.PathLike):
+            dataset = self.read(rows)
+            return _spread(result_of(dataset.X), dataset.kept, blank)
         X, kept = self.encoding.transform_usable(rows)
         return _spread(result_of(X), kept, blank)
 
@@ -257,7 +257,7 @@ class Model(Displayed):
     def start_for(self, settings: Settings) -> Start:
         """Where training goes on from: the runs' own states if they suit, else the hyperplanes."""
         if not settings.traits.linear:
-            raise InputError("The kernel perceptron cannot go on from a weight vector.")
+            raise InputError("The kernel perceptron cannot start from a weight vector.")
         states = states_of(self.fit)
         return states if states and self._states_suit(settings) else self.plane
 

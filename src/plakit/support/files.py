@@ -41,14 +41,15 @@ def check_name(path: PathLike, form: OutputFormat) -> None:
     suffix = Path(path).suffix.lower()
     if _PROMISING.fullmatch(suffix) and form != {".htm": "html"}.get(suffix, suffix[1:]):
         raise InputError(
-            f"The output is {form.upper()}, which {path} would hide. End the name in .{form}."
+            f"The output is {form.upper()}, but the name {path} suggests another format. End the "
+            f"name in .{form}."
         )
 
 
 def picture_suffix(path: PathLike, allowed: tuple[str, ...] = STILL) -> str:
     suffix = Path(path).suffix.lower()
     if suffix not in allowed:
-        raise InputError(f"Cannot draw to {path}. End its name with {' or '.join(allowed)}.")
+        raise InputError(f"Cannot draw to {path}. End its name with one of {', '.join(allowed)}.")
     return suffix
 
 

@@ -24,36 +24,36 @@ def explain_blame(blame: "Blame", dataset: "BaseDataset") -> list[str]:
     where = places(dataset, blame.rows, BLAMED_SHOWN)
     if count > BLAMED_SHOWN:
         where += f" ({by_door(command=option('json'), python='blame.rows')} lists all)"
-    lines = [f"Remove {counted(count, 'row')}, the fewest found: {where}."]
+    lines = [f"Remove {counted(count, 'row')} (the fewest that the search found): {where}."]
     if blame.rest.separable:
         lines += [
             f"The other {counted(blame.rest.source.count, 'row is', 'rows are')} proved separable."
         ]
     else:
         lines += ["That the other rows are separable was not proved within the work limit."]
-    reason = "the data as it stands is not separable"
+    reason = "the data is not separable with all its rows"
     if least > len(blame.witnesses):
         reason = f"an exact search shows that no set of {counted(least - 1, 'row')} is enough"
     elif least > 1:
-        reason = f"{least:,} witnesses share no row, and each must lose one"
+        reason = f"{least:,} separate groups of rows are not separable, and each must lose a row"
     if blame.optimal:
         lines += [f"That is optimal: {reason}."]
     else:
         unproved = f"The true minimum may be below {count:,}. {_more_effort()}"
-        lines += [f"At least {least:,} must go: {reason}.", unproved]
-    return [*lines, "The set need not be unique: other rows might do as well as these."]
+        lines += [f"At least {least:,} must be removed: {reason}.", unproved]
+    return [*lines, "Removing a different set of rows may work just as well."]
 
 
 def proved_minimum(fit: "DecidedFit", settings: "Settings") -> str:
     """What to add to the errors that a search has found."""
     if fit.optimal:
-        return " That is optimal: it is proved that no weights do better."
+        return " That is optimal: it is proved that no hyperplane does better."
     if fit.lower_bound <= 1:
         return ""
     least = f"at least {fit.lower_bound:,.0f} rows wrong"
     if settings.class_weight is not None or fit.lower_bound % 1:
         least = f"rows wrong that weigh at least {math.floor(100 * fit.lower_bound) / 100:,}"
-    return f" It is proved that any weights get {least}. {_more_effort()}"
+    return f" It is proved that every hyperplane gets {least}. {_more_effort()}"
 
 
 def _more_effort() -> str:
@@ -66,7 +66,7 @@ def proved_blame(blame: "Json", dataset: "BaseDataset") -> Iterator[str]:
     removed = f"{counted(len(blamed), 'row')} ({places(dataset, blamed)})"
     yield f"Without {removed}, the rest are separable."
     optimal = ", so that number is optimal" if least == len(blamed) else ""
-    yield f"At least {counted(least, 'row')} must go{optimal}."
+    yield f"At least {counted(least, 'row')} must be removed{optimal}."
 
 
 def unchecked_blame(blame: "Json") -> Iterator[str]:
@@ -75,8 +75,9 @@ def unchecked_blame(blame: "Json") -> Iterator[str]:
     if claimed > checked:
         optimal = ", which would be optimal" if claimed == len(blame["rows"]) else ""
         yield (
-            f"Not checked: that at least {claimed:,} rows must go{optimal}. The proof of that was "
-            f"too large to store. The certificate proves only that at least {checked:,} must go."
+            f"Not checked: that at least {claimed:,} rows must be removed{optimal}. The proof of "
+            f"that was too large to store. The certificate proves only that at least {checked:,} "
+            "must be removed."
         )
 
 

@@ -42,7 +42,7 @@ def telling_words(dataset: "BaseDataset", coef: np.ndarray) -> list[str]:
             return quoted(features.categories[0][j])
         return ("high " if j < features.numeric else "") + dataset.feature_names[j]
 
-    lines = [f"The {'words' if only_words else 'features'} that most tell each class:"]
+    lines = [f"The {'words' if only_words else 'features'} that point most strongly to each class:"]
     for label, pull in zip(classes, pulls, strict=False):
         best = [name(j) for j in np.argsort(-pull, kind="stable")[:MOST_TERMS] if pull[j] > 0]
         lines.append(f"  {label}: {', '.join(best) or 'none'}")

@@ -42,7 +42,7 @@ def remarks(result: "Evaluation") -> list[str]:
     """What to compare the errors with, and what `table` leaves out."""
     commonest = result.labels.brief[int(result.class_rows.argmax())]
     baseline = f"{result.baseline_errors:,} ({_percent(result.baseline_errors / result.rows)})"
-    lines = [f"Always predicting the commonest class, {commonest}, would get {baseline} wrong."]
+    lines = [f"Always predicting the most common class, {commonest}, would get {baseline} wrong."]
     if unseen := result.unseen_labels:
         rows, labels = counted(sum(unseen.values()), "row"), listed(map(quoted, unseen))
         lines.append(f"The errors include {rows} with a label that training never saw: {labels}.")
@@ -58,7 +58,7 @@ def table(result: "Evaluation", most_rows: int | None = _MOST_CLASSES) -> list[l
         head = ["true \\ predicted", *names]
         rows = {k: [f"{n:,}" for n in counts] for k, counts in enumerate(result.confusion)}
     else:
-        head, sizes = ["class", "rows", "most often taken for"], result.class_rows
+        head, sizes = ["class", "rows", "most often predicted as"], result.class_rows
         name_of = dict(zip(result.classes, names, strict=True))
         rivals = {a: name_of[b] for (a, b), _ in result.counts.most_common()[::-1] if a != b}
         worst = [k for k in np.lexsort((-sizes, recall))[:most_rows].tolist() if sizes[k]]
@@ -91,7 +91,7 @@ def shortcoming(
     test: "Evaluation | None" = None,
     cv: "Evaluation | None" = None,
 ) -> str:
-    """That of the first of these rows to show one, and its cure; or nothing."""
+    """If the model is of no use on one of these sets of rows, say so and what to try."""
     if model.fit.stop_reason == "diverged":
         return ""  # that has its own cure
     for rows, result in {"training": training, "test": test, "held-out": cv}.items():
@@ -106,7 +106,7 @@ def _faults(result: "Evaluation", is_weighted: bool) -> str:
     gains_recall = is_weighted and result.recall[present].sum() > 1
     if result.errors >= result.baseline_errors and present.sum() > 1 and not gains_recall:
         commonest = names[int(result.class_rows.argmax())]
-        faults.append(f"does no better than always predicting the commonest class, {commonest}")
+        faults.append(f"does no better than always predicting the most common class, {commonest}")
     if len(missed := np.flatnonzero(present & np.isnan(result.precision))):
         faults.append(f"never predicts {listed(names[k] for k in missed)}")
     return ", and it ".join(faults)
@@ -116,7 +116,7 @@ def _cure(model: "Model", dataset: "BaseDataset", result: "Evaluation") -> str:
     settings, features, sizes = model.settings, model.encoding.features, result.class_rows
     if settings.is_penalised and not model.plane.coef.any():
         return f"The penalty has made every weight 0. Lower {named('alpha')}."
-    searches = settings.traits.result == "search"  # those that do are indifferent to units
+    searches = settings.traits.result == "search"  # a search does not depend on the units
     is_unscaled = not searches and features.scale != "standard"
     if is_unscaled:
         largest = np.hypot(dataset.moments.mean, dataset.moments.deviation).max()
@@ -126,7 +126,8 @@ def _cure(model: "Model", dataset: "BaseDataset", result: "Evaluation") -> str:
     if settings.class_weight is None and sizes.max() >= _RARE * sizes[sizes > 0].min():
         also = f", and standardise the columns with {standard}" * is_unscaled
         return (
-            f"To make rare classes count as much, use {option('class_weight', 'balanced')}{also}."
+            "To make rare classes count as much as common ones, use "
+            f"{option('class_weight', 'balanced')}{also}."
         )
     if is_unscaled:
         return f"Standardise the columns with {standard}, or use {default}."

@@ -36,7 +36,11 @@ def explain_joint(verdict: "Verdict") -> list[str]:
         how = "" if step.decision.separable else "quasi-completely "
         second = f"{second[:-1]}, because {inside} {verb} {how}separated from {others}."
     if separable.holds is None or finite.holds is None:
-        why = "Rounding prevented a proof." if verdict.rounded else "The work limit ran out."
+        why = (
+            "Rounding prevented a proof."
+            if verdict.rounded
+            else "The search reached its work limit."
+        )
         second += f" {why}"
     return [first, second]
 

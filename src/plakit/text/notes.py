@@ -66,11 +66,13 @@ def _form(found: "Findings") -> Iterator[str]:
 
 def _passed_over(found: "Findings") -> Iterator[str]:
     if files := found.passed_over:
-        yield f"Passed over {listed(files, 4)}, taken by name for something other than data."
+        yield f"Skipped {listed(files, 4)}, because such a name is not that of a data file."
     if line := found.doubtful_header:
-        yield f"Took line {line} for the header; if it is a row, pass {option('header', False)}."
+        yield (
+            f"File line {line} is read as the header. If it is data, use {option('header', False)}."
+        )
     if places := found.asides.get("footnote"):
-        yield f"Skipped {listed(places, 3)} under the table, as notes on it."
+        yield f"Skipped {listed(places, 3)} under the table as footnotes."
     if places := found.asides.get("comment"):
         yield f"Skipped {listed(places, 3)} as comments. To keep a row, quote its first cell."
     if places := found.asides.get("weight"):
@@ -85,7 +87,7 @@ def _label(encoding: "Encoding", reason: str) -> str:
         classes = listed(labels.brief, 10)
     if schema.label is None:
         return f"Classes: {classes}."
-    remark = ", the only one that can be" if reason == "only" else ""
+    remark = " (no other column fits)" if reason == "only" else ""
     return f"The label is {schema.title(schema.label)}{remark}: {classes}."
 
 
@@ -100,17 +102,18 @@ def _doings(encoding: "Encoding", found: "Findings") -> Iterator[_Note]:
 def _label_notes(encoding: "Encoding", found: "Findings") -> Iterator[_Note]:
     schema, labels = encoding.schema, encoding.labels
     if schema.label is not None and (found.rivals or found.label_chosen in ("likely", "only")):
-        why = "as it is last" if found.label_chosen == "last" else "as the likeliest"
-        other = f"If it is {_columns(found.rivals, 'or')}" if found.rivals else "If it is another"
-        took = f"Took {schema.title(schema.label)} for the label, {why}."
-        yield f"{took} {other}, name it with {option('label')}.", None
+        why = "it is the last column" if found.label_chosen == "last" else "it fits best"
+        other = _columns(found.rivals, "or") if found.rivals else "another column"
+        took = f"Chose {schema.title(schema.label)} as the label because {why}."
+        yield f"{took} To predict {other} instead, use {option('label')}.", None
     for spellings in found.merged_labels[:3]:
-        yield f"Took {listed(map(quoted, spellings))} as one class.", "match_case"
+        yield f"Treated {listed(map(quoted, spellings))} as one class.", "match_case"
     if any(len(set(group)) > len(set(map(str.casefold, group))) for group in found.merged_labels):
-        yield f"{option('match_case', True)} tells classes apart by letter case.", "match_case"
+        yield f"To keep upper and lower case apart, use {option('match_case', True)}.", "match_case"
     if found.label_chosen and labels.match_case and "match_case" not in found.asked:
         yield (
-            f"Letter case tells the classes apart; {option('match_case', False)} merges them.",
+            "Upper and lower case are different classes. To merge them, use "
+            f"{option('match_case', False)}.",
             None,
         )
 
@@ -119,8 +122,8 @@ def _column_notes(found: "Findings") -> Iterator[_Note]:
     reasons = {
         "counter": ", which only counts the rows",
         "id": ", whose values identify rows",
-        "sentences": f", of free text ({option('text')} reads its words)",
-        "dates": ", of dates or times",
+        "sentences": f" with free text ({option('text')} reads its words)",
+        "dates": " with dates or times",
         "empty": " (empty)",
         "ignored": "",
         "unlisted": f" (not in {option('features')})",
@@ -134,16 +137,22 @@ def _column_notes(found: "Findings") -> Iterator[_Note]:
         yield f"To use such a column, list it with the others in {option('features')}.", None
     for column, doubt in found.suspects.items():
         yield (
-            f"Column {column} {doubt}; if it is no feature, pass {option('ignore', column)}.",
+            f"Column {column} {doubt}. If it is not a feature, use {option('ignore', column)}.",
             None,
         )
 
 
 def _row_notes(found: "Findings") -> Iterator[_Note]:
     if skipped := found.skipped_lines:
-        yield f"Skipped line{'s' * (len(skipped) > 1)} {listed(skipped)} above the data.", "skip"
+        yield (
+            f"Skipped file line{'s' * (len(skipped) > 1)} {listed(skipped)} above the data.",
+            "skip",
+        )
     if others := found.other_sheets:
-        yield f"{option('sheet')} reads {listed(map(quoted, others))} instead.", "sheet"
+        yield (
+            f"The workbook also has {listed(map(quoted, others))}. Choose with {option('sheet')}.",
+            "sheet",
+        )
     for reason, words, cause in [
         ("classes", "of other classes", _ASKED),
         ("unlabelled", "with no label", "missing"),
@@ -152,9 +161,12 @@ def _row_notes(found: "Findings") -> Iterator[_Note]:
         if reason in found.dropped:
             yield f"Left out {counted(found.dropped[reason], 'row')} {words}.", cause
     if "missing" in found.dropped and "missing" not in found.asked:
-        yield "This model holds no means to fill gaps with; one trained anew does.", None
+        yield (
+            "This model has no column means to fill in missing values. Train it again to get them.",
+            None,
+        )
     for word in found.dropped_words:
-        yield f"If {quoted(word)} is a value, pass {option('not_missing', word)}.", "missing"
+        yield f"If {quoted(word)} is a real value, use {option('not_missing', word)}.", "missing"
     if found.filled:
         values, columns = counted(found.filled, "missing value"), _columns(found.filled_columns)
         yield f"Filled {values} in {columns} with the training mean.", "missing"
@@ -164,9 +176,9 @@ def _novelties(found: "Findings") -> Iterator[str]:
     """What a later file has, and the training file lacked."""
     if unseen := found.unseen:
         values = counted(sum(unseen.values()), "value")
-        yield f"Gave no weight to {values} of {_columns(list(unseen))} that training never saw."
+        yield f"Ignored {values} in {_columns(list(unseen))} that training never saw."
     if unused := found.unused_entries:
-        yield f"Gave no weight to {counted(unused, 'value')} at indices that the model lacks."
+        yield f"Ignored {counted(unused, 'value')} at indices that the model does not have."
     if strange := found.strange_labels:
         rows = counted(sum(strange.values()), "row has", "rows have")
         yield f"{rows} a label that training never saw: {listed(map(quoted, strange), 3)}."
@@ -177,10 +189,10 @@ def _transforms(encoding: "Encoding", found: "Findings") -> Iterator[str]:
     if schema.first_index is not None and len(schema.numeric) < schema.width:
         yield f"Kept {len(schema.numeric):,} of the {schema.width:,} indices up to the largest."
     if found.categorical:
-        yield f"One-hot encoded {_columns(found.categorical)}."
+        yield f"One-hot encoded {_columns(found.categorical)} (a 0/1 feature for each value)."
     for k in features.sentences:
         words = counted(len(features.categories[k]), "word")
-        yield f"Took {words} of {schema.title(schema.text[k])} as features."
+        yield f"Used {words} of {schema.title(schema.text[k])} as features."
     if features.poly > 1:
         yield f"Added products up to degree {features.poly}."
     if features.scale == "standard":

@@ -12,9 +12,13 @@ ROWS_SHOWN = 30
 
 
 def places(dataset: "BaseDataset", rows: Iterable[int], most: int = ROWS_SHOWN) -> str:
-    """Where some rows are in the user's files: "lines 3, 7 and 9"."""
+    """Where some rows are in the user's files: "file lines 3, 7 and 9".
+
+    It does not say just "lines", because to users a line is the boundary.
+    """
     rows = list(rows)
+    if rows and dataset.files_of(rows[:1]) is None:
+        unit = "file line" if dataset.unit == "line" else dataset.unit
+        return f"{unit}{'s' * (len(rows) > 1)} {listed(dataset.lines_of(rows).tolist(), most)}"
     names = [dataset.where(row) for row in rows[:most]]
-    if len(rows) > 1 and dataset.files_of(rows[:1]) is None:
-        return f"{dataset.unit}s {listed(dataset.lines_of(rows).tolist(), most)}"
     return listed(names + [""] * (len(rows) - len(names)), most)

@@ -44,16 +44,19 @@ def verdict_blocks(
         if each.chosen_columns is not None:
             lines += ["", str(each.chosen_columns)]
         elif fewest_columns and each.separable is False:
-            lines += ["", "All the columns together do not separate, so no set of them does."]
+            lines += [
+                "",
+                "All the columns together do not separate the classes, so no smaller set does.",
+            ]
         if each.blamed and each.separable is False:
             lines, blamed = [*lines, "", *explain_blame(each.blamed, dataset)], True
     if dataset.n_features >= _MANY_FEATURES and any(each.blamed for each in verdict.values()):
         suspects = by_door(command="`pla train DATA --suspects FILE.csv`", python="find_suspects")
         lines += [
             "",
-            f"With {dataset.n_features:,} features, a hyperplane can absorb about as many wrong "
-            "labels, so a row may be mislabelled without being in the way. To rank the rows whose "
-            f"labels look wrong, use {suspects}.",
+            f"With {dataset.n_features:,} features, a hyperplane can fit about that many wrong "
+            "labels. So a row that is not listed above may still be mislabelled. To find the rows "
+            f"whose labels look wrong, use {suspects}.",
         ]
     if verdict.separable is None:
         lines += ["", f"Raise {option('work_limit')}, or check fewer columns."]
@@ -64,7 +67,7 @@ def verdict_blocks(
         lines += [""]
         if not blamed:
             ask = by_door(command=f"Add {option('blame')}", python="Call verdict.blame()")
-            lines += [f"{ask} to list the rows that are in the way."]
+            lines += [f"{ask} to find the fewest rows to remove so that the rest are separable."]
         curves = by_door(
             command=f"{option('poly')} DEGREE or `pla train {option('algorithm', 'kernel')}`",
             python="read_dataset(..., poly=2) or KernelPerceptron",
@@ -76,7 +79,7 @@ def verdict_blocks(
 def _coefficients(verdict: "Verdict") -> list[Block]:
     if verdict.coefficients is not None:
         return coefficient_table(verdict.coefficients)
-    why = "float64 loses digits of this data" if verdict.rounded else "the verdict is"
+    why = "float64 loses digits of this data" if verdict.rounded else "separability is undecided"
     return [f"The coefficients are undecided, because {why}."]
 
 
@@ -98,8 +101,8 @@ def rounding_refusal(columns: Sequence[str]) -> str:
 def filling_refusal(columns: Sequence[str]) -> str:
     return (
         f"Missing values in {listed(columns)} were filled with means, and a proof about invented "
-        f"numbers would mislead. Read the data with {option('missing', 'drop')}, or with "
-        f"{option('missing', 'mean')} if the filled numbers are what you want checked."
+        f"numbers would be misleading. Read the data with {option('missing', 'drop')}, or with "
+        f"{option('missing', 'mean')} to check the filled numbers."
     )
 
 
@@ -134,7 +137,7 @@ def proved(claim: "Json", classes: list[str], dataset: "BaseDataset") -> Iterato
             held = [
                 "plakit's own intercept" if n == "intercept" else n for n in named(found["held"])
             ]
-            yield f"That is with these coefficients held at 0: {listed(held)}."
+            yield f"For this, these coefficients are fixed at 0: {listed(held)}."
     if found := claim.get("columns"):
         names, flags = named(found["coordinates"]), (found["irreducible"], found["optimal"])
         yield from explain_columns(names, dataset.n_features, *flags)
@@ -145,9 +148,7 @@ def _proved_verdict(claim: "Json", classes: list[str], dataset: "BaseDataset") -
     positive = names.pop(claim["positive"])
     rest, plane = names[0] if len(names) == 1 else "the rest", hyperplane(dataset)
     if claim["separable"]:
-        yield (
-            f"A {plane} separates {positive} from {rest}, with every row strictly on its own side."
-        )
+        yield (f"A {plane} separates {positive} from {rest}, with every row on the correct side.")
         if claim["mistake_bound"] is not None:
             yield (
                 f"Its margin is at least {at_least(claim['margin'])} and no row is longer than "
@@ -156,11 +157,14 @@ def _proved_verdict(claim: "Json", classes: list[str], dataset: "BaseDataset") -
             )
         return
     witness = places(dataset, claim["witness"]["rows"])
-    yield f"No {plane} separates {positive} from {rest}, even on {witness} alone."
+    yield f"No {plane} separates {positive} from {rest}, even if you keep only {witness}."
     if claim["kind"] == "overlap":
         yield f"{positive} and {rest} overlap: their separation is not even quasi-complete."
     elif claim["kind"]:
         rows = counted(claim["split_off"], "row")
-        yield f"The separation is quasi-complete: {rows} can be split off, and none put wrong."
+        yield (
+            f"The separation is quasi-complete: {rows} can be put on the correct side, with all "
+            "other rows on the boundary."
+        )
     if "blame" in claim:
         yield from proved_blame(claim["blame"], dataset)

@@ -25,7 +25,8 @@ def explain_quasi_complete(sides: Sides, summary: bool) -> Iterator[str]:
         sentences += [f"{counted(hidden, 'more column splits', 'more columns split')} off rows too"]
     count = ("" if overlap.finished else "at least ") + f"{overlap.split_off:,} of the {total:,}"
     sentences += [
-        f"a {sides.plane} has {count} rows strictly on their own side, and all the others on it"
+        f"a {sides.plane} puts {count} rows on the correct side, and all other rows lie exactly on "
+        "it"
     ]
     yield f"The separation is quasi-complete: {sentences[0]}."
     yield from (f"{capital(sentence)}." for sentence in sentences[1:])
@@ -36,7 +37,7 @@ def explain_quasi_complete(sides: Sides, summary: bool) -> Iterator[str]:
         yield from coefficient_summary(found)
     has_levels = sides.dataset.encoding.features.categories or _has_indicator(sides)
     merge = "merge a level whose rows all have one label with another level, " * bool(has_levels)
-    yield f"What helps: {merge}add a penalty (ridge or lasso), or use Firth's method."
+    yield f"To get a finite solution, {merge}add a penalty (ridge or lasso), or use Firth's method."
 
 
 def _has_indicator(sides: Sides) -> bool:

@@ -38,7 +38,7 @@ def coefficient_summary(found: "Coefficients") -> list[str]:
     limits = _estimated(found)
     ask = by_door(command=option("coefficients"), python="verdict.coefficients")
     if not found.proof.started:
-        return ["Which coefficients are infinite was not settled within the work limit."]
+        return ["Which coefficients are infinite was not decided within the work limit."]
     longer = "searches for longer, and " * ("undecided" in found.values())
     more = [f"{ask} {longer}lists every coefficient."] * (len(limits) > 8 or bool(longer))
     return [*limit_lines(limits), *_notes(found), *more]
@@ -69,11 +69,11 @@ def _notes(found: "Coefficients") -> Iterator[str]:
         yield f"The column {found.constant} is all ones, so it is taken as the intercept."
     if found.reference_levels:
         yield (
-            "Each category is coded against its first level, whose coefficient is held at 0: "
+            "Each category is coded against its first level, whose coefficient is fixed at 0: "
             f"{listed(found.reference_levels)}."
         )
     if found.dependent:
         yield (
-            "These are undetermined whatever the labels, because their columns are all zeros or "
+            "These are undetermined for any labels, because their columns are all zeros or "
             f"depend on each other: {listed(found.dependent)}. Leave out the redundant columns."
         )

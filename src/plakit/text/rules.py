@@ -19,7 +19,7 @@ def update_rule(settings: "Settings", joint: bool = False) -> tuple[str, list[st
 
 
 def _mistakes(settings: "Settings", joint: bool) -> str:
-    lead = "its own class's score, less the best other one," if joint else "y·score"
+    lead = "the score of its own class minus the best other score" if joint else "y·score"
     if settings.margin or settings.ties == "mistake":
         return f"A row is corrected when {lead} ≤ {settings.margin:g}."
     if joint:
@@ -33,11 +33,11 @@ def _extras(settings: "Settings") -> list[str]:
     each = "pass" if settings.batch else "visit"
     applies = {
         "The updates of a pass are added up, and made together at its end.": settings.batch,
-        f"The step falls: at {each} t it is η / t^{settings.decay:g}.": settings.decay,
+        f"The step shrinks: at {each} t it is η / t^{settings.decay:g}.": settings.decay,
         f"At every {each} a penalty also shrinks the weights, but not that of x0.": (
             settings.is_penalised
         ),
-        "The weight of x0 is held.": settings.fixed_intercept,
+        "The weight of x0 is fixed.": settings.fixed_intercept,
     }
     return [sentence for sentence, holds in applies.items() if holds]
 

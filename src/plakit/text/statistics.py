@@ -34,7 +34,7 @@ def cut_off_note(experiment: "Experiment") -> list[str]:
         return []
     budget = "max_iter" if experiment.settings.max_updates is None else "max_updates"
     return [
-        f"{counted(experiment.cut_off, 'run was', 'runs were')} cut off before converging, so the "
-        "figures for updates and passes are only lower limits on what convergence takes. "
-        f"{option(budget).rstrip('=')} sets the budget."
+        f"{counted(experiment.cut_off, 'run was', 'runs were')} cut off before converging. So "
+        "convergence needs more updates and passes than the table shows. To allow more, raise "
+        f"{option(budget).rstrip('=')}."
     ]

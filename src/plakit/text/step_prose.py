@@ -138,7 +138,7 @@ def _end(run: "SteppedRun") -> list[str]:
     repeated = repeated if len(numbers) > 1 else f"update {numbers[0]} repeats"
     cycle = (
         f"After pass {last} the weights are the same as {before}. This is a cycle: "
-        f"{repeated} for ever, so the run never converges."
+        f"{repeated} forever, so the run never converges."
     )
     if run.stop_reason:
         return [outcome(fit, run.settings), cycle]

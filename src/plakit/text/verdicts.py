@@ -31,7 +31,7 @@ def explain(
     With `summary`, quasi-complete separation names its infinite coefficients, if they are known.
     """
     if verdict.separable is None:
-        return ["Undecided: the work limit ran out before either answer was proved."]
+        return ["Undecided: the search reached its work limit before it could prove an answer."]
     sides = Sides(verdict, dataset, positive)
     return list(_separable(sides) if verdict.separable else _inseparable(sides, summary))
 
@@ -74,7 +74,7 @@ def bound_figure(bound: float) -> str:
 
 def _separable(sides: Sides) -> Iterator[str]:
     verdict = sides.verdict
-    yield f"Separable: a {sides.plane} has every row strictly on its own side."
+    yield f"Separable: a {sides.plane} puts every row on the correct side."
     if found := verdict.float_separator():
         intercept = sides.dataset.encoding.boundary(*found)[0]
         with np.errstate(all="ignore"):
@@ -89,7 +89,7 @@ def _separable(sides: Sides) -> Iterator[str]:
         score = score_equation(sides.dataset, found[0], coef, digits)
         yield f"The {sides.names[1]} rows are those where {score} > 0 (weights rounded)."
     else:
-        yield "The gap is too fine for floating point. A certificate has the exact weights."
+        yield "The gap is too narrow for floating point. A certificate has the exact weights."
     if verdict.cuts:
         yield _alone(sides)
     yield from _margin(sides)
@@ -112,12 +112,12 @@ def _alone(sides: Sides) -> str:
 def _widest_line(sides: Sides) -> Iterator[str]:
     verdict, dataset = sides.verdict, sides.dataset
     if not verdict.source.x0 or (len(dataset.classes) > 2 and dataset.n_features != 2):
-        return  # for each of many classes, it is worth its lines only where it can be drawn
+        return  # for each of many classes, it is worth printing only if it can be drawn
     word = {1: "threshold", 2: "line"}.get(dataset.n_features, "hyperplane")
-    space = "in the plane" if word == "line" else "in the rows' own space"
+    space = "in the plane" if word == "line" else "in the space of the features"
     yield (
-        "Like the bound, rho and its separator count x0 as a coordinate. So that separator need "
-        f"not be the widest {word} {space}."
+        "R and rho count the constant x0 as a coordinate. So the separator with margin rho may "
+        f"differ from the widest {word} {space}."
     )
     is_quick = dataset.n_features <= WIDEST_LINE_COLUMNS
     if sides.check and is_quick and (line := verdict.widest_line):
@@ -135,25 +135,25 @@ def _margin(sides: Sides) -> Iterator[str]:
     if widest.settled:
         yield f"{radius}, and the largest margin is rho = {at_least(widest.floor)}."
         support = places(sides.dataset, widest.support)
-        yield f"The margin rests on {support}. Other rows may be just as near."
+        yield f"The rows that determine this margin (the support vectors) are at {support}."
     else:
         limit = "rounding" if verdict.rounded else "the work limit"
         ceiling = f" and at most {at_most(widest.ceiling)}" if widest.ceiling < math.inf else ""
         yield (
-            f"{radius}. The largest margin rho is at least {at_least(widest.floor)}{ceiling}; "
-            f"{limit} stopped it from being narrowed further."
+            f"{radius}. The largest margin rho is at least {at_least(widest.floor)}{ceiling}. "
+            f"Because of {limit}, it is not known more exactly."
         )
     if bound == math.inf:
         yield "The bound (R / rho)^2 on PLA's updates is too large for floating point."
     else:
         allowed = updates_allowed(bound)
         yield (
-            f"(R / rho)^2 = {bound_figure(bound)}, so PLA stops within {allowed}, from zero "
-            "weights and in any order."
+            f"(R / rho)^2 = {bound_figure(bound)}, so PLA stops within {allowed} if it starts "
+            "from zero weights. The order of the rows does not matter."
         )
     features = sides.dataset.encoding.features
     if features.poly > 1 and bound > 1e24:  # the margin is under 1e-12 of the rows' length
-        yield "A gap this fine may come from rounding the columns' products to float64."
+        yield "Such a narrow gap may come from rounding the columns' products to float64."
     if (
         bound > HUGE_BOUND
         and not features.scale
@@ -163,11 +163,14 @@ def _margin(sides: Sides) -> Iterator[str]:
         if not verdict.source.x0:
             advice = "Dividing each column by its standard deviation"
         if better <= HUGE_BOUND and better < bound / 10:
-            yield f"{advice} would cure so large a bound: it would be about {better:.3g}."
+            yield f"{advice} would lower this large bound to about {better:.3g}."
         elif better < bound / 10:
             yield f"{advice} would lower the bound, but only to {better:.3g}."
         else:
-            yield f"{advice} would not cure so large a bound: the classes are close anyway."
+            yield (
+                f"{advice} would not lower this large bound much, because the classes are very "
+                "close."
+            )
 
 
 def _inseparable(sides: Sides, summary: bool) -> Iterator[str]:
@@ -175,12 +178,12 @@ def _inseparable(sides: Sides, summary: bool) -> Iterator[str]:
     assert witness
     if kind == "quasi-complete":
         yield from explain_quasi_complete(sides, summary)
-    yield f"Not separable: every {sides.plane} has a row on it or on the wrong side."
+    yield f"Not separable: no {sides.plane} puts every row on the correct side."
     yield from explain_witness(sides, witness)
     if kind is None:
-        yield "Whether the separation is quasi-complete was not settled within the work limit."
+        yield "Whether the separation is quasi-complete was not decided within the work limit."
     elif kind == "overlap":
         yield (
-            f"The classes overlap: no {sides.plane} splits off even some rows without putting "
-            "another on the wrong side."
+            f"The classes overlap: every {sides.plane} that puts some row on the correct side puts "
+            "another row on the wrong side."
         ) + f" So {sides.regression} has a finite solution." * bool(sides.regression)

@@ -20,7 +20,7 @@ def explain_witness(sides: Sides, witness: "Witness") -> Iterator[str]:
     source, rows, signs = sides.verdict.source, witness.rows, witness.signs
     where = capital(places(sides.dataset, rows))
     if len(rows) == 1:
-        yield f"{where} is all zeros, so its score is 0 whatever the weights."
+        yield f"{where} is all zeros, so its score is 0 for all weights."
     elif (
         len(rows) == 2
         and signs[0] != signs[1]
@@ -33,15 +33,15 @@ def explain_witness(sides: Sides, witness: "Witness") -> Iterator[str]:
         yield f"{where} are identical rows with opposite labels, {labels}."
     elif not source.x0:
         yield (
-            f"With the {sides.names[-1]} rows negated, the origin is a convex combination of "
-            f"{_combination(sides, witness, signs != 0)}. They cannot all score above 0."
+            f"If you multiply the {sides.names[-1]} rows by -1, the origin is a convex combination "
+            f"of {_combination(sides, witness, signs != 0)}. So they cannot all be right."
         )
     else:
         positive, negative = (_combination(sides, witness, signs == sign) for sign in (1, -1))
         yield (
             f"The same point{_point(sides, witness)} is a convex combination (a weighted mean) "
             f"of these {sides.names[1]} rows: {positive}; and of these {sides.names[-1]} rows: "
-            f"{negative}. It cannot be on both sides."
+            f"{negative}. That point would have to be on both sides of the boundary."
         )
 
 
@@ -52,7 +52,7 @@ def _combination(sides: Sides, witness: "Witness", chosen: np.ndarray) -> str:
     shares = list(compress(witness.shares, chosen))
     short = max(s.denominator for s in witness.shares) < 10_000 and not sides.verdict.rounded
     words = [str(share) if short else f"{float(share):.4g}" for share in shares]
-    terms = (f"{word} of {sides.dataset.where(row)}" for word, row in zip(words, rows, strict=True))
+    terms = (f"{w} of {places(sides.dataset, [row])}" for w, row in zip(words, rows, strict=True))
     return ("" if short else "about ") + listed(terms, WEIGHTS_SHOWN)
 
 

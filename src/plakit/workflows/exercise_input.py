@@ -38,7 +38,7 @@ def read_exercise(
     settings = Settings.of(algorithm, **given | {"class_weight": None})
     if settings.traits.result == "search":
         raise InputError(
-            f"{option('algorithm', algorithm)} is a search, and has no steps to work by hand. "
+            f"{option('algorithm', algorithm)} is a search, so it has no table of updates. "
             f"Use {option('algorithm', 'pla')} or {option('algorithm', 'pocket')}."
         )
     if not settings.traits.linear:  # the table is of the live alphas, which one class has

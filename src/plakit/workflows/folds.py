@@ -62,7 +62,8 @@ def held_out(job: TrainingJob, n_folds: int) -> CrossValidation:
         )
     if settings.has_given_order:
         raise InputError(
-            "Each fold has other rows, so cross-validation cannot follow a given order."
+            "Cross-validation cannot visit a fixed list of rows, because each fold has different "
+            "rows."
         )
     fold_of = stratified_folds(dataset.codes, n_folds, settings.random_state)
     folds = []

@@ -29,7 +29,7 @@ def rounding_note(job: "TrainingJob", fit: Fit) -> str | None:
         return None
     how = by_door(command="run pla steps", python="call steps")
     return (
-        f"Rounding decided an update: after {counted(shared, 'update')}, floating point judged a "
+        f"Rounding changed this run: after {counted(shared, 'update')}, floating point judged a "
         "point differently from a calculation by hand. "
         f"For the run in exact decimals, {how} on the same data."
     )

@@ -101,8 +101,8 @@ class TrainingJob:
         if len(dataset.classes) < 2:
             raise InputError(
                 f"{dataset.source}: every row has the label {dataset.classes[0]!r}, and training "
-                "needs two classes. If the wrong column was taken, name the right one with "
-                f"{option('label')}."
+                "needs two classes. If the wrong column was used as the label, name the right one "
+                f"with {option('label')}."
             )
         fit = self.examples.train(settings, earlier.start_for(settings) if earlier else None)
         if denies_separator(fit) and dataset.rounded_columns and not withdraw_verdict(fit):
@@ -205,4 +205,6 @@ def _already_read(name: str) -> InputError:
 
     if name != "cluster" and name not in signature(read_dataset).parameters:
         return unknown_parameter(name)
-    return InputError(f"A Dataset has been read already. Pass a path with {option(name)}.")
+    return InputError(
+        f"This Dataset is already read. Give a path instead if you want to use {option(name)}."
+    )

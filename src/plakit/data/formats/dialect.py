@@ -76,14 +76,14 @@ class Dialect:
                 continue
             if "\0" in line:
                 raise InputError(
-                    f"{name}, line {number}: this is not text, for it holds a zero byte."
+                    f"{name}, line {number}: this is not text, because it holds a zero byte."
                 )
             if line.count('"') % 2 and delimiter != SPACES:
                 cells = _cells_over_lines(number, line, lines, delimiter, name)
                 if _has_swallowed_rows(cells, delimiter, width):
                     raise InputError(
-                        f"{name}, line {number}: a quote opens here, and takes in the rows below "
-                        "as one cell. Close it or remove it."
+                        f"{name}, line {number}: a quote opens here, so the rows below would "
+                        "become one cell. Close it or remove it."
                     )
             else:
                 cells = split_line(line, delimiter)

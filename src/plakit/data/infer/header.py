@@ -80,7 +80,7 @@ def has_label_name(cells: Sequence[str]) -> bool:
 def _misfit(name: str, line: int, cells: list[str], width: int) -> InputError:
     return InputError(
         f"{name}, line {line}: the header names {counted(len(cells), 'column')}, but the rows "
-        f"have {width}. Correct it, or read past it with {option('skip', line)}."
+        f"have {width}. Correct it, or skip it with {option('skip', line)}."
     )
 
 

@@ -114,8 +114,8 @@ def _given_roles(file: File, names: list[str], options: Options) -> list[set[int
         )
     if file.width < 2:
         raise InputError(
-            f"{file.source.name} has one column, and a label and a feature are needed. "
-            f"If it has more, name what parts them with {option('delimiter')}."
+            f"{file.source.name} has only one column, but it needs a label and a feature. "
+            f"If it has more, give the character between them with {option('delimiter')}."
         )
     for role in ("ignore", "features", "text"):
         for j in given["label"] & given[role]:

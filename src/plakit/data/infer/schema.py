@@ -124,9 +124,10 @@ class Schema:
         if len(places) < len(found):
             absent = [quoted(self.name(column)) for column in found if column not in places]
             raise InputError(
-                f"{file.source.name} has no column {listed(absent)}; it has "
-                f"{listed(map(quoted, names))}. Add or rename it, or go by position with "
-                f"{option('header', False)} {option('skip', getattr(file, 'first_line', 2) - 1)}."
+                f"{file.source.name} has no column {listed(absent, last='or')}. It has "
+                f"{listed(map(quoted, names))}. Add or rename what is missing, or match the "
+                f"columns by position with {option('header', False)} "
+                f"{option('skip', getattr(file, 'first_line', 2) - 1)}."
             )
         label = None if self.label is None else find(self.label)
         if label is None:

@@ -52,14 +52,14 @@ _SOURCES = [
 def play(
     data: Dataset | Readable | MatrixLike | None = None, y: ArrayLike | None = None, **reading: Any
 ) -> Page:
-    """A page on which you place points and watch PLA learn them, as `pla play` writes it.
+    """Make a `Page` on which you place points and watch PLA learn, as `pla play` does.
 
-    A notebook shows the page inline, and its `save(path)` writes it to a file.
+    A notebook shows the page. Its `save` method writes it to a file.
 
-    data: a path, data frame or `Dataset` with two features, two classes and at most 1,000 rows.
-        Without it, the page starts from the 18 points of `pla demo`.
-    y: the labels, if `data` is an array or a data frame that does not hold them.
-    reading: arguments of `read_dataset`, such as `features=` and `classes=`.
+    Args:
+        data: a path, data frame or `Dataset` with two features, two classes and at most 1,000 rows.
+            Without it, the page starts from the 18 points of `pla demo`.
+        reading: parameters of `read_dataset`, such as `features` and `classes`.
 
     >>> page = play("examples/pumps.csv")
     >>> "vibration" in page.html

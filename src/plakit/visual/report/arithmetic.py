@@ -9,6 +9,7 @@ from plakit.data import Dataset
 from plakit.learn.hyperplanes import Linear
 from plakit.support.doors import by_door, option
 from plakit.text.phrases import counted
+from plakit.text.places import places
 from plakit.visual.history import History, Step
 from plakit.visual.report.markup import names, number, without_noise
 from plakit.visual.report.remarks import WorkingItem, about_result, about_start
@@ -58,7 +59,7 @@ class WorkedSteps:
 
     def _update(self, t: int) -> Iterator[WorkingItem]:
         row, place = int(self._trace.rows[t - 1]), int(np.searchsorted(self._needed, t))
-        meeting = f"Pass {self._trace.passes[t - 1]:,}, {self._dataset.where(row)}"
+        meeting = f"Pass {self._trace.passes[t - 1]:,}, {places(self._dataset, [row])}"
         if self._trace.is_batch:
             yield from self._batch_update(t, place)
         elif self._trace.is_joint:

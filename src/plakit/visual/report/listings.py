@@ -8,6 +8,7 @@ from plakit.core.ties import predicted_codes
 from plakit.data import Dataset
 from plakit.separability.decision import Decision
 from plakit.support.doors import by_door, option
+from plakit.text.places import places
 from plakit.visual.history import History
 from plakit.visual.report.markup import fold, names, number, table, tag, without_noise
 from plakit.visual.subject import Subject
@@ -82,7 +83,8 @@ def _row_table(
 ) -> Element:
     width, classes = dataset.encoding.features.base_width, names(dataset.encoding.labels.names)
     columns = {"label": [classes[code] for code in dataset.codes[rows]]} | extra
-    head, cells = ["row", *columns], [[dataset.where(row) for row in rows], *columns.values()]
+    head = ["row", *columns]
+    cells = [[places(dataset, [row]) for row in rows], *columns.values()]
     if width <= _MOST_COLUMNS:
         head += names(dataset.feature_names[:width])
         cells += [[number(v, 7) for v in each] for each in subject.columns(rows).T]

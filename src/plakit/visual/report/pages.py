@@ -45,17 +45,19 @@ def write_training_report(
     test: Dataset | None = None,
     cv: CrossValidation | None = None,
 ) -> Page:
-    """Write the page of `pla train --report`, and return it. A notebook shows it inline.
+    """Write the report of `pla train --report`, and return it as a `Page`.
 
-    path: the file to write, whose name ends in .html.
-    model, dataset: a model that was trained with `trace=True`, and the data it was trained on.
-    test: other labelled rows, on which the model is evaluated too.
-    cv: the result of `cross_validate`.
+    Args:
+        path: the file to write. Its name must end in .html.
+        model: a `Model` that was trained with `trace=True`.
+        dataset: the `Dataset` that it was trained on.
+        test: a `Dataset` of other labelled rows, on which the model is also evaluated.
+        cv: the result of `cross_validate`.
 
     >>> from plakit import read_dataset, train
     >>> pumps = read_dataset("examples/pumps.csv")
     >>> model = train(pumps, "pocket", trace=True)
-    >>> write_training_report("run.html", model, pumps)  # doctest: +SKIP
+    >>> write_training_report("run.html", model, pumps)
     Page(title='plakit: examples/pumps.csv')
     """
     subject, fit = Subject.of(model, dataset), model.fit
@@ -117,14 +119,16 @@ def write_training_report(
 
 
 def write_check_report(path: PathLike, verdict: Verdict) -> Page:
-    """Write the page of `pla check --report`, and return it. A notebook shows it inline.
+    """Write the report of `pla check --report`, and return it as a `Page`.
 
-    path: the file to write, whose name ends in .html.
-    verdict: that on a `Dataset`. The page includes any rows that `verdict.blame()` has found.
+    Args:
+        path: the file to write. Its name must end in .html.
+        verdict: the result of `check_separability` on a `Dataset`. If you have called
+            `verdict.blame()`, the report shows those rows too.
 
     >>> from plakit import check_separability, read_dataset
     >>> verdict = check_separability(read_dataset("examples/pumps.csv"))
-    >>> write_check_report("verdict.html", verdict)  # doctest: +SKIP
+    >>> write_check_report("verdict.html", verdict)
     Page(title='plakit: examples/pumps.csv')
     """
     dataset, verdicts = verdict.dataset, list(verdict.values())

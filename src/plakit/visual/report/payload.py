@@ -3,6 +3,7 @@
 import numpy as np
 
 from plakit.data import Dataset
+from plakit.text.places import places
 from plakit.visual.charts import Chart
 from plakit.visual.names import told_apart
 from plakit.visual.palette import NO_LABEL, marker_radius, shape_of
@@ -28,7 +29,7 @@ def rows_and_classes(layout: SceneLayout, dataset: Dataset) -> Fields:
         "shades": [subject.shade(code) for code in range(len(subject.classes))],
         "marks": marks,
         "codes": layout.codes.tolist(),
-        "where": [dataset.where(row)[:60] for row in layout.rows],
+        "where": [places(dataset, [row])[:60] for row in layout.rows],
         "radius": 1.3 * marker_radius(len(layout.rows)),
         "showsHulls": layout.shows_hulls,
     }

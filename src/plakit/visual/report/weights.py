@@ -8,6 +8,7 @@ from plakit.data import Dataset
 from plakit.learn.hyperplanes import Linear
 from plakit.support.doors import by_door, option
 from plakit.text.phrases import counted
+from plakit.text.places import places
 from plakit.visual.history import History
 from plakit.visual.report.arithmetic import intercept_note
 from plakit.visual.report.listings import left_out, most_listed
@@ -78,11 +79,11 @@ def _corrected_rows(history: History, dataset: Dataset, n_runs: int) -> list[Ele
     words = (
         f"A kernel model weighs rows, not columns. This run corrected {counted(len(rows), 'row')}."
     )
-    places = [dataset.where(row) for row in rows[listed]]
+    row_names = [places(dataset, [row]) for row in rows[listed]]
     way = by_door(command=option("trace", "FILE.csv"), python="write_trace")
     return [
         tag("p", words),
-        _bars(["row", "corrections", ""], places, counts[listed], counts[listed]),
+        _bars(["row", "corrections", ""], row_names, counts[listed], counts[listed]),
         tag("p.note", *left_out(len(listed), len(rows), way)),
     ]
 
