@@ -12,7 +12,8 @@ from benchmarks.training import sparse_data
 from plakit import Adaline, PassiveAggressive, Perceptron
 
 PASSES = 10
-SHAPES = [(100, 4), (10_000, 20), (500_000, 10), (100_000, 100), (10_000, 1000)]
+# The smallest comes last, since small work is interpreted until the compiled loops are loaded.
+SHAPES = [(500_000, 10), (100_000, 100), (10_000, 1000), (10_000, 20), (100, 4)]
 SPARSE_SHAPE = 100_000, 100_000, 50
 PENALTIES = [{"penalty": penalty} for penalty in ("l2", "l1", "elasticnet")]
 
