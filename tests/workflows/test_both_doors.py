@@ -98,6 +98,18 @@ def test_test_cv_predict_and_resume(pla, table):
         assert again.plane.coef.tolist() == load_model("m.json").plane.coef.tolist()
 
 
+def test_auto_refuses_to_resume_since_it_would_forget_the_saved_model(pla, table):
+    pla("train", table, "--model", "m.json")
+    saved = Path("m.json").read_bytes()
+    refused = pla("train", table, "--resume", "m.json", "--model", "m.json")
+    assert refused.exit_code == 2 and "--algorithm averaged" in refused.stderr
+    assert Path("m.json").read_bytes() == saved
+    with pytest.raises(InputError, match="cannot continue"):
+        train(table, "auto", resume=train(table, "averaged"))
+    kept = train(table, "pla", resume="m.json", max_updates=0)
+    assert kept.plane.coef.tolist() == load_model("m.json").plane.coef.tolist()
+
+
 def test_a_named_budget_of_updates_is_the_one_that_binds(pla):
     Path("a.csv").write_text("30,0\n31,1\n")
     shown = json.loads(

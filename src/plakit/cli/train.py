@@ -57,7 +57,9 @@ if TYPE_CHECKING:
     help="Write the rows whose labels look wrong to this .csv file.",
 )
 @click.option(
-    "--resume", metavar="MODEL", help="Continue training a saved model, with its settings."
+    "--resume",
+    metavar="MODEL",
+    help="Continue training a saved model, with its settings. The algorithm cannot be auto.",
 )
 @json_option
 @cluster_options

@@ -54,6 +54,7 @@ def train(
         algorithm: "auto" (the default), "fewest", "pla", "pocket", "averaged", "kernel", "adaline",
             "passive-aggressive" or "winnow".
         resume: a linear model to continue training, with its algorithm, settings and encoding.
+            The algorithm "auto" cannot continue a model.
         cluster: the address of a Dask scheduler, or "local". Its workers read the file.
         partition_mb: the size of each part of the data on the cluster, in megabytes.
         verbose: show progress.
@@ -140,6 +141,12 @@ def training_job(
                 f"A resumed model starts from its own weights. Leave out {option('start')}."
             )
         algorithm = algorithm or earlier.settings.algorithm
+        if algorithm == "auto":
+            raise InputError(
+                "The default algorithm, auto, cannot continue a saved model: it would learn a new "
+                "model from these rows alone. Train on all the rows at once, or continue with "
+                f"another algorithm, such as {option('algorithm', 'averaged')}."
+            )
         given = _carried_over(earlier.settings, algorithm, given) | given
     algorithm = algorithm or "auto"
     # Mistakes are refused before the file is read. Class weights have to wait for the classes.
