@@ -104,11 +104,13 @@ def parameters(thing):
 
 
 def parse(thing):
-    """A docstring's prose, its parameters and attributes by name, and its example."""
+    """A docstring's prose, its parameters, its attributes (properties too), and its example."""
     text, prompt, example = inspect.cleandoc(thing.__doc__ or "").partition(">>> ")
     parsed, entries = google.parse(text), {"param": {}, "attribute": {}}
     for entry in parsed.params:
         entries[entry.args[0]][entry.arg_name] = entry.description
+    for name, member in members(thing)[1].items():
+        entries["attribute"].setdefault(name, member.__doc__ or "")
     prose = (parsed.description or "").strip()
     return prose, entries["param"], entries["attribute"], prompt + example
 
@@ -143,7 +145,6 @@ def entry(title, thing, level):
     if inspect.isfunction(thing):
         rows.sort(key=lambda row: list(given).index(row[0].split("`")[1]))
     yield table(["Parameter", "Default", "Meaning"], rows)
-    attributes |= {name: member.__doc__ or "?" for name, member in members(thing)[1].items()}
     yield table(
         ["Attribute", "Meaning"], [[code(n), capital(text)] for n, text in attributes.items()]
     )

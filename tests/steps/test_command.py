@@ -44,7 +44,7 @@ def test_the_status_says_whether_the_run_ended_as_asked(pla):
     assert pla("steps", "-", stdin=xor).exit_code == 1
     assert pla("steps", "-", "--epochs", 1, stdin=AND).exit_code == 0
     diverged = pla("steps", "-", "--algorithm", "adaline", "--eta", 3, "--epochs", 9, stdin=AND)
-    assert diverged.exit_code == 1 and "Take a smaller one" in diverged.stdout
+    assert diverged.exit_code == 1 and "Use a smaller one" in diverged.stdout
 
 
 def test_a_class_with_no_row_can_be_named_for_piped_data(pla):

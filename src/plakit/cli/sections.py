@@ -1,5 +1,6 @@
 """The headings of `--help`, so that the common options come before the rare ones."""
 
+import re
 from collections.abc import Iterable
 from enum import StrEnum
 
@@ -19,6 +20,7 @@ class Section(StrEnum):
     CLUSTER = "Dask cluster"
 
 
+_RANGE = re.compile(r"  \[[^\[]*x[<>][^\[]*\]$")  # Click's "[x>=1]" puzzles more than it helps
 _SECTIONS: dict[click.Parameter, Section] = {}
 
 
@@ -42,4 +44,5 @@ class SectionedCommand(click.Command):
         for title, options in by_section(self.get_params(ctx)).items():
             with formatter.section(title or "Options"):
                 records = (option.get_help_record(ctx) for option in options)
-                formatter.write_dl([record for record in records if record], col_max=24)
+                rows = [(flags, _RANGE.sub("", text)) for flags, text in filter(None, records)]
+                formatter.write_dl(rows, col_max=24)

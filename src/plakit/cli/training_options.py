@@ -5,6 +5,7 @@ import re
 from click import BadParameter, Choice, FloatRange, IntRange, Option
 
 from plakit.cli.data_options import option_group
+from plakit.cli.sections import Section, under
 from plakit.learn.algorithms import ALGORITHMS
 from plakit.learn.parameters import AUTO_PASSES, CHOICES
 from plakit.support.doors import flag
@@ -43,12 +44,15 @@ def _start(_context: object, _option: object, texts: tuple[str, ...]) -> object:
 
 def _defaults(name: str) -> str:
     """The first algorithm's default, and those that differ from it."""
-    auto = f"{AUTO_PASSES}, or none with {flag('max_updates')}"
-    words = {None: "none", "auto": auto if name == "max_iter" else "0.01, or less if it needs that"}
+    auto = f"{AUTO_PASSES}, or no limit with {flag('max_updates')}"
+    words = {
+        None: "none",
+        "auto": auto if name == "max_iter" else "0.01, or less if that would diverge",
+    }
     each = {a.name: a.defaults[name] for a in ALGORITHMS.values() if name in a.defaults}
     shown = {key: words.get(value, str(value)) for key, value in each.items()}
     first = next(iter(shown.values()))
-    others = "".join(f"; {key} {value}" for key, value in shown.items() if value != first)
+    others = "".join(f"; {value} for {key}" for key, value in shown.items() if value != first)
     return f"  [default: {first}{others}]" if others or first != "none" else ""
 
 
@@ -62,59 +66,103 @@ def _switch(name: str, text: str) -> Option:
     return Option([flag(name)], is_flag=True, default=None, help=text)
 
 
-OPTIONS = dict(  # noqa: C408
-    algorithm=Option(["--algorithm"], type=Choice(list(ALGORITHMS)), help="What to run."),
-    max_iter=_option("max_iter", "The budget of passes (epochs).", _FROM_ONE, "N"),
-    max_updates=_option("max_updates", "The budget of updates.", _FROM_ZERO, "N"),
+_COMMON = under(
+    Section.TRAINING,
+    algorithm=Option(
+        ["--algorithm"],
+        type=Choice(list(ALGORITHMS)),
+        metavar="NAME",
+        help="auto chooses the model that should predict new rows best. pla is the textbook "
+        "perceptron. fewest searches for the fewest training errors. The others are pocket, "
+        "averaged, kernel, adaline, passive-aggressive and winnow.  [default: auto; pla for "
+        "pla steps and pla experiment]",
+    ),
+    max_iter=_option("max_iter", "Stop after N passes (epochs) over the rows.", _FROM_ONE, "N"),
+    max_updates=_option("max_updates", "Stop after N updates.", _FROM_ZERO, "N"),
+    eta0=_option("eta0", "The step (learning rate).", _ABOVE_ZERO, "STEP"),
     order=_option(
         "order",
-        f"The order of visits: {', '.join(CHOICES['order'])}, or the rows of one pass, counted "
-        "from 1, as in 3,1,2.",
+        "The order in which rows are visited: cyclic (top to bottom), random-cycle (one random "
+        "order for all passes), shuffle (a new order in each pass), random (each row is drawn at "
+        "random) or first-mistake (back to the top after each update). Or list the rows of one "
+        "pass, as in 3,1,2.",
         _order,
         "NAME|ROWS",
     ),
-    patience=_option(
-        "patience", "In random order, stop after K * rows correct picks in a row.", _ABOVE_ZERO, "K"
+    class_weight=_option(
+        "class_weight", "Make a rare class count as much as a common one.", Choice(["balanced"])
     ),
-    ties=_option("ties", "What a score of 0 is."),
-    eta0=_option("eta0", "The step (learning rate).", _ABOVE_ZERO, "STEP"),
-    repeat=_switch("repeat", "Correct a row until it is right."),
-    init=_option("init", "The starting weights."),
+    multiclass=_option(
+        "multiclass",
+        "With more than two classes: learn each class against the rest (ovr), or all together.",
+    ),
+    random_state=_option("random_state", "The seed of all random choices.", _FROM_ZERO, "N"),
+    n_jobs=_option("n_jobs", "The number of threads.  [default: all cores]", _FROM_ONE, "N"),
+)
+_TEXTBOOK = under(
+    Section.TEXTBOOK,
     start=Option(
         ["--start"],
         multiple=True,
         callback=_start,
         metavar="W0,W1,...",
-        help="Start from these weights, that of x0 first. For many classes, give it once for each.",
+        help="Start from these weights. The first is the weight of x0. With more than two "
+        "classes, give this option once for each class.",
     ),
-    fixed_intercept=_switch("fixed_intercept", "Hold the weight of x0: a fixed threshold."),
-    class_weight=_option("class_weight", "Let every class weigh the same.", Choice(["balanced"])),
-    margin=_option("margin", "Update while y * score <= M.", _NUMBER_FROM_ZERO, "M"),
-    multiclass=_option("multiclass", "Each class against the rest, or all at once."),
-    batch=_switch("batch", "pla, adaline: add up the updates of a pass, and make them at once."),
+    init=_option("init", "How to choose the starting weights, if --start is not given."),
+    ties=_option("ties", "What a score of exactly 0 counts as: a mistake, class -1 or class +1."),
+    fixed_intercept=_switch(
+        "fixed_intercept", "Never change the weight of x0 (a fixed threshold)."
+    ),
+    repeat=_switch("repeat", "Update on the same row until it is right."),
+    patience=_option(
+        "patience",
+        "Use random order, and stop after K * n right rows in succession, for n rows of data.",
+        _ABOVE_ZERO,
+        "K",
+    ),
+)
+_RULE = under(
+    Section.RULE,
+    margin=_option("margin", "Update whenever y * score <= M.", _NUMBER_FROM_ZERO, "M"),
+    batch=_switch("batch", "For pla and adaline: add up the updates of a pass, and make one."),
     decay=_option(
-        "decay", "Let the step fall: at visit t it is STEP / t^P.", _NUMBER_FROM_ZERO, "P"
+        "decay", "Make the step shrink: at visit t it is STEP / t^P.", _NUMBER_FROM_ZERO, "P"
     ),
-    penalty=_option("penalty", "pla, adaline: shrink the weights at every visit."),
+    penalty=_option("penalty", "For pla and adaline: keep the weights small (regularisation)."),
     alpha=_option("alpha", "The strength of the penalty.", _NUMBER_FROM_ZERO, "A"),
     l1_ratio=_option("l1_ratio", "The share of l1 in elasticnet.", FloatRange(0, 1), "R"),
-    variant=_option("variant", "passive-aggressive: which one."),
-    C=_option("C", "passive-aggressive I and II: how large a step may be.", _ABOVE_ZERO, "C"),
-    promotion=_option("promotion", "winnow: the factor that raises a weight.", float, "F"),
-    demotion=_option("demotion", "winnow: the factor that lowers one.  [default: 1/F]", float, "G"),
-    threshold=_option(
-        "threshold", "winnow: its threshold.  [default: the number of features]", _ABOVE_ZERO, "T"
-    ),
-    effort=_option("effort", "fewest, auto: search K times as long.", _ABOVE_ZERO, "K"),
-    kernel=_option("kernel", "kernel: which one."),
-    degree=_option("degree", "kernel: the degree of poly.", _FROM_ONE, "N"),
-    gamma=_option("gamma", "kernel: as in SVC.", _gamma, "scale|auto|G"),
-    coef0=_option("coef0", "kernel: the constant in poly.", float),
-    voting=_option("voting", "kernel: which weights predict."),
-    cache_size=_option("cache_size", "kernel: memory for its values.", _ABOVE_ZERO, "MB"),
-    random_state=_option("random_state", "The seed of every random choice.", _FROM_ZERO, "N"),
-    n_jobs=_option("n_jobs", "Threads.  [default: every core]", _FROM_ONE, "N"),
 )
+_ONE_ALGORITHM = under(
+    Section.ONE_ALGORITHM,
+    effort=_option("effort", "For fewest and auto: search K times as long.", _ABOVE_ZERO, "K"),
+    kernel=_option("kernel", "For kernel: the kernel function."),
+    degree=_option("degree", "For kernel: the degree of the poly kernel.", _FROM_ONE, "N"),
+    gamma=_option(
+        "gamma",
+        "For kernel: the factor in the rbf and poly kernels. A larger one bends the boundary more.",
+        _gamma,
+        "scale|auto|G",
+    ),
+    coef0=_option("coef0", "For kernel: the constant in the poly kernel.", float, "NUMBER"),
+    voting=_option(
+        "voting", "For kernel: predict with the average of all weights, their vote, or the last."
+    ),
+    cache_size=_option("cache_size", "For kernel: memory for kernel values.", _ABOVE_ZERO, "MB"),
+    variant=_option("variant", "For passive-aggressive: the basic rule, PA-I or PA-II."),
+    C=_option("C", "For passive-aggressive I and II: a small C limits the step.", _ABOVE_ZERO, "C"),
+    promotion=_option("promotion", "For winnow: the factor that raises a weight.", float, "F"),
+    demotion=_option(
+        "demotion", "For winnow: the factor that lowers a weight.  [default: 1/F]", float, "G"
+    ),
+    threshold=_option(
+        "threshold",
+        "For winnow: the weighted sum at which a row is +1.  [default: the number of features]",
+        _ABOVE_ZERO,
+        "T",
+    ),
+)
+OPTIONS = _COMMON | _TEXTBOOK | _RULE | _ONE_ALGORITHM
 
 # The command gets one argument, `training`: the options that were given, by their Python names.
 training_options = option_group("training", **OPTIONS)

@@ -30,20 +30,19 @@ _ALL = slice(None)
 
 
 class Trace(Displayed):
-    """Every update of one run. Update t corrected row `rows[t - 1]`; update 0 is the start.
+    """The record of every update in one run. Train with `trace=True` to get one.
+
+    Updates count from 1, and update 0 is the start. So update t corrected the row `rows[t - 1]`.
 
     Attributes:
         rows: the row of each update, from 0. For a batch it is the first of `rows_of(t)`.
-        passes: the pass of each update, from 1.
-        rivals: for a joint run, the class that each update moved down; else empty.
-        is_batch: whether each update is the sum over a pass.
-        costs: for Adaline, half the squared errors of each pass; else empty.
-        fixed_intercept: whether the weight of x0 was held.
-        pocket_updates: for Pocket, the updates whose weights entered the pocket; else None.
+        passes: the pass (epoch) of each update, from 1.
+        rivals: if classes are learnt jointly, the class whose score each update lowered.
+        is_batch: whether each update is the sum over a whole pass.
+        costs: for Adaline, half the sum of the squared errors in each pass.
+        fixed_intercept: whether the weight of x0 was fixed.
+        pocket_updates: for Pocket, the updates whose weights went into the pocket.
         pocket_record: the training errors of those weights.
-
-    To replay the weights it keeps a copy of the corrected rows. A pickle leaves those out, so
-    that sharing a model does not share its data; `attach` brings them back.
 
     >>> from plakit import Perceptron
     >>> Perceptron(trace=True).fit([[3, 3], [4, 3], [1, 1]], [1, 1, -1]).trace_.to_frame().tail(2)
@@ -99,7 +98,21 @@ class Trace(Displayed):
         return self  # it never changes, and a copy should keep its rows
 
     def attach(self, X: MatrixLike) -> Self:
-        """Give an unpickled trace its training rows again, as the learner saw them."""
+        """Give a trace its training rows again after unpickling, and return the trace.
+
+        A trace needs the rows to calculate its weights. A pickle leaves them out, so that sharing a
+        model does not share your data.
+
+        Args:
+            X: the rows that the model was trained on.
+
+        >>> import pickle
+        >>> from plakit import Perceptron
+        >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+        >>> trace = Perceptron(trace=True).fit(X, y).trace_
+        >>> pickle.loads(pickle.dumps(trace)).attach(X).weights([7]).tolist()
+        [[-3.0, 1.0, 1.0]]
+        """
         if self._X is None and self.has_weights:
             X = as_matrix(X)
             if X.shape != self._shape or _checksum(rows := X[self._used]) != self._checksum:
@@ -144,7 +157,17 @@ class Trace(Displayed):
         return len(self._start.weights), self._shape[1] + 1
 
     def rows_of(self, update: int) -> np.ndarray:
-        """The rows that moved the weights in an update: those of a batch, or else at most one."""
+        """Return the rows that changed the weights in one update. Only a batch has several.
+
+        Args:
+            update: the number of the update, from 1.
+
+        >>> from plakit import Perceptron
+        >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+        >>> trace = Perceptron(trace=True).fit(X, y).trace_
+        >>> trace.rows_of(2).tolist()
+        [2]
+        """
         self._numbers(update)
         span = slice(max(0, update - 1), update)
         if self.is_batch and update:
@@ -152,10 +175,18 @@ class Trace(Displayed):
         return self._rows[span][self._entry_steps[span] != 0]
 
     def to_frame(self, feature_names: Sequence[str] | None = None) -> "pd.DataFrame":
-        """A pandas data frame with a row for each update, and the weights after it.
+        """Return a pandas data frame with a row for each update, and the weights after it.
 
-        Their columns are w1, w2 and so on, unless `feature_names` are given. In a joint run each
-        update has a row for each class.
+        If classes are learnt jointly, each update has a row for each class.
+
+        Args:
+            feature_names: the names of the weights' columns. By default they are w1, w2 and so on.
+
+        >>> from plakit import Perceptron
+        >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+        >>> trace = Perceptron(trace=True).fit(X, y).trace_
+        >>> trace.to_frame(["height", "width"])["width"].tolist()
+        [3.0, 2.0, 1.0, 0.0, 3.0, 2.0, 1.0]
         """
         return trace_frame(self, feature_names)
 
@@ -164,7 +195,7 @@ class Trace(Displayed):
 
     @property
     def labels(self) -> np.ndarray:
-        """Of each corrected row: +1 or -1, or in a joint run its class, from 0."""
+        """The label of each update's row: +1 or -1, or its class from 0 in a joint run."""
         return self._labels[np.searchsorted(self._used, self.rows)]
 
     @property
@@ -175,18 +206,35 @@ class Trace(Displayed):
         return np.repeat(self.pocket_record, np.diff(self.pocket_updates, append=len(self) + 1))
 
     def weights(self, updates: ArrayLike | None = None) -> np.ndarray:
-        """(intercept, *coefficients) after each of `updates`; by default after 1, 2, ... all.
+        """Return the weights (intercept, w1, w2, ...) after each update.
 
-        A joint run has a vector for each class, so its result has a middle axis.
+        If classes are learnt jointly, the result has a middle axis for the classes.
+
+        Args:
+            updates: the updates that you want. By default it is all of them, from 1.
+
+        >>> from plakit import Perceptron
+        >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+        >>> trace = Perceptron(trace=True).fit(X, y).trace_
+        >>> trace.weights([0, 1]).tolist()
+        [[0.0, 0.0, 0.0], [1.0, 3.0, 3.0]]
         """
         wanted, back = np.unique(self._numbers(updates), return_inverse=True)
         blocks = [self._unpacked(block) for block in self._replay(wanted)]
         return np.concatenate(blocks)[back].reshape(*np.shape(back), *blocks[0].shape[1:])
 
     def errors(self, X: MatrixLike, y: ArrayLike, updates: ArrayLike | None = None) -> np.ndarray:
-        """How many rows of X the live weights get wrong after each of `updates`.
+        """Return the number of wrong rows after each update.
 
-        `y` holds the labels of training. For a run against the rest, pass `y == label`.
+        Args:
+            X, y: any rows and their labels. For one class against the rest, give `y == label`.
+            updates: the updates that you want. By default it is all of them, from 1.
+
+        >>> from plakit import Perceptron
+        >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+        >>> trace = Perceptron(trace=True).fit(X, y).trace_
+        >>> trace.errors(X, y).tolist()
+        [1, 1, 1, 2, 1, 1, 0]
         """
         y, n_classes = np.asarray(y), max(2, len(self._start.weights))
         classes, codes = encode_labels(y, y.size)
@@ -208,7 +256,14 @@ class Trace(Displayed):
         return np.array(counts, np.int64)[back]
 
     def table(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """All the updates, in blocks of bounded size: their numbers and their `weights`."""
+        """Yield (update numbers, weights) in blocks, for a run that is too long to fit in memory.
+
+        >>> from plakit import Perceptron
+        >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+        >>> trace = Perceptron(trace=True).fit(X, y).trace_
+        >>> [weights.shape for updates, weights in trace.table()]
+        [(7, 3)]
+        """
         done = 0
         for block in self._replay(self._numbers(None)):
             yield np.arange(done + 1, done + len(block) + 1), self._unpacked(block)

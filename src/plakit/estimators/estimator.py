@@ -65,6 +65,15 @@ class Estimator(RunParameters, ClassifierMixin, BaseEstimator):
         return super().__new__(cls)
 
     def set_params(self, **parameters: object) -> Self:
+        """Change parameters, as in scikit-learn, and return the estimator.
+
+        Args:
+            parameters: the new values, by name.
+
+        >>> from plakit import Perceptron
+        >>> Perceptron().set_params(eta0=0.5)
+        Perceptron(eta0=0.5)
+        """
         self._refuse_unknown(parameters)
         return super().set_params(**parameters)
 
@@ -78,34 +87,98 @@ class Estimator(RunParameters, ClassifierMixin, BaseEstimator):
                 raise unknown_parameter(name)
 
     def fit(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn from the rows of X, an array, data frame or sparse matrix, and their labels."""
+        """Learn from labelled rows, and return the estimator.
+
+        Args:
+            X: the rows: an array, a data frame or a sparse matrix.
+            y: the label of each row.
+            sample_weight: how much each row counts. A weight of 0 leaves the row out.
+
+        >>> from plakit import KernelPerceptron
+        >>> KernelPerceptron().fit([[1], [2], [3]], ["a", "b", "a"]).n_errors_
+        0
+        """
         return self._fit(X, y, sample_weight)
 
     def decision_function(self, X: MatrixLike) -> np.ndarray:
-        """Scores: for two classes one a row, above 0 for `classes_[1]`; else one for each class."""
+        """Return the score of each row. A score above 0 predicts `classes_[1]`.
+
+        With more than two classes, each row has one score for each class, and the highest wins.
+
+        Args:
+            X: the rows, with the same columns as in `fit`.
+
+        >>> from plakit import Perceptron
+        >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+        >>> Perceptron().fit(X, y).decision_function(X).tolist()
+        [3.0, 4.0, -1.0]
+        """
         return self._predicted(Model.scores_of, X)
 
     def predict(self, X: MatrixLike) -> np.ndarray:
-        """The label of each row. Of a Dask array or data frame, as a lazy Dask array."""
+        """Return the predicted label of each row. For Dask data, the result is a Dask array.
+
+        Args:
+            X: the rows, with the same columns as in `fit`.
+
+        >>> from plakit import Perceptron
+        >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+        >>> Perceptron().fit(X, y).predict([[5, 5], [0, 0]]).tolist()
+        [1, -1]
+        """
         return self._predicted(Model.labels_of, X)
 
     def score(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The share of the rows, or of their weight, that is predicted right."""
+        """Return the accuracy: the share of rows that are predicted right.
+
+        Args:
+            X, y: the rows and their true labels.
+            sample_weight: how much each row counts.
+
+        >>> from plakit import Perceptron
+        >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+        >>> Perceptron().fit(X, y).score(X, y)
+        1.0
+        """
         if is_distributed(X):
             return self._on_cluster(X).accuracy(*inputs.distributed_examples(X, y, sample_weight))
         return super().score(X, y, sample_weight)
 
     def to_model(self) -> Model:
-        """This fit as a `Model`, which needs no scikit-learn."""
+        """Return the fitted classifier as a `Model`, which works without scikit-learn.
+
+        >>> from plakit import Perceptron
+        >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+        >>> Perceptron().fit(X, y).to_model().fit.n_updates
+        7
+        """
         return replace(self._current())
 
     def save(self, path: PathLike) -> None:
-        """Write a model file for `load_model` and `pla predict`."""
+        """Write the model to a JSON file, for `load`, `load_model` and `pla predict`.
+
+        Args:
+            path: the file to write.
+
+        >>> from plakit import Perceptron
+        >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+        >>> Perceptron().fit(X, y).save("model.json")
+        """
         self._current().save(path)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """The fitted estimator that `save` wrote. `load_model` opens any model file."""
+        """Return the fitted estimator that `save` wrote. For other model files, use `load_model`.
+
+        Args:
+            path: the file to read.
+
+        >>> from plakit import Perceptron
+        >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+        >>> Perceptron().fit(X, y).save("model.json")
+        >>> Perceptron.load("model.json").coef_.tolist()
+        [[1.0, 1.0]]
+        """
         model = load_model(path)
         settings, names = model.settings, model.encoding.feature_names
         if not cls._opens(settings.algorithm) or not model.encoding.is_identity:

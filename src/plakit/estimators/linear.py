@@ -47,11 +47,20 @@ class LinearEstimator(Estimator):
         coef_init: ArrayLike | None = None,
         intercept_init: ArrayLike | None = None,
     ) -> Self:
-        """Learn from the rows of X, an array, data frame or sparse matrix, and their labels.
+        """Learn from labelled rows, and return the estimator.
 
-        A row's weight multiplies its updates and its errors; a weight of 0 leaves it out.
-        `coef_init` and `intercept_init` are the weights to start from, and are not changed.
-        A Dask array or data frame is learnt from where it lies, on the current client.
+        Args:
+            X: the rows: an array, a data frame or a sparse matrix. A Dask array or data frame stays
+                on the workers of the current client.
+            y: the label of each row.
+            sample_weight: multiplies each row's updates and errors. A weight of 0 leaves the row
+                out.
+            coef_init, intercept_init: the weights to start from.
+
+        >>> from plakit import Perceptron
+        >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+        >>> Perceptron().fit(X, y).n_updates_
+        7
         """
         return self._fit(X, y, sample_weight, coef=coef_init, intercept=intercept_init)
 
@@ -131,10 +140,20 @@ class OnlineEstimator(LinearEstimator):
         classes: Collection[object] | None = None,
         sample_weight: ArrayLike | None = None,
     ) -> Self:
-        """One pass over a batch. The first call needs `classes`, every label that may come.
+        """Train for one pass over a batch of rows, and return the estimator.
 
-        Under cyclic order, any split of a stream into batches gives the same weights.
-        `n_updates_` adds up over the calls; `n_errors_` and `converged_` speak of the last batch.
+        In cyclic order, the weights do not depend on how you split the rows into batches.
+        `n_updates_` is the total of all calls. `n_errors_` and `converged_` describe the last
+        batch.
+
+        Args:
+            X, y: the rows of the batch, and their labels.
+            classes: every label that can occur. The first call needs it.
+            sample_weight: multiplies each row's updates.
+
+        >>> from plakit import Perceptron
+        >>> Perceptron().partial_fit([[3, 3]], [1], classes=[-1, 1]).coef_.tolist()
+        [[3.0, 3.0]]
         """
         if is_distributed(X):
             raise InputError(

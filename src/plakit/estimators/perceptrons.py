@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from plakit.core.matrix import MatrixLike
+from plakit.estimators.descriptions import kernel_estimator, linear_estimator
 from plakit.estimators.estimator import Estimator
 from plakit.estimators.linear import LinearEstimator, OnlineEstimator
 from plakit.learn import parameters
@@ -14,19 +15,23 @@ from plakit.learn.kernel_machine import KernelMachine
 from plakit.model import Model
 
 
+@linear_estimator
 class AutoPerceptron(parameters.AutoParameters, LinearEstimator):
-    """The linear classifier that should predict new rows best. The columns need no scaling.
+    """Chooses the linear classifier that should predict new rows best.
 
-    It is PLA's own separator, the averaged perceptron with a cross-validated margin, or the plane
-    with the fewest training errors. Many classes are learnt jointly. Parameters are `Perceptron`'s
-    and steer the attempt of PLA, which `n_iter_`, `n_updates_` and `trace_` describe. `effort`
-    multiplies the budget of a search for the fewest errors.
+    You do not need to scale the columns. It chooses among PLA's own result, an averaged perceptron
+    with a margin, and the hyperplane with the fewest training errors. PLA's parameters, and
+    `n_iter_`, `n_updates_` and `trace_`, belong to the run of PLA that it tries first.
+
+    Args:
+        effort: search this many times as long for the fewest errors.
+        {parameters}
 
     Attributes:
-        chosen_: "pla", "margin" or "fewest".
-        cv_error_: the share of new rows that it should get wrong, from held-out rows. None if
-            the rows were too few to hold any out.
-        separable_: True or False, or None if that would have been costly to decide.
+        chosen_: the kind of model that it chose: "pla", "margin" or "fewest".
+        cv_error_: the error rate to expect on new rows. None if there were too few rows to tell.
+        separable_: whether the data is separable. None if that would take long to decide.
+        {attributes}
 
     >>> from sklearn.datasets import load_iris
     >>> X, y = load_iris(return_X_y=True)
@@ -41,7 +46,15 @@ class AutoPerceptron(parameters.AutoParameters, LinearEstimator):
     separable_: bool | None
 
     def predict_proba(self, X: MatrixLike) -> np.ndarray:
-        """Each row's probability of each class, calibrated on held-out rows."""
+        """Return each row's probability of each class, in the order of `classes_`.
+
+        Args:
+            X: the rows, with the same columns as in `fit`.
+
+        >>> auto = AutoPerceptron().fit([[x] for x in range(40)], [0] * 20 + [1] * 20)
+        >>> auto.predict_proba([[0]]).round(1).tolist()
+        [[1.0, 0.0]]
+        """
         return self._predicted(Model.probabilities_of, X)
 
     @classmethod
@@ -56,50 +69,18 @@ class AutoPerceptron(parameters.AutoParameters, LinearEstimator):
             self.separable_ = fit.separable
 
 
+@linear_estimator
 class Perceptron(parameters.PlaParameters, OnlineEstimator):
-    """The textbook Perceptron Learning Algorithm: on each mistake, w += eta0 * y * x.
+    """The textbook Perceptron Learning Algorithm (PLA): on each mistake, w += eta0 * y * x.
 
-    It stops when every row is right or a budget is spent, and warns in the second case.
+    It stops when every row is right. If it reaches `max_iter` or `max_updates` first, it gives a
+    `ConvergenceWarning`.
 
     Args:
-        max_iter: the budget of passes (epochs). "auto" means 1000, or no limit if `max_updates` is
-            given. None is no limit.
-        max_updates: the budget of updates.
-        order: "cyclic"; "random-cycle" (one random order, kept); "shuffle" (a new one each pass);
-            "random" (picks with replacement); "first-mistake" (back to the top after an update).
-            Or the rows of one pass, counted from 0, such as [2, 0, 1].
-        patience: with "random", stop after `patience * n` correct picks in a row.
-        ties: what a score of 0 is: a "mistake", "negative" or "positive".
-        eta0: the step (learning rate).
-        fit_intercept: whether rows get the constant coordinate x0.
-        intercept_scaling: the value of x0.
-        repeat: correct a row until it is right before moving on.
-        init: start from "zeros", from "random" hundredths between -0.5 and 0.5, or from the
-            "least-squares" fit.
-        start: the weights to start from, that of x0 first. For many classes, a list for each.
-        fixed_intercept: hold the weight of x0, as a fixed threshold.
-        margin: also update while y * score <= margin.
-        batch: add up the corrections of a pass, and make them as one update.
-        decay: let the step fall. At visit t, or at batch t, it is eta0 / t ** decay.
-        penalty: None, "l2", "l1" or "elasticnet". Every visit then shrinks the weights.
-        alpha, l1_ratio: the penalty's strength, and the share of "l1" in "elasticnet".
-        multiclass: "ovr" (each class against the rest) or "joint" (one vector a class, argmax).
-        class_weight: a dict from label to weight, or "balanced".
-        warm_start: make `fit` go on from the last fit.
-        trace: record every update in `trace_`.
-        random_state: the seed of the random orders, and of a random start.
-        n_jobs: threads; None means every core. The result does not depend on it.
-        verbose: show progress, and say how the run ended.
+        {parameters}
 
     Attributes:
-        coef_, intercept_: one hyperplane for two classes, else one for each class.
-        classes_: the sorted labels. Of two, the second is +1.
-        n_iter_: passes, the clean one included.
-        n_updates_: updates.
-        n_errors_: training rows that the returned weights get wrong.
-        converged_: whether that is none.
-        stop_reason_: "converged", "max_iter", "max_updates", "patience", "stuck" or "order".
-        trace_: a `Trace` (a list of them under one-vs-rest), or None.
+        {attributes}
 
     >>> pla = Perceptron().fit([[1], [2], [3], [4]], ["no", "no", "yes", "yes"])
     >>> pla.n_updates_, pla.intercept_, pla.coef_
@@ -109,11 +90,18 @@ class Perceptron(parameters.PlaParameters, OnlineEstimator):
     algorithm = "pla"
 
 
+@linear_estimator
 class AveragedPerceptron(parameters.AveragedParameters, OnlineEstimator):
-    """The mean of PLA's weights after each visit: the choice for accuracy on noisy data or text.
+    """Runs PLA, and returns the mean of the weights after every visit to a row.
 
-    The mean is over all `max_iter` passes, even if PLA converges sooner.
-    Parameters are `Perceptron`'s, but for `batch` and the penalty.
+    It predicts better than PLA on noisy data and on text. The mean is over all `max_iter` passes,
+    even if PLA converges sooner.
+
+    Args:
+        {parameters}
+
+    Attributes:
+        {attributes}
 
     >>> X, y = [[1], [2], [3], [4]], [0, 0, 1, 1]
     >>> mean = AveragedPerceptron(order="cyclic", max_iter=1).fit(X, y)
@@ -124,10 +112,16 @@ class AveragedPerceptron(parameters.AveragedParameters, OnlineEstimator):
     algorithm = "averaged"
 
 
+@linear_estimator
 class PocketPerceptron(parameters.PocketParameters, LinearEstimator):
-    """Gallant's Pocket: run PLA for a budget, and keep the weights with the fewest errors so far.
+    """Gallant's Pocket algorithm: runs PLA, and keeps the weights with the fewest errors so far.
 
-    Parameters are `Perceptron`'s. `last_coef_` and `last_intercept_` are PLA's own final weights.
+    Args:
+        {parameters}
+
+    Attributes:
+        {attributes}
+        last_coef_, last_intercept_: the weights that PLA had at the end.
 
     >>> X, y = [[-2], [-1], [1], [2], [3]], [0, 0, 1, 1, 0]
     >>> pocket = PocketPerceptron(order="cyclic", max_updates=5).fit(X, y)
@@ -144,18 +138,25 @@ class PocketPerceptron(parameters.PocketParameters, LinearEstimator):
             self.last_intercept_, self.last_coef_ = Linear.stacked(lasts)
 
 
+@linear_estimator
 class FewestErrorsPerceptron(parameters.FewestParameters, LinearEstimator):
-    """A separator if there is one; else a proof that there is none, and the fewest errors found.
+    """Finds a hyperplane with no training errors, or else searches for the fewest errors.
 
-    Parameters are `Perceptron`'s and steer its PLA stage; `effort` multiplies the budget of the
-    search. `stop_reason_` says where the weights came from: PLA ("converged"), the widest
-    "separator", or the "search" (or "interrupted", if Ctrl-C cut that short). `separable_` is
-    True or False, each proved, or None if undecided. Many classes are learnt jointly; under
-    `multiclass="ovr"` each is learnt against the rest, and `separable_` is a list.
+    It runs PLA first, and PLA's parameters apply to that run. `stop_reason_` says where the weights
+    came from: PLA ("converged"), the widest "separator", or the "search". If you press Ctrl-C
+    during the search, it keeps the best weights so far ("interrupted").
 
-    It is proved that no hyperplane makes fewer errors than `lower_bound_`, and `optimal_` says if
-    these weights reach that. With class or sample weights, the bound is on the total weight of the
-    wrong rows. More `effort` can prove more.
+    Args:
+        effort: search this many times as long. More effort can also prove more.
+        {parameters}
+
+    Attributes:
+        separable_: True or False, both proved, or None if undecided. With `multiclass="ovr"` it is
+            a list, with an entry for each class.
+        lower_bound_: it is proved that every hyperplane makes at least this many errors. With class
+            or sample weights, it is the total weight of the wrong rows.
+        optimal_: whether the model reaches `lower_bound_`, so that no hyperplane is better.
+        {attributes}
 
     >>> fewest = FewestErrorsPerceptron().fit([[30], [31]], [0, 1])
     >>> fewest.n_errors_, fewest.stop_reason_
@@ -181,21 +182,27 @@ class FewestErrorsPerceptron(parameters.FewestParameters, LinearEstimator):
         return tags
 
 
+@kernel_estimator
 class KernelPerceptron(parameters.KernelParameters, Estimator):
-    """The perceptron in a kernel's feature space, for boundaries that bend.
-
-    Parameters not listed here are `Perceptron`'s, but `multiclass` is "joint" by default.
+    """The kernel perceptron, for curved boundaries.
 
     Args:
-        kernel: "linear", "poly" or "rbf".
-        degree, gamma, coef0: as in `sklearn.svm.SVC`.
-        voting: predict by the "average" of the weights after each visit, by their "vote"
-            (Freund and Schapire), or by the "last" ones.
-        cache_size: megabytes of kernel values kept while training.
+        kernel: "linear", "poly" or "rbf". The formulas are those of `sklearn.svm.SVC`.
+        degree: the degree of "poly".
+        gamma: the factor in "rbf" and "poly": a number, "scale" or "auto". A larger one bends the
+            boundary more.
+        coef0: the constant in "poly".
+        voting: predict with the "average" of the weights after every visit, with their "vote"
+            (Freund and Schapire), or with the "last" weights.
+        cache_size: the memory for kernel values during training, in megabytes.
+        {parameters}
 
     Attributes:
-        support_, support_vectors_: the rows that were ever corrected, by index and by value.
-        dual_coef_, intercept_: their weights, and the constant. A vote does not use them.
+        support_, support_vectors_: the rows that caused an update: their positions and their
+            values.
+        dual_coef_, intercept_: the weights of those rows, and the intercept. A vote does not use
+            them.
+        {attributes}
 
     >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
     >>> KernelPerceptron().fit(X, y).predict(X)

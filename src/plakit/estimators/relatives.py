@@ -4,23 +4,26 @@ from typing import Any
 
 import numpy as np
 
+from plakit.estimators.descriptions import linear_estimator
 from plakit.estimators.linear import OnlineEstimator
 from plakit.learn import parameters
 
 
+@linear_estimator
 class Adaline(parameters.AdalineParameters, OnlineEstimator):
     """Widrow and Hoff's least-mean-squares rule: for every row, w += eta0 * (y - score) * x.
 
     The labels count as -1 and +1. Standardise the columns first. If the step is too large, a
-    warning names a safe one. Parameters not listed here are `Perceptron`'s.
+    warning suggests a safe one.
 
     Args:
-        eta0: the step (learning rate). "auto" is 0.01, or less if the rows need that.
-        batch: add up the updates of a pass and make them as one, which is gradient descent.
+        eta0: the step (learning rate). "auto" is 0.01, or less if that would diverge.
+        batch: add up the updates of a pass and make them as one. This is gradient descent.
         max_iter: the number of passes (epochs).
+        {parameters}
 
     Attributes:
-        cost_: for each pass, half the sum of the squared errors that it met.
+        {attributes}
 
     >>> adaline = Adaline(eta0=0.25, batch=True, max_iter=3).fit([[-1], [1]], ["no", "yes"])
     >>> adaline.coef_, adaline.cost_
@@ -31,19 +34,24 @@ class Adaline(parameters.AdalineParameters, OnlineEstimator):
 
     @property
     def cost_(self) -> np.ndarray:
+        """Half the sum of the squared errors in each pass."""
         return self._current()._latest.costs
 
 
+@linear_estimator
 class PassiveAggressive(parameters.PassiveAggressiveParameters, OnlineEstimator):
-    """On each row with y * score < 1, the shortest move of the weights that brings it to 1.
+    """If y * score < 1 for a row, makes the smallest change to the weights that brings it to 1.
 
-    The update is w += tau * y * x. Parameters not listed here are `Perceptron`'s.
+    The update is w += tau * y * x, and the loss of a row is 1 - y * score.
 
     Args:
-        variant: with loss = 1 - y * score, tau is loss / |x|^2 for "plain", at most C for "I",
-            and loss / (|x|^2 + 1 / (2 C)) for "II". As in scikit-learn, the last two leave x0
-            out of |x|.
-        C: how large a step may be. Noisy data wants a small one.
+        variant: for "plain", tau is loss / |x|^2. For "I" it is the same, but at most C. For "II"
+            it is loss / (|x|^2 + 1 / (2 C)). As in scikit-learn, "I" and "II" leave x0 out of |x|.
+        C: limits the size of a step. Use a small C for noisy data.
+        {parameters}
+
+    Attributes:
+        {attributes}
 
     >>> fitted = PassiveAggressive(variant="plain").fit([[1], [-1]], ["yes", "no"])
     >>> fitted.n_updates_, fitted.intercept_, fitted.coef_
@@ -53,16 +61,21 @@ class PassiveAggressive(parameters.PassiveAggressiveParameters, OnlineEstimator)
     algorithm = "passive-aggressive"
 
 
+@linear_estimator
 class Winnow(parameters.WinnowParameters, OnlineEstimator):
-    """Littlestone's rule for features of 0 and 1, of which few matter: it multiplies the weights.
+    """Littlestone's rule, which multiplies the weights. It suits many 0/1 features when few matter.
 
-    They start at 1 and stay positive. A row is +1 if its weighted sum reaches the threshold, so
-    `intercept_` is minus the threshold. Parameters not listed here are `Perceptron`'s.
+    The weights start at 1 and are never negative. A row is +1 if its weighted sum reaches the
+    threshold, so `intercept_` is minus the threshold.
 
     Args:
-        promotion: after a missed +1, each weight is multiplied by promotion ** x.
-        demotion: the same after a missed -1. None means 1 / promotion, and 0 removes the feature.
+        promotion: after a mistake on a +1 row, each weight is multiplied by `promotion ** x`.
+        demotion: the same for a -1 row. None means 1 / promotion, and 0 removes the feature.
         threshold: None means the number of features.
+        {parameters}
+
+    Attributes:
+        {attributes}
 
     >>> X, y = [[1, 0, 0], [0, 1, 1], [1, 0, 1], [0, 0, 1]], [1, 0, 1, 0]
     >>> winnow = Winnow().fit(X, y)

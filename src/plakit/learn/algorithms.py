@@ -158,7 +158,7 @@ _TABLE = [
         fixed={"init": "ones", "fixed_intercept": True},
         formulas={"": ("w ← w·{promotion:g}^x if y = +1", "w ← w·{demotion:g}^x if y = −1")},
         cure="Winnow's weights are never negative, and its threshold is fixed. Give it features of "
-        "0 and 1, where 1 speaks for the second class, or use another algorithm.",
+        "0 and 1, where 1 is evidence for the second class, or use another algorithm.",
     ),
 ]
 ALGORITHMS: dict[str, Algorithm] = {algorithm.name: algorithm for algorithm in _TABLE}

@@ -209,7 +209,8 @@ def held_out_probabilities(
     learner = MarginPerceptron(backend, settings)
     if not can_fold(learner.sample.codes) or not len(learner.standardiser.columns):
         raise InputError(
-            f"Suspects need {4 * FOLDS} rows, two classes of {FOLDS}, and a feature that varies."
+            f"To find suspect labels, the data needs at least {4 * FOLDS} rows, two classes of "
+            f"{FOLDS} rows, and a feature that varies."
         )
     folds = Folds(learner.raw_sample, settings, every_row=learner.sample_is_whole)
     tuning, scores, _ = _tuned(learner, folds, _FEW_MARGINS)

@@ -39,26 +39,29 @@ def outcome(fit: "Fit", settings: "Settings") -> str:
         verdict = "The data is separable, but " * bool(cast("DecidedFit", fit).separable)
         return (
             f"{verdict}PLA had not converged after {spent}. "
-            f"These are {source} separator's weights, not PLA's: {wrong}."
+            f"So the model is {source} separator instead: {wrong}."
         )
     if reason == "margin":
         verdict = _separability(cast("DecidedFit", fit), "")
-        return f"{verdict}The model is the margin perceptron: on the training data, {wrong}."
+        return f"{verdict}The model is the margin perceptron. On the training data, {wrong}."
     if reason in ("search", "interrupted"):
         decided = cast("DecidedFit", fit)
         verdict = _separability(decided, "Whether the data is separable was not decided. ")
-        aim = "fewest errors" if settings.class_weight is None else "least weight of errors"
-        found = f"The {aim} found" if reason == "search" else "Interrupted. The best so far"
-        pocket = f" (Pocket alone: {decided.start_errors:,})" * (decided.start_errors > 0)
+        aim = "fewest errors" if settings.class_weight is None else "lowest weighted error"
+        found = f"This model has the {aim} found"
+        if reason == "interrupted":
+            found = "Interrupted. This is the best model so far"
+        pocket = f" (the Pocket algorithm got {decided.start_errors:,})"
+        pocket *= decided.start_errors > fit.n_errors
         return f"{verdict}{found}: {wrong}{pocket}.{proved_minimum(decided, settings)}"
     if reason == "diverged":
         return f"{name} diverged: its cost grew to {fit.costs[-1]:.3g} in {passes}, and {wrong}."
     why = {
-        "max_iter": "at its budget of passes",
-        "max_updates": "at its budget of updates",
+        "max_iter": "at the limit on passes (epochs)",
+        "max_updates": "at the limit on updates",
         "patience": "when its patience ran out",
         "order": "when every row in the given order was right",
-        "stuck": f"at a row that {MOST_REPEATS:,} updates did not put right",
+        "stuck": f"at a row that {MOST_REPEATS:,} updates could not correct",
     }[reason]
     if has_failed(fit, settings):
         return f"{name} did not converge. It stopped {why}, after {spent}: {wrong}."
@@ -78,17 +81,17 @@ def choice_note(model: "Model") -> list[str]:
         return []
     if choice.cv_error is None:
         return [
-            "There is too little data to hold rows out, so this is the textbook answer, and the "
-            "error on new rows is not known."
+            "There is too little data to set rows aside for testing, so the error on new rows is "
+            "not known."
         ]
     beaten = "the margin perceptron" if choice.chosen == "fewest" else "PLA's separator"
-    why = f"It was chosen because it predicted held-out rows better than {beaten}."
+    why = f"It was chosen because, in cross-validation, it predicted better than {beaten} did."
     if choice.chosen == "pla":
-        why = "PLA's separator was kept, since held-out rows gave no clear reason to change it."
+        why = "PLA's separator was kept, because no other model did clearly better in cross-validation."
     elif choice.grounds == "no separator":
         why = (
             f"It was chosen because PLA still had rows wrong after "
-            f"{counted(fit.n_passes, 'pass', 'passes')}. Its margin did best on held-out rows."
+            f"{counted(fit.n_passes, 'pass', 'passes')}. Its margin was chosen by cross-validation."
         )
     lines = [why]
     if fit.separable and fit.n_errors:
@@ -97,9 +100,12 @@ def choice_note(model: "Model") -> list[str]:
         ]
     rows = counted(choice.held_out_rows, "held-out row")
     if not choice.cv_error:
-        return [*lines, f"Expect few errors on new rows: all of {rows} were predicted right."]
+        return [*lines, f"Expect few errors on new rows: all {rows} were predicted right."]
     rate = f"{100 * choice.cv_error:.2g}%" if choice.cv_error < 0.995 else "all"
-    return [*lines, f"Expect about {rate} of new rows to be wrong, judging by {rows}."]
+    return [
+        *lines,
+        f"Expect about {rate} of new rows to be wrong. This estimate comes from {rows}.",
+    ]
 
 
 def has_failed(fit: "Fit", settings: "Settings") -> bool:
@@ -115,7 +121,7 @@ def refuse_diverged(fit: "Fit", settings: "Settings") -> None:
 def step_advice(safe_step: float) -> str:
     standardise = by_door(command="with --scale standard", python="first")
     return (
-        f"The step is too large for these rows. Take a smaller one, such as "
+        f"The step (learning rate) is too large for these rows. Use a smaller one, such as "
         f"{option('eta0', safe_step)}, or standardise the columns {standardise}."
     )
 
@@ -148,7 +154,7 @@ def remedy(fit: "Fit", settings: "Settings") -> str:
         "stuck": f"Leave out {option('repeat', True)}",
         "converged": f"Try {option('multiclass', 'joint')}",  # each run is right, yet scores tie
     }.get(fit.stop_reason, f"Raise {named(fit.stop_reason)}")
-    return f"{first}, or {auto} to learn whether that can help."
+    return f"{first}. To find out whether the data is separable at all, {auto}."
 
 
 def warning_about(fit: "Fit", settings: "Settings") -> str | None:
@@ -206,7 +212,7 @@ def boundaries(model: "Model", dataset: "BaseDataset", digits: int) -> list[str]
     if not model.is_linear:
         machine = cast("KernelMachine", model.fit.classifier)
         rows = counted(machine.support_vectors.shape[0], "support row")
-        return [f"The model is the {machine.kernel.name} kernel on {rows}."]
+        return [f"The model uses the {machine.kernel.name} kernel, and keeps {rows}."]
     if model.encoding.features.sentences:
         return telling_words(dataset, model.plane.coef)
     planes = list(zip(*model.plane, strict=True))[:_MOST_CLASSES_SHOWN]
@@ -225,10 +231,12 @@ def bound(decision: "Decision | None") -> list[str]:
     if decision is None or decision.mistake_bound is None:
         return []
     return [
-        f"The bound (R / rho)^2 allows {updates_allowed(decision.mistake_bound)}: "
-        f"R = {decision.radius:.6g}, and the margin rho = {decision.margin:.6g}."
+        "The convergence theorem's bound (R / rho)^2 allows "
+        f"{updates_allowed(decision.mistake_bound)}. The longest row has length "
+        f"R = {decision.radius:.6g}, and the largest margin is rho = {decision.margin:.6g}."
     ]
 
 
 def mixing(partitions: int) -> list[str]:
-    return [f"A pass was one round of mixing over {partitions:,} partitions."] * (partitions > 1)
+    how = f"A pass was one round of mixing over {partitions:,} partitions"
+    return [f"{how}: each trained alone, and then their weights were averaged."] * (partitions > 1)
