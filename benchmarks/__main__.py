@@ -15,6 +15,7 @@ SECTIONS = [
     "family",
     "rules",
     "interfaces",
+    "commands",
     "separability",
     "accuracy",
     "fewest_errors",

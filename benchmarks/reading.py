@@ -14,6 +14,7 @@ from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
+import polars as pl
 from sklearn.datasets import load_svmlight_file
 from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -72,6 +73,23 @@ def csv_files(path: Path):
     yield against_pandas("20,000 x 1,000", write_csv(path, 20_000, 1000), rounds=3)
 
 
+def mixed_file(path: Path):
+    rng, rows, texts = np.random.default_rng(0), 10_000, list("abcde")
+    X, y = linear_data(rows, 8)
+    frame = pd.DataFrame(X.round(6)).add_prefix("x")
+    for name in texts:
+        frame[name] = rng.choice(["north", "south", "east", "west"], rows)
+    header, *lines = frame.assign(label=y).to_csv(index=False).split()
+    repeat_lines(path, header + "\n", lines, 1_000_000)
+    ours, *theirs = race(
+        lambda: read_dataset(path),
+        lambda: pl.read_csv(path).to_dummies(texts),
+        lambda: pl.read_csv(path).drop("label").to_dummies(texts).to_numpy(order="c"),
+    )
+    peers = dict(zip(["Polars", "Polars, into rows"], theirs, strict=True))
+    yield Result("Read and encode", "1,000,000 rows of 8 numbers and 5 texts", ours, peers)
+
+
 def other_files(path: Path):
     rng = np.random.default_rng(0)
     X, y = linear_data(10_000, 20)
@@ -128,5 +146,6 @@ def text_files(path: Path):
 def run():
     with tempfile.TemporaryDirectory() as folder:
         yield from csv_files(Path(folder, "data"))
+        yield from mixed_file(Path(folder, "data"))
         yield from other_files(Path(folder, "data"))
         yield from text_files(Path(folder, "data"))
