@@ -6,7 +6,7 @@ and next to no penalty; on a million rows it is scikit-learn's default. Times ar
 
 Its parts are `known` (eight public files, five seeds), `more_effort`, `untuned` (sets that had no
 say in the search's settings) and `million`. Run as a module by itself, it prints the held-out
-accuracies of docs/fewest-errors.md.
+accuracies of docs/methods/fewest-errors.md.
 """
 
 import time
