@@ -9,6 +9,7 @@ from plakit.cli.sections import Section, under
 from plakit.learn.algorithms import ALGORITHMS
 from plakit.learn.parameters import AUTO_PASSES, CHOICES
 from plakit.support.doors import flag
+from plakit.text.phrases import listed
 
 _ABOVE_ZERO, _FROM_ONE, _FROM_ZERO = FloatRange(min=0, min_open=True), IntRange(1), IntRange(0)
 _NUMBER_FROM_ZERO = FloatRange(min=0)
@@ -45,14 +46,13 @@ def _start(_context: object, _option: object, texts: tuple[str, ...]) -> object:
 def _defaults(name: str) -> str:
     """The first algorithm's default, and those that differ from it."""
     auto = f"{AUTO_PASSES}, or no limit with {flag('max_updates')}"
-    words = {
-        None: "none",
-        "auto": auto if name == "max_iter" else "0.01, or less if that would diverge",
-    }
-    each = {a.name: a.defaults[name] for a in ALGORITHMS.values() if name in a.defaults}
-    shown = {key: words.get(value, str(value)) for key, value in each.items()}
-    first = next(iter(shown.values()))
-    others = "".join(f"; {value} for {key}" for key, value in shown.items() if value != first)
+    words = {None: "none", "auto": auto if name == "max_iter" else "at most 0.01"}
+    users: dict[str, list[str]] = {}
+    for algorithm in (each for each in ALGORITHMS.values() if name in each.defaults):
+        value = algorithm.defaults[name]
+        users.setdefault(words.get(value, str(value).removesuffix(".0")), []).append(algorithm.name)
+    first, *rest = users
+    others = "".join(f"; {value} for {listed(users[value])}" for value in rest)
     return f"  [default: {first}{others}]" if others or first != "none" else ""
 
 
@@ -74,8 +74,8 @@ _COMMON = under(
         metavar="NAME",
         help="auto chooses the model that should predict new rows best. pla is the textbook "
         "perceptron. fewest searches for the fewest training errors. The others are pocket, "
-        "averaged, kernel, adaline, passive-aggressive and winnow.  [default: auto; pla for "
-        "pla steps and pla experiment]",
+        "averaged, kernel, adaline, passive-aggressive and winnow.  [default: auto, but pla "
+        "in the commands steps and experiment]",
     ),
     max_iter=_option("max_iter", "Stop after N passes (epochs) over the rows.", _FROM_ONE, "N"),
     max_updates=_option("max_updates", "Stop after N updates.", _FROM_ZERO, "N"),

@@ -87,11 +87,11 @@ def choice_note(model: "Model") -> list[str]:
     beaten = "the margin perceptron" if choice.chosen == "fewest" else "PLA's separator"
     why = f"It was chosen because, in cross-validation, it predicted better than {beaten} did."
     if choice.chosen == "pla":
-        why = "PLA's separator was kept, because no other model did clearly better in cross-validation."
+        why = "PLA's separator was kept, because cross-validation found no clearly better model."
     elif choice.grounds == "no separator":
         why = (
             f"It was chosen because PLA still had rows wrong after "
-            f"{counted(fit.n_passes, 'pass', 'passes')}. Its margin was chosen by cross-validation."
+            f"{counted(fit.n_passes, 'pass', 'passes')}. Cross-validation set its margin."
         )
     lines = [why]
     if fit.separable and fit.n_errors:
@@ -131,8 +131,8 @@ def cost_note(fit: "Fit") -> list[str]:
     if len(costs) < 2 or fit.stop_reason == "diverged":
         return []
     return [
-        f"With a step of {fit.step:g}, the cost (half the sum of squared errors) went from "
-        f"{costs[0]:.4g} in the first pass to {costs[-1]:.4g} in the last."
+        f"With a step (learning rate) of {fit.step:g}, the cost (half the sum of squared errors) "
+        f"went from {costs[0]:.4g} in the first pass to {costs[-1]:.4g} in the last."
     ]
 
 

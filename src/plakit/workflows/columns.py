@@ -11,6 +11,8 @@ from plakit.text.columns import explain_columns
 class FewestColumns(Displayed, list[str]):
     """A small set of columns that separates the classes, from `Verdict.fewest_columns`.
 
+    It is a list of their names.
+
     Attributes:
         columns: their names.
         indices: their positions among the features, counted from 0.

@@ -59,6 +59,7 @@ def play(
     Args:
         data: a path, data frame or `Dataset` with two features, two classes and at most 1,000 rows.
             Without it, the page starts from the 18 points of `pla demo`.
+        y: the labels, if `data` is an array or a data frame that does not have them.
         reading: parameters of `read_dataset`, such as `features` and `classes`.
 
     >>> page = play("examples/pumps.csv")
