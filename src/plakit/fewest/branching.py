@@ -22,6 +22,7 @@ LEAST_SLICE = 2_000_000  # a worker's work in one wave: a millisecond, to be wor
 MOST_SLICE = 10_000_000  # so that a wave on one core answers Ctrl-C in half a second
 NODE_WORK = 500_000_000  # likewise, for a single node of very many rows
 FIRST_WAVE = 4000  # waves grow from this, so that a tiny search is over before it is compiled
+LONG_WAVE = 16_000_000  # past this they grow slowly, as workers share planes only between waves
 DEPTH_ROOM = 64  # how much deeper a worker can go in one wave
 
 
@@ -67,7 +68,9 @@ class Branching:
         checkpoint()
         self.target = min(self.target, self._instance.cost)
         left = max(1, min(allowed, patience - self.work))
-        work = int(min(max(FIRST_WAVE, self._loop_work), left))
+        # With more weights even the easiest search is longer, so the first wave is too.
+        growing = max(FIRST_WAVE, self._data.rows.shape[1] ** 5, self._loop_work)
+        work = int(min(growing, max(LONG_WAVE, self._loop_work / 8), left))
         done = self._node_wave(work, left) if len(self._nodes) else self._box_wave(work, allowed)
         self.target = min(self.target, self._instance.cost)
         self.work += int(done)

@@ -156,6 +156,8 @@ def _axes(few: np.ndarray, rows: np.ndarray) -> np.ndarray:
         unit /= np.linalg.norm(unit, axis=1, keepdims=True)
         _, sizes, turn = np.linalg.svd(np.linalg.qr(unit, mode="r"))
         axes = axes @ turn.T / np.maximum(sizes / sizes[0], 1e-9)
+        if sizes[-1] > sizes[0] / 5:  # the rows' lengths have changed little, so that was enough
+            break
     for _ in range(30 if len(few) > 150 and d <= 16 else 0):
         unit = few @ axes
         slope = (unit.T / (np.abs(unit) @ np.ones(d))) @ np.sign(unit) * d / len(few) - np.eye(d)

@@ -58,9 +58,11 @@ class _Ladder:
 
     def climb(self, allowed: float) -> int:
         """One wave. Returns its work."""
-        search = self._search
+        search, cost = self._search, self._instance.cost
         done = search.wave(allowed, self._patience)
         self.work += done
+        if self._instance.cost < cost and self.proved:  # a better plane makes the rest easier
+            self._patience += search.work
         if search.finished:
             self.proved = search.target
             self._steps.append(Step(search.target, search.work, self._by_boxes))
