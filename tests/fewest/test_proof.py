@@ -213,6 +213,13 @@ def test_through_the_origin_rows_may_be_right_on_the_plane(ties, winner):
         assert model.optimal_ or not seed % 2
 
 
+def test_the_command_reports_the_bound(pla):
+    X, y = grid_data(0, 14, 2, 2)
+    np.savetxt("grid.txt", np.column_stack([X, y]))
+    told = json.loads(pla("train", "grid.txt", "--algorithm", "fewest", "--json").stdout)
+    assert (told["lower_bound"], told["optimal"]) == (brute_force(X, y), True)
+
+
 def test_with_class_weights_the_bound_is_a_weight():
     X, y = noisy_data(3, 200, 2)
     model = FewestErrorsPerceptron(class_weight={-1: 0.3, 1: 2}).fit(X, y)
