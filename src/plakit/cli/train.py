@@ -205,7 +205,7 @@ def fields(
     cv: "CrossValidation | None" = None,
 ) -> dict[str, object]:
     """For --json. The intercept and coefficients apply to the file's own units."""
-    from plakit.learn.fit import proved_minimum, separable
+    from plakit.learn.fit import AutoFit, proved_minimum, separable
 
     fit, own = model.fit, 0 if len(model.classes) == 2 else slice(None)
     intercept, coef = (
@@ -229,7 +229,7 @@ def fields(
         "coef": coef,
         "test_error_rate": test and test.error_rate,
     }
-    if model.settings.traits.result == "search":
+    if model.settings.traits.result == "search" and not isinstance(fit, AutoFit):
         found["lower_bound"], found["optimal"] = proved_minimum(fit)
     if len(fit.costs):
         found["costs"] = fit.costs.tolist()
