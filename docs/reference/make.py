@@ -6,7 +6,7 @@ With --check it writes nothing, and fails if a page is out of date.
 import inspect
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
@@ -110,7 +110,7 @@ def parse(thing):
     for entry in parsed.params:
         entries[entry.args[0]][entry.arg_name] = entry.description
     for name, member in members(thing)[1].items():
-        entries["attribute"].setdefault(name, member.__doc__ or "")
+        entries["attribute"].setdefault(name, (member.__doc__ or "").partition(">>>")[0])
     prose = (parsed.description or "").strip()
     return prose, entries["param"], entries["attribute"], prompt + example
 
@@ -126,35 +126,39 @@ def link(title):
     return f"[{title}](#{re.sub(r'[^a-z0-9_ -]', '', title.lower()).replace(' ', '-')})"
 
 
-def entry(title, thing, level):
+def entry(title, thing, level, explained):
+    """`explained` has the class that first showed each row. Later classes only name that row."""
     prose, arguments, attributes, example = parse(thing)
     given = {p.name: p.replace(annotation=p.empty) for p in parameters(thing)}
+    defaults = {name: f"`{p.default!r}`" for name, p in given.items() if p.default is not p.empty}
     yield f"{'#' * level} {title}"
     if inspect.isfunction(thing):
         yield f"`{title.rpartition('.')[2]}{inspect.Signature(list(given.values()))}`"
+        place = list(given).index
+        arguments = dict(sorted(arguments.items(), key=lambda pair: place(pair[0].split(",")[0])))
+        explained = {}
     yield prose
 
-    def defaults(names):
-        found = (given[name] for name in names.split(", "))
-        return ", ".join(f"`{p.default!r}`" for p in found if p.default is not p.empty)
-
-    def code(names):
-        return ", ".join(f"`{name}`" for name in names.split(", "))
-
-    rows = [[code(names), defaults(names), capital(text)] for names, text in arguments.items()]
-    if inspect.isfunction(thing):
-        rows.sort(key=lambda row: list(given).index(row[0].split("`")[1]))
-    yield table(["Parameter", "Default", "Meaning"], rows)
-    yield table(
-        ["Attribute", "Meaning"], [[code(n), capital(text)] for n, text in attributes.items()]
-    )
+    for kind, entries in {"Parameter": arguments, "Attribute": attributes}.items():
+        rows, repeats = [], defaultdict(list)
+        for names, text in entries.items():
+            code = "`" + names.replace(", ", "`, `") + "`"
+            default = ", ".join(defaults[name] for name in names.split(", ") if name in defaults)
+            if (first := explained.setdefault((names, text), title)) == title:
+                rows.append([code, *[default] * (kind == "Parameter"), capital(text)])
+            else:
+                repeats[first].append(f"{code} (default {default})" if default else code)
+        yield table([kind, *["Default"] * (kind == "Parameter"), "Meaning"], rows)
+        for first, names in repeats.items():
+            yield f"{kind}s that are explained under {link(first)}: {', '.join(names)}."
+    example = re.sub(r">>> from plakit import .*\n", "", example)  # the page imports everything
     yield example and f"```pycon\n{example}\n\n```"
 
 
 def python_page():
     yield NOTICE.format("the docstrings")
     yield PYTHON_OPENING
-    parts, titles = public_names(), {}
+    parts, titles, explained = public_names(), {}, {}
     yield "\n".join(
         f"- **{part}:** " + ", ".join(link(path.rpartition(".")[2]) for path in things)
         for part, things in parts.items()
@@ -166,7 +170,7 @@ def python_page():
             if name != thing.__name__:
                 yield f"### {name}\n\nThis is another name for {link(thing.__name__)}."
                 continue
-            heading, *body = entry(name, thing, 3)
+            heading, *body = entry(name, thing, 3, explained)
             origin = module and f"```python\nfrom plakit.{module} import {name}\n```"
             yield from [heading, origin, *body]
             methods = {m: f"{name}.{method}" for method, m in members(thing)[0].items()}
@@ -174,7 +178,7 @@ def python_page():
                 yield f"It also has these methods: {', '.join(shared)}."
             for method, title in methods.items():
                 if titles.setdefault(method, title) == title:
-                    yield from entry(title, method, 4)
+                    yield from entry(title, method, 4, explained)
 
 
 def help_text(command):
@@ -215,7 +219,7 @@ def commands_page():
         own = [option for title in sections if title not in common for option in sections[title]]
         yield option_table(own)
         if common:
-            yield f"It also takes the options under {', '.join(map(link, common))}."
+            yield f"It also takes the options under: {'; '.join(map(link, common))}."
         shared |= common
     yield "## Options that several commands share"
     for title, options in by_section([o for each in shared.values() for o in each]).items():

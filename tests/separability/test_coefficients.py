@@ -97,7 +97,13 @@ def test_quasi_complete_separation_leads_with_the_answer(pla, sites):
     text = pla("check", "data.csv", "--certificate", "proof.json").stdout
     answer = "The separation is quasi-complete: all 82 rows with site C have the label 0."
     assert text.split("\n\n")[1].startswith(answer)
-    for words in ("go to -inf: site=C.", "held at 0: site=A.", "merge a level", "penalty", "Firth"):
+    for words in (
+        "go to -inf: site=C.",
+        "fixed at 0: site=A.",
+        "merge a level",
+        "penalty",
+        "Firth",
+    ):
         assert words in text
     assert text.count("logistic") == 1
     assert "--poly" not in text

@@ -31,7 +31,7 @@ def test_a_saved_model_is_drawn_on_rows_with_or_without_labels(pla, write_rows):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("--out x.jpg", ".png or .svg"),
+        ("--out x.jpg", ".png, .svg"),
         ("--out x.gif --picture errors", "only show the steps"),
         ("--out x.png --steps 4", "--picture steps"),
         ("--out x.png --speed 2", "is a .gif file"),

@@ -204,7 +204,7 @@ def format_part(data: dict[str, Any]) -> dict[str, Any]:
 def input_files(path: str | None) -> list[str]:
     """The files that a path, a folder or a pattern stands for."""
     if not path or path == "-":
-        return ["/dev/stdin"] if path else []  # which is a file when the shell redirects one
+        return ["/dev/stdin"] if path else []  # the shell may redirect a file to it
     from plakit.data.sources import list_files
 
     return list_files(path)

@@ -122,5 +122,5 @@ def main() -> None:
         status = terminal.final_status(int(ending.code or 0))
         if status == terminal.INTERRUPTED:
             os._exit(status)  # clean-up is done, but threads may still be compiling or computing
-        gc.freeze()  # a last collection through all the libraries would only delay the exit
+        gc.freeze()  # skip the last garbage collection, which would only delay the exit
         sys.exit(status)

@@ -169,7 +169,7 @@ def command(
             dataset = read_dataset(source, **data)
             terminal.tell_reading(dataset, as_json=False)
             drawn = (dataset,) if picture == "data" else (options.pop("weights"), dataset)
-            options |= training  # at most the tie rule
+            options |= training  # only --ties can be left here
         else:
             needed = (
                 {"algorithm": "adaline"} if picture == "cost" else {"trace": picture != "boundary"}

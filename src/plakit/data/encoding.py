@@ -139,7 +139,7 @@ class Encoding:
     def transform_usable(self, raw_rows: Any) -> tuple[Matrix, np.ndarray | None]:
         """As `transform`, less rows whose gaps cannot be filled; and which are left, if not all."""
         if is_sparse(raw_rows) and self.is_identity and not self.schema.text:
-            X = as_matrix(raw_rows)  # the short way matters to a stream of single rows
+            X = as_matrix(raw_rows)  # a fast path, for streams of single rows
             if X.shape[1] == len(self.schema.numeric) and np.isfinite(X.data).all():
                 return X, None
         table = self._table_of(raw_rows)

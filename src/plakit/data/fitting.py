@@ -203,7 +203,7 @@ def restated(features: Features, table: Table, stated: dict[str, Any]) -> Featur
 
     None if they differ by more than rounding. `stated` is from `Features.to_json`.
     """
-    # The slacks are some hundreds of rounding errors for a mean, and more for a spread.
+    # Allow a few hundred rounding errors in a mean, and more in a standard deviation.
     other, slacks = Features.from_json(stated), {}
     if features.means is not None and other.means is not None:
         moments = _moments_of_numbers(table)

@@ -18,7 +18,7 @@ class Obstacle(NamedTuple):
 class TableError(InputError):
     """All of a file's obstacles. `retry` is the command or the call that has every fix."""
 
-    can_be_reread = False  # a pipe cannot
+    can_be_reread = False  # False for a pipe, which can be read only once
 
     def __init__(self, *obstacles: Obstacle) -> None:
         super().__init__(*obstacles)

@@ -93,7 +93,7 @@ class Reading(ABC):
         parts = []
         for whole in self._files():
             file = whole.file
-            light = replace(file, sample=[cells[:40] for cells in file.sample])  # it is sent away
+            light = replace(file, sample=[cells[:40] for cells in file.sample])  # sent to workers
             parts += [whole._replace(file=light, span=span) for span in file.spans(size, map)]
         return parts
 
@@ -168,7 +168,7 @@ def plan_like(
     first = next(open_files(name, sources, given, encoding.schema.recognises))
     is_bare = not first.indexed and first.width == 1 < encoding.schema.width
     if is_bare and encoding.schema.first_index is not None:
-        given = replace(given, format="libsvm")  # rows of zeros are bare labels
+        given = replace(given, format="libsvm")  # a row of zeros is only its label
         first = next(open_files(name, sources, given, None))
     return MatchingPlan(
         name, sources, given, first, encoding, grow and encoding.schema.can_grow, missing
@@ -260,7 +260,8 @@ class MatchingPlan(Reading):
                 f"classes are {listed(map(quoted, labels.classes))}. Give it the columns of the "
                 "training data, in their order, with the same labels or with none."
             )
-        # A few such rows are a new class. Over a tenth, with a class absent, replace that class.
+        # A few unknown labels are a new class. If over a tenth are unknown and a known class is
+        # absent, the file probably spells that class differently.
         is_common = 10 * sum(strange.values()) > counts.total()
         return strange, is_common and len(seen) < len(labels.classes)
 

@@ -28,7 +28,7 @@ from plakit.support.files import PathLike
 
 _SAMPLED_FILES = 20  # each is opened twice, so a folder of thousands is not sampled whole
 _REREAD_BYTES = 20 << 20  # a larger file is refused quickly, with only the obstacles at its top
-_MOST_OBSTACLES = 30  # each takes a reading
+_MOST_OBSTACLES = 30  # finding each one means reading the file again
 
 
 def read_dataset(
@@ -147,7 +147,7 @@ class TrainingPlan(Reading):
 
     def arguments(self) -> dict[str, object]:
         arguments = _arguments(self.options, self.given)
-        if self.options.missing == "error":  # it changes no number
+        if self.options.missing == "error":  # it has no effect on the numbers
             del arguments["missing"]
         return arguments
 

@@ -109,7 +109,7 @@ class Spool:
     def finish(self) -> np.ndarray:
         shape = (self.length, *self._buffer.shape[1:])
         if self._scratch and math.prod(shape):
-            # A read-only map is page cache: no limit on the process's own memory counts it.
+            # A read-only memory map does not count against a limit on the process's memory.
             return np.memmap(self._scratch.file, self._buffer.dtype, "r", shape=shape)
         self._buffer.resize(shape, refcheck=False)
         return self._buffer

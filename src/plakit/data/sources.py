@@ -31,7 +31,7 @@ _COMPRESSIONS = {
 }
 # Hidden files, markers and lock files, which nobody would take for data.
 _HIDDEN = re.compile(r"[._]|~\$")
-# Notes, pictures, programs and our own output. They are told, since a name can mislead.
+# Notes, pictures, programs and our own output. We tell the user, since a name can mislead.
 _NOT_DATA = re.compile(
     r"^(readme|licen[cs]e|copying)(\.txt|\.rst)?$"
     r"|\.(crc|gif|html|ini|ipynb|json|log|md|names|pdf|png|py|svg)$",

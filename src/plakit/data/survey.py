@@ -23,8 +23,8 @@ class RowRules(NamedTuple):
     only: Sequence[str] = ()  # if any, those of other classes
     match_case: bool = False
     gaps_in: Collection[Place] = ()  # those with a gap there
-    values: Sequence[str] = ()  # words such as NA that are no gap in the label
-    text_values: Sequence[str] = ()  # nor in text
+    values: Sequence[str] = ()  # words such as NA that are real values in the label
+    text_values: Sequence[str] = ()  # the same for text columns
 
 
 def usable_rows(table: Table, rules: RowRules) -> Table:
@@ -151,7 +151,7 @@ class Survey:
     def __add__(self, later: "Survey") -> "Survey":
         return Survey(
             self.labels + later.labels,
-            self.odd_labels | later.odd_labels | self.odd_labels,  # the earlier place stands
+            self.odd_labels | later.odd_labels | self.odd_labels,  # keep the earlier place
             list(dict.fromkeys(self.every_label + later.every_label)),
             [a + b for a, b in zip(self.categories, later.categories, strict=True)],
             Gaps(self.gaps.columns + later.gaps.columns, self.gaps.first or later.gaps.first),

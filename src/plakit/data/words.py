@@ -23,9 +23,9 @@ _UNSPACED = "\u0e01-\u0e4e\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\U00020000-\U000
 # The accents and vowel signs of Latin, Hebrew, Arabic and Indian scripts, which \w lacks.
 _MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
 _WORD = re.compile(rf"(?:[^\W\d]+|[{_MARKS}])+|\d+|#+|\S")
-_LONG_NUMBER = re.compile(r"\d\d\d\d\d+")  # one seldom recurs, but its length tells what it is
+_LONG_NUMBER = re.compile(r"\d\d\d\d\d+")  # each is rare, so only its length is kept
 _RUN = re.compile(f"[{_UNSPACED}]+")
-_BLOCK_TEXTS = 256  # the words of so many are Python strings at one time
+_BLOCK_TEXTS = 256  # texts that are split at one time, which limits the memory for their words
 
 
 def words_of(text: str) -> list[str]:

@@ -43,7 +43,7 @@ _PARAMETERS = {
 }
 _ATTRIBUTES = {
     "classes_": "the sorted labels. With two classes, the second is +1.",
-    "n_iter_": "the number of passes. It includes the last pass, which found no mistake.",
+    "n_iter_": "the number of passes. After convergence, it includes the pass with no mistake.",
     "n_updates_": "the number of updates.",
     "n_errors_": "the number of training rows that the model gets wrong.",
     "converged_": "whether every training row is right.",

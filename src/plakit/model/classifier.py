@@ -46,8 +46,7 @@ class Model(Displayed):
         settings: the algorithm and the parameters that it was trained with.
         encoding: how the columns become numbers. `encoding.feature_names` names the weights.
 
-    >>> from plakit import train
-    >>> from plakit.data.example import load_example
+    >>> from plakit import load_example, train
     >>> model = train(load_example(), "pla")
     >>> model.predict([[3, 1], [-1, 2]]).tolist(), model.fit.n_updates
     ([1, -1], 4)

@@ -23,8 +23,7 @@ _MOST_CLASSES_IN_JSON = 1000  # their matrix takes 3 MB, and that of 10,000 clas
 class Evaluation:
     """How well a model predicts labelled rows, from `Model.evaluate`. Print it to see a table.
 
-    >>> from plakit import train
-    >>> from plakit.data.example import load_example
+    >>> from plakit import load_example, train
     >>> result = train(load_example(), "pla").evaluate(load_example())
     >>> result.errors, result.baseline_errors, result.confusion.tolist()
     (0, 7, [[11, 0], [0, 7]])

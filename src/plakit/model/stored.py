@@ -41,7 +41,8 @@ def write_model(
 def read_model(path: PathLike) -> tuple[Fit, Settings, Encoding, np.ndarray]:
     with read_document(path, "model", FORMAT_VERSION) as fields:
         if fields["format_version"] == 1 and fields["algorithm"] == "auto":
-            fields["algorithm"], fields["settings"]["multiclass"] = "fewest", "ovr"  # its name now
+            # What version 1 called "auto" is now called "fewest".
+            fields["algorithm"], fields["settings"]["multiclass"] = "fewest", "ovr"
         try:
             settings = Settings.of(fields["algorithm"], **fields["settings"])
         except InputError as error:

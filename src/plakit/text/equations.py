@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from plakit.data import BaseDataset
 
 MOST_TERMS = 12
-_TEXTBOOK_TERMS = 5  # so few stay in the order of their columns, as a textbook writes them
+_TEXTBOOK_TERMS = 5  # up to this many terms stay in column order, as in a textbook
 
 
 def score_equation(

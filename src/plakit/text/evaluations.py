@@ -93,7 +93,7 @@ def shortcoming(
 ) -> str:
     """If the model is of no use on one of these sets of rows, say so and what to try."""
     if model.fit.stop_reason == "diverged":
-        return ""  # that has its own cure
+        return ""  # `outcomes.remedy` gives the advice for this
     for rows, result in {"training": training, "test": test, "held-out": cv}.items():
         if result and (faults := _faults(result, model.settings.class_weight is not None)):
             return f"On the {rows} rows, the model {faults}. {_cure(model, dataset, result)}"

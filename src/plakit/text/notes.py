@@ -20,7 +20,7 @@ _FORMATS = {
 
 # A sentence, and the option that asks for what it tells; None if no option does.
 _Note = tuple[str, str | None]
-_ASKED = "always"  # in place of an option, for what never happens unasked
+_ASKED = "always"  # stands for the option, if the action only ever happens on request
 
 
 def describe(source: str, rows: int, encoding: "Encoding", found: "Findings") -> list[str]:

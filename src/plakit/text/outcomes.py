@@ -43,7 +43,10 @@ def outcome(fit: "Fit", settings: "Settings") -> str:
         )
     if reason == "margin":
         verdict = _separability(cast("DecidedFit", fit), "")
-        return f"{verdict}The model is the margin perceptron. On the training data, {wrong}."
+        return (
+            f"{verdict}The model is the margin perceptron, which keeps the boundary away from the "
+            f"rows where it can. On the training data, {wrong}."
+        )
     if reason in ("search", "interrupted"):
         decided = cast("DecidedFit", fit)
         verdict = _separability(decided, "Whether the data is separable was not decided. ")
@@ -152,7 +155,8 @@ def remedy(fit: "Fit", settings: "Settings") -> str:
         return f"To correct the other rows too, name every row in {named('order')}."
     first = {
         "stuck": f"Leave out {option('repeat', True)}",
-        "converged": f"Try {option('multiclass', 'joint')}",  # each run is right, yet scores tie
+        # Each class's own run converged, but the scores of two classes tie on some row.
+        "converged": f"Try {option('multiclass', 'joint')}",
     }.get(fit.stop_reason, f"Raise {named(fit.stop_reason)}")
     return f"{first}. To find out whether the data is separable at all, {auto}."
 

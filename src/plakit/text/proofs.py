@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from plakit.separability.verifier import Json
     from plakit.workflows.verdict import Verdict
 
-_MANY_FEATURES = 8  # with fewer, a wrong label far from the boundary is nearly always in the way
+_MANY_FEATURES = 8  # with fewer, --blame nearly always finds a badly mislabelled row
 
 
 def verdict_blocks(

@@ -18,7 +18,7 @@ class Sides:
 
     def __init__(self, verdict: "Decision", dataset: "BaseDataset", positive: int) -> None:
         self.verdict, self.dataset, self.plane = verdict, dataset, hyperplane(dataset)
-        # A check that was asked for has more to tell than a decision that training made.
+        # `check_separability` gives a `Verdict`, which has more details than training's decision.
         self.check = cast("Verdict", verdict) if hasattr(verdict, "dataset") else None
         names = [f'"{label}"' for label in dataset.encoding.labels.names]
         names += [f"non-{names[0]}"] * (len(names) == 1)

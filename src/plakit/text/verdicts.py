@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from plakit.data import BaseDataset
     from plakit.separability.decision import Decision
 
-HUGE_BOUND = 1e6  # updates, past which PLA may be too slow and advice is given
+HUGE_BOUND = 1e6  # above this many updates PLA may be too slow, so we give advice
 WIDEST_LINE_COLUMNS = 10  # with more, finding the widest line would slow a plain check
 
 

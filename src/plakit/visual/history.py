@@ -87,7 +87,7 @@ class History:
     def name(self) -> str:
         subject = self.subject
         name = subject.settings.title
-        if subject.settings.traits.result == "search":  # its run is only its first attempt
+        if subject.settings.traits.result == "search":  # the trace is of its first stage
             name = "PLA" if self.trace.pocket_updates is None else "Pocket"
         if subject.singled_out is None:
             return name

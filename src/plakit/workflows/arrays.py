@@ -43,14 +43,14 @@ class ArrayDataset(BaseDataset):
             names, text = _column_names(X), {}
             self._identity = partial(Encoding.identity, width, names, classes.tolist())
         label = getattr(y, "name", None)
-        # Where a file of the same numbers has them: under the same names, or else X and then y.
+        # A certificate finds these columns in a file by their names, or else as X and then y.
         if names and isinstance(label, str) and hasattr(y, "to_frame"):
             self.options = {"label": label, "features": names, "x0": rows.x0} | text
         else:
             self.options = {"label": width + 1, "features": f"1-{width}", "x0": rows.x0} | text
 
     @cached_property
-    def encoding(self) -> Encoding:  # type: ignore[override]  # put off, as few verdicts need it
+    def encoding(self) -> Encoding:  # type: ignore[override]  # few verdicts need it
         encoding = self._identity()
         return replace(encoding, features=replace(encoding.features, x0=self._rows.x0))
 

@@ -23,7 +23,7 @@ from plakit.workflows import arrays
 from plakit.workflows.verdict import ClassVerdicts, Verdict
 from plakit.workflows.verifying import magnifies_rounding, unscaled
 
-COPIED_ENTRIES = 1 << 22  # 32 MB, which takes milliseconds to copy and will not be missed
+COPIED_ENTRIES = 1 << 22  # 32 MB: a copy takes milliseconds and little memory
 
 
 def check_separability(

@@ -41,7 +41,7 @@ def read_exercise(
             f"{option('algorithm', algorithm)} is a search, so it has no table of updates. "
             f"Use {option('algorithm', 'pla')} or {option('algorithm', 'pocket')}."
         )
-    if not settings.traits.linear:  # the table is of the live alphas, which one class has
+    if not settings.traits.linear:  # the table shows the current alphas of one class
         given = {"multiclass": "ovr"} | given | {"voting": "last"}
     if y is not None:
         X, roles = _labelled_frame(X, y, exact)

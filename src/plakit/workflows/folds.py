@@ -45,7 +45,7 @@ def cross_validate(
         cv: the number of folds.
         parameters: as in `train`.
 
-    >>> from plakit.data.example import load_example
+    >>> from plakit import load_example
     >>> cross_validate(load_example(), "pla", cv=3).rows
     18
     """

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from plakit.separability.decision import Decision
     from plakit.workflows.training import TrainingJob
 
-# Within these, and that much work, the bound costs a fraction of a second.
+# Within these limits, finding the mistake bound takes a fraction of a second.
 _MOST_ENTRIES, _MOST_COLUMNS, _BOUND_WORK = 2_000_000, 300, 2e9
 
 
@@ -34,7 +34,7 @@ class Review(NamedTuple):
 def review(fit: Fit, ties: str, encoding: Encoding, examples: Examples) -> Review:
     """One pass over the training rows, wherever they are."""
     classifier, labels = fit.classifier, encoding.labels
-    if fit.converged and not isinstance(classifier, Linear):  # its scores would take long
+    if fit.converged and not isinstance(classifier, Linear):  # kernel scores are slow
         sizes = np.sum(examples.ask(LocalExamples.class_counts), axis=0).tolist()
         right = {(label, label): n for label, n in zip(labels.classes, sizes, strict=False) if n}
         return Review(Evaluation(labels, Pairs(right)))

@@ -83,7 +83,7 @@ class FixedStudy:
         by_default = settings.max_iter == "auto" and settings.max_updates is None
         if not (by_default and settings.must_converge and self.data.n_classes == 2):
             return False
-        if settings.decay or settings.fixed_intercept:  # the bound then says nothing of the run
+        if settings.decay or settings.fixed_intercept:  # the mistake bound does not apply
             return False
         return (self.decision.mistake_bound or np.inf) < _HOPELESS_BOUND
 

@@ -82,7 +82,7 @@ def find_suspects(
         y: the label of each row of an array.
         parameters: `random_state`, `n_jobs`, and the parameters of `read_dataset`.
 
-    >>> from plakit.data.example import load_example
+    >>> from plakit import load_example
     >>> len(find_suspects(load_example()))
     0
     """

@@ -61,7 +61,7 @@ def train(
         parameters: the parameters of the algorithm's estimator, such as `eta0` of `Perceptron`. For
             a path or a data frame, also those of `read_dataset`, such as `label`.
 
-    >>> from plakit.data.example import load_example
+    >>> from plakit import load_example
     >>> model = train(load_example(), "pla", eta0=0.5)
     >>> model.fit.n_updates, model.boundary.coef.round(9).tolist()
     (4, [[1.0, -0.95]])
@@ -174,7 +174,7 @@ def training_job(
             require_labels(dataset).require_known_labels()
         earlier = earlier and earlier.widened(dataset.encoding)
         if names_x0 and not earlier and dataset.encoding.features.scale:
-            raise _already_read("x0")  # scaling has used it
+            raise _already_read("x0")  # the rows were already scaled with the old x0
         classes = earlier.classes if earlier else dataset.encoding.label_values
         settings = Settings.of(algorithm, classes.tolist(), **given)
         if dataset.encoding.features.scale == "unit":

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 # Shares of the work limit. By default they come to under a second for what a plain check adds, a
 # few seconds for the joint answers, and half a minute for what is asked for by name.
 _BRIEF_SHARE, _JOINT_SHARE, _ASKED_SHARE = 0.001, 0.004, 0.03
-_PASSES = 50  # over the data, which are allowed besides, so that long data gets its answers too
+_PASSES = 50  # passes over the data that are allowed on top, so that long data gets answers too
 
 
 class Verdict(Displayed, Decision):

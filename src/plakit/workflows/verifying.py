@@ -134,12 +134,13 @@ def _possible_roles(path: files.PathLike, about: Json, options: Json) -> Iterato
     if "roles" in about:
         yield about["roles"]
         return
-    yield {"match_case": False}  # version 1 recorded no roles, and merged A with a
+    yield {"match_case": False}  # format version 1 ignored the case of labels
     yield from possible_roles(path, options)
 
 
 def _read(path: files.PathLike, features: int, arguments: Json) -> Dataset:
-    with warnings.catch_warnings(action="ignore", category=ReadingWarning):  # the heading tells
+    # The result's heading already says how the data was read.
+    with warnings.catch_warnings(action="ignore", category=ReadingWarning):
         plan = plan_reading(path, **arguments)
         dataset = plan.read()
         if plan.first.indexed and dataset.X.shape[1] < features:

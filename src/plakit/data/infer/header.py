@@ -44,7 +44,7 @@ def find_layout(
         start = recognised[0] + 1 if recognised else top.first_row(expect_names=known is None)
         if recognised and top.is_units_row(records[start : start + 1]):
             start += 1
-    if given.header is False:  # whatever fills a row is data
+    if given.header is False:  # with no header, the first full row is data
         start = next((i for i in range(start) if top.is_full(records[i][1])), start)
     header = top.header_among(records[:start]) if given.header is not False else None
     if header is None and given.header:

@@ -13,7 +13,7 @@ from plakit.data.obstacles import Obstacle, TableError
 from plakit.support.doors import option
 from plakit.text.phrases import listed, quoted
 
-_CLEAR_LEAD = 2  # in points: more than any one weak sign gives
+_CLEAR_LEAD = 2  # a lead in points that no single weak clue can give
 _FEW_ROWS = 20  # a shorter table is an exercise, such as a truth table, whose label is last
 _MOST_LISTED = 8
 

@@ -26,7 +26,7 @@ from plakit.text.phrases import quoted
 _MANY_INDICES = 1 << 16
 _SHARE_IN_USE = 0.25
 _LEAST_COUNTED = 10  # fewer numbers in sequence are common in hand-made exercises
-_SURELY_COUNTED = 50  # nothing is measured in so many steps from 1, once each
+_SURELY_COUNTED = 50  # a column of 1, 2, ... this long is a row number, not a measurement
 
 
 def choose_schema(
