@@ -14,25 +14,25 @@ from pkgutil import resolve_name
 import click
 from docstring_parser import google
 
-import plakit
 from plakit.cli.main import COMMANDS, pla
 from plakit.cli.sections import by_section
 from plakit.text.sides import capital
 
-# The parts of the Python page. A public name that is not listed here goes under the last.
+# The parts of the Python page. A test fails if a public name is missing here.
 PARTS = {
     "Training and predicting": "train Model load_model predict Predictions Evaluation "
     "cross_validate CrossValidation find_suspects Suspects",
     "Estimators for scikit-learn": "Perceptron PocketPerceptron AveragedPerceptron AutoPerceptron "
     "FewestErrorsPerceptron KernelPerceptron Adaline PassiveAggressive Winnow",
-    "Data": "read_dataset Dataset load_example data.generators.generate data.generators.Sample",
+    "Data": "read_dataset Dataset load_example data.generators.generate data.generators.Sample "
+    "data.Encoding data.reading.plan_reading data.fitting.LocalTables",
     "Studying a run": "steps StepTable Trace write_trace run_experiment Experiment",
     "Separability": "check_separability Verdict Blame Coefficients FewestColumns verify "
     "Verification",
     "Pictures and pages": "plot_data plot_boundary plot_update plot_steps plot_passes plot_errors "
     "plot_cost plot_proof plot_experiment animate save_animation Animation play "
     "write_training_report write_check_report Page",
-    "Errors and warnings": "",
+    "Errors and warnings": "InputError ReadingWarning",
 }
 # Members that only plakit's own modules use.
 INTERNAL = {
@@ -40,8 +40,11 @@ INTERNAL = {
     "is_exact influence encoded_by describe label_column roles",
     "Dataset": "of labelled can_be_scored kept require_known_labels",
     "Decision": "within rounded survives_rounding overlap standardised_bound cuts",
+    "Encoding": "identity label_values has_names is_identity boundary with_indices carried_over "
+    "usable transform_usable to_json from_json",
     "Evaluation": "of class_rows to_json",
     "Experiment": "statistics traced",
+    "LocalTables": "map gather",
     "Model": "read scores_of codes_of labels_of probabilities_of start_for widened",
     "Predictions": "for_each_row",
     "StepTable": "shows_rounding shown point alphas columns",
@@ -65,12 +68,9 @@ so run them from the top folder of the repository, after this line:
 
 def public_names():
     """For each part of the page, its objects by their paths under `plakit`."""
-    parts = {title: names.split() for title, names in PARTS.items()}
-    listed = {name for names in parts.values() for name in names}
-    parts["Errors and warnings"] += [name for name in plakit.__all__ if name not in listed]
     return {
-        title: {name: resolve_name(f"plakit.{name}") for name in names}
-        for title, names in parts.items()
+        title: {name: resolve_name(f"plakit.{name}") for name in names.split()}
+        for title, names in PARTS.items()
     }
 
 

@@ -28,6 +28,14 @@ _IN_MEMORY = "X"  # what messages call rows that were passed from Python
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
+    """How a table's columns become numbers. Every `Dataset` and `Model` has one, as `encoding`.
+
+    >>> from plakit import read_dataset
+    >>> encoding = read_dataset("examples/seeds.csv", missing="drop").encoding
+    >>> list(encoding.feature_names)
+    ['water', 'light', 'soil=clay', 'soil=loam', 'soil=sand']
+    """
+
     schema: Schema
     labels: Labels
     features: Features
@@ -44,6 +52,7 @@ class Encoding:
 
     @property
     def classes(self) -> list[str]:
+        """The sorted labels, spelled as in the training file."""
         return self.labels.classes
 
     @property
@@ -65,7 +74,7 @@ class Encoding:
 
     @property
     def feature_names(self) -> Sequence[str]:
-        """One for each column of an encoded matrix."""
+        """The name of each feature."""
         return _listed_if_few(self._names())
 
     def _names(self) -> Names:
@@ -82,9 +91,16 @@ class Encoding:
         return intercept, coef, _listed_if_few(names)
 
     def read(self, path: Readable, **overrides: Any) -> Dataset:
-        """A test or prediction file, which may lack the label. Overrides are `read_dataset`'s.
+        """Read a test file or new rows in the same way as the training file. Return a `Dataset`.
 
-        They are those of the file's form, and `missing`.
+        Args:
+            path: a file or a data frame, with or without labels.
+            overrides: `missing`, and the parameters of `read_dataset` for the file's format.
+
+        >>> from plakit import read_dataset
+        >>> encoding = read_dataset("examples/seeds.csv", missing="drop").encoding
+        >>> encoding.read("examples/seeds-new.csv", missing="drop").X.shape
+        (3, 5)
         """
         return plan_like(self, path, overrides).read()
 
@@ -124,9 +140,16 @@ class Encoding:
         return table
 
     def transform(self, raw_rows: Any) -> Matrix:
-        """Encode an array, list, data frame or sparse matrix: one row out for each row in.
+        """Return the matrix of features for some rows.
 
-        The columns are those of the training file, with or without the label and those left out.
+        Args:
+            raw_rows: an array, a list, a data frame or a sparse matrix with the columns of the
+                training file. It does not need the label or the columns that were left out.
+
+        >>> from plakit import read_dataset
+        >>> encoding = read_dataset("examples/seeds.csv", missing="drop").encoding
+        >>> encoding.transform([["loam", 7.5, 12]]).tolist()
+        [[7.5, 12.0, 0.0, 1.0, 0.0]]
         """
         X, kept = self.transform_usable(raw_rows)
         if kept is not None:

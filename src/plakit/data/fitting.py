@@ -43,6 +43,17 @@ _GAPS_THAT_DROP_A_ROW: dict[Missing | None, tuple[Place, ...]] = {
 
 @dataclass
 class LocalTables:
+    """The parts of a file that were read in this process, for the `fit` of `plan_reading`'s plan.
+
+    Attributes:
+        tables: the result of each partition's `read()`.
+
+    >>> from plakit.data.reading import plan_reading
+    >>> plan = plan_reading("examples/pumps.csv")
+    >>> plan.fit(LocalTables([part.read() for part in plan.partitions(100)])).encoding.classes
+    ['sound', 'worn']
+    """
+
     tables: list[Table]
 
     def map(self, change: Callable[[Table], Table]) -> "LocalTables":

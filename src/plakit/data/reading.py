@@ -100,7 +100,17 @@ def read_dataset(
 
 
 def plan_reading(source: Readable, **arguments: Any) -> "TrainingPlan":
-    """The first step of `read_dataset`, with the same arguments. It reads only the top."""
+    """Detect a file's format and columns from its first rows, and return a plan for reading it.
+
+    This is the first step of `read_dataset`. The plan's `read()` reads the whole file, and its
+    `partitions(size)` splits the file into parts that other processes can read.
+
+    Args:
+        source, arguments: as in `read_dataset`.
+
+    >>> plan_reading("examples/pumps.csv").read().n_rows
+    10
+    """
     refuse_unknown(arguments, Options, Overrides)
     return TrainingPlan.of(name_of(source), find_sources(source), *grouped(arguments))
 
