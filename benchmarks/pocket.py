@@ -29,13 +29,21 @@ def numpy_pocket(X, y, updates, rng=None):
     return best, fewest
 
 
-def compare(work, rows, columns, seed):
-    X, y = linear_data(rows, columns, 0.02, seed)
+def compare(work, rows, columns, seed, noise=0.02):
+    X, y = linear_data(rows, columns, noise, seed)
     ours, theirs = PocketPerceptron(order="cyclic", max_updates=5000), []
     seconds, peer = race(lambda: ours.fit(X, y), lambda: theirs.append(numpy_pocket(X, y, 5000)))
     weights, errors = theirs[0]
     assert np.array_equal(weights[:-1], ours.coef_[0]) and errors == ours.n_errors_
-    return Result(work, f"{rows:,} x {columns}", seconds, {"NumPy": peer}, f"{errors:,} errors")
+    case = f"{rows:,} x {columns}, {noise:.0%} noise"
+    return Result(work, case, seconds, {"NumPy": peer}, f"{errors:,} errors")
+
+
+def noisy():
+    """More noise makes the candidates more alike, so each needs more rows to rule it out."""
+    for noise in (0.05, 0.3):
+        yield compare("Pocket, 5,000 updates, more noise", 60_000, 64, 1, noise)
+    yield compare("Pocket, 5,000 updates, more noise, untuned shape", 35_000, 91, 79, 0.2)
 
 
 def run():
@@ -43,3 +51,4 @@ def run():
         yield compare("Pocket, 5,000 updates", rows, columns, seed=1)
     for rows, columns in [(3_000, 9), (250_000, 13), (40_000, 123)]:
         yield compare("Pocket, 5,000 updates, untuned shapes", rows, columns, seed=78)
+    yield from noisy()

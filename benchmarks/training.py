@@ -103,7 +103,15 @@ def sparse_rows():
             yield against_peers(work, case, X, y, 20, shuffled)
 
 
+def untuned_sparse_rows():
+    for rows, columns, per_row in [(150_000, 7_000, 17), (40_000, 300_000, 90)]:
+        X, y = sparse_data(rows, columns, per_row, seed=81)
+        case = f"{rows:,} x {columns:,}, {X.nnz // rows} a row"
+        yield against_peers("Sparse, 20 cyclic passes, untuned shapes", case, X, y, 20)
+
+
 def run():
     yield from noisy()
     yield from separable()
     yield from sparse_rows()
+    yield from untuned_sparse_rows()

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from plakit import AveragedPerceptron, InputError, Perceptron, PocketPerceptron
 from plakit.core.matrix import scores
-from plakit.learn import shortcuts
+from plakit.learn import coarse, pocket, shortcuts
 from plakit.learn.screen import Screen
 from plakit.loops.backend.jit import Loop
 
@@ -83,6 +83,46 @@ def test_scores_are_summed_in_column_order():
         expected = np.cumsum(X[:, None] * coef, axis=2)[..., -1] + [0.1, 0.2, 0.3]
         for form in [*storages(X), np.asfortranarray(X)]:
             assert np.array_equal(scores(form, coef, [0.1, 0.2, 0.3]), expected)
+
+
+@pytest.mark.parametrize("ties", ["mistake", "negative", "positive"])
+@pytest.mark.parametrize(("columns", "classes"), [(3, 4), (8, 5), (17, 7), (40, 9)])
+def test_groups_of_classes_and_of_entries_keep_the_joint_updates(columns, classes, ties):
+    rng = np.random.default_rng(columns)
+    X, y = rng.integers(-2, 3, (300, columns)).astype(float), np.arange(300) % classes
+    rows, w = np.column_stack([X, np.ones(300)]), np.zeros((classes, columns + 1))
+    for x, label in [*zip(rows, y, strict=True)] * 3:
+        ranked = sorted(range(classes), key=lambda c: (w[c] @ x, c if ties == "positive" else -c))
+        rival = [c for c in ranked if c != label][-1]
+        if ranked[-1] != label or (ties == "mistake" and w[rival] @ x == w[label] @ x):
+            w[label], w[rival] = w[label] + x, w[rival] - x
+    for form in (X, sparse.csr_array(X)):
+        fitted = Perceptron(multiclass="joint", max_iter=3, ties=ties).fit(form, y)
+        assert np.array_equal(np.column_stack([fitted.coef_, fitted.intercept_]), w)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_coarse_rows_keep_the_pocket(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((601, 16 + seed)) * [1, 1e-3, 50][seed % 3]
+    X = X.round(1) if seed == 3 else X
+    y = (X @ rng.standard_normal(X.shape[1]) > 0) ^ (rng.random(601) < 0.15)
+    weights = rng.integers(3, size=601) if seed % 2 else None
+    settings = {"max_updates": 3000, "trace": seed > 5, "intercept_scaling": X.std()}
+    plain = PocketPerceptron(**settings).fit(X, y, weights)
+
+    answers, rule_out = [], coarse.CoarseRows.rule_out
+
+    def recorded(*given):
+        answers.append(answer := rule_out(*given))
+        return answer
+
+    monkeypatch.setattr(coarse.CoarseRows, "rule_out", recorded)
+    monkeypatch.setattr(coarse, "FEWEST_ENTRIES", 0)
+    monkeypatch.setattr(pocket, "_SPAN_WORK", 1 << 21)
+    quick = PocketPerceptron(**settings).fit(X, y, weights)
+    assert any(answers)
+    assert (weights_of(quick), quick.n_errors_) == (weights_of(plain), plain.n_errors_)
 
 
 def test_pocket_on_a_very_wide_sparse_matrix():

@@ -14,6 +14,7 @@ from plakit.core.matrix import (
 )
 from plakit.core.problem import Problem, copy_weights, pack
 from plakit.learn.backends import Backend
+from plakit.learn.coarse import CoarseRows
 from plakit.learn.fit import Fit, PocketFit
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.multiclass import fit_each, together
@@ -31,6 +32,7 @@ from plakit.support.threads import checkpoint, map_threads
 NO_RECORDS = np.empty(0, np.int64)
 _NO_RIVALS, _NO_ENDS = np.empty(0, np.int32), np.empty(0, bool)
 _SPAN_WORK = 1 << 28  # multiply-adds in one compiled call, if no candidate were dropped
+_COARSE_UPDATES = 512  # fewer do not repay making the coarse rows
 _MOST_SPANS = 64  # in a round: enough to keep every core busy
 
 
@@ -78,6 +80,7 @@ class _Pocket:
             start = pack(start[:, -1], start[:, self._columns])
         self._problem, self._costs = problem, problem.row_costs()
         self._live, self._best = copy_weights(start), start
+        self._coarse: CoarseRows | None = None
         self._lock = threading.Lock()
         self._offered, self.share_done = 0, 0.0
 
@@ -110,18 +113,13 @@ class _Pocket:
             return
         last_batch = (total - 1) // candidates.BATCH * candidates.BATCH
         edges = np.array(sorted({*range(0, total, self._span), last_batch, total}))
-        starts = np.empty((len(edges), *self._live.shape))
-        rows, weights = self._problem.rows, self._problem.row_weights
-        steps = self._settings.eta0 * (weights[updated] if len(weights) else np.ones(total))
-        log = updated, _NO_RIVALS, steps, NO_RECORDS, _NO_ENDS
-        replay.sized(total * self._problem.visit_work)(
-            rows, self._rule(self._live), *log, edges, starts
-        )
+        starts = self._replayed(self._live, updated, edges)
 
         def challenge(k: int) -> None:
             checkpoint()
             span = updated[edges[k] : edges[k + 1]]
-            self._challenge(span, self._offered + int(edges[k]), starts[k])
+            try_span = self._challenge_coarsely if self._coarse else self._challenge
+            try_span(span, self._offered + int(edges[k]), starts[k])
             advance(share * len(span) / total)
 
         # Later weights tend to be better, and a good pocket rules the others out sooner.
@@ -130,17 +128,45 @@ class _Pocket:
         challenge(first)
         if rest:
             self._sort_suspects()
+            if not self._coarse and total >= _COARSE_UPDATES and CoarseRows.suit(self._problem):
+                self._coarse = CoarseRows(self._problem, self._settings.n_jobs)
             map_threads(challenge, rest, 1 if trace else self._settings.n_jobs)
         self._offered += total
         self.share_done += share
+
+    def _replayed(self, live: np.ndarray, updated: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        """Make the updates in `live`. Returns the weights after each number of them in `stops`."""
+        problem, seen = self._problem, np.empty((len(stops), *live.shape))
+        weights = (
+            problem.row_weights[updated] if len(problem.row_weights) else np.ones(len(updated))
+        )
+        log = updated, _NO_RIVALS, self._settings.eta0 * weights, NO_RECORDS, _NO_ENDS
+        replay.sized(len(updated) * problem.visit_work)(
+            problem.rows, self._rule(live), *log, stops, seen
+        )
+        return seen
+
+    def _challenge_coarsely(self, updated: np.ndarray, done: int, weights: np.ndarray) -> None:
+        """`_challenge`, for just the batches that the coarse rows cannot rule out."""
+        assert self._coarse
+        seen = self._replayed(copy_weights(weights), updated, np.arange(len(updated) + 1))
+        given = self._rule(weights), self._costs, self._suspects
+        for start in range(0, len(updated), candidates.BATCH):
+            batch, cost = (
+                slice(start, start + candidates.BATCH),
+                self.standing.item(candidates.COST),
+            )
+            if not self._coarse.rule_out(seen[1:, 0][batch], *given, cost):
+                self._challenge(updated[batch], done + start, seen[start])
 
     def _challenge(self, updated: np.ndarray, done: int, weights: np.ndarray) -> None:
         problem, standing = self._problem, self.standing.copy()
         before = tuple(standing)
         best = np.empty_like(weights)
         records = np.full(len(updated), -1) if self._settings.trace else NO_RECORDS
-        # Interpreted, a batch of candidates scores a row in the time that eight would one by one.
-        work = len(updated) * problem.visit_work * (4 + len(problem.labels) // 8)
+        # Interpreted, a batch scores a row in the time of 8 scores, or of 3 if NumPy can do it.
+        scorings = len(problem.labels) // (8 if is_sparse(problem.X) else 20)
+        work = len(updated) * problem.visit_work * (4 + scorings)
         if not candidates.run_challenge.sized(work)(
             as_rows(problem.X),
             self._rule(copy_weights(weights)),

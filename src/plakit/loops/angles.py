@@ -6,8 +6,8 @@ unit weights seen inside it; and its figures.
 
 import numpy as np
 
+from plakit.loops import lanes
 from plakit.loops.backend.jit import compiled_lean, inlined, reordering
-from plakit.loops.dense import dense_add, dense_estimate
 from plakit.loops.rows import Rows, row_span, value_at
 from plakit.loops.storage import estimate_dot
 
@@ -17,10 +17,18 @@ LIMIT, WIDEST = range(2)  # cosines: of the cone's half-angle, and of the widest
 
 @inlined
 def inside_cone(cone: np.ndarray, weights: np.ndarray) -> bool:
-    square = dense_estimate(weights, 0, weights[0], None)
+    width = weights.shape[1]  # in whole lanes
+    squares = products = lanes.filled(0.0, 8)
+    for j in range(0, width, 8):
+        w = lanes.load(weights, j, 8)
+        squares = lanes.multiply_add(w, w, squares)
+        products = lanes.multiply_add(w, lanes.load(cone, AXIS * width + j, 8), products)
+    square = lanes.total(squares)
     scale = 1 / np.sqrt(square)
-    cosine = dense_estimate(weights, 0, cone[AXIS], None) * scale
-    dense_add(weights, 0, scale, cone[CENTRE])
+    cosine, scales = lanes.total(products) * scale, lanes.filled(scale, 8)
+    for j in range(0, width, 8):
+        unit, at = lanes.multiply(scales, lanes.load(weights, j, 8)), CENTRE * width + j
+        lanes.store(cone, at, lanes.add(lanes.load(cone, at, 8), unit))
     cone[FIGURES, WIDEST] = min(cone[FIGURES, WIDEST], cosine)
     return cosine >= cone[FIGURES, LIMIT] and 1e-200 < square < 1e200
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from plakit.loops import lanes
-from plakit.loops.backend.jit import by_type, compiled_lean, helper_lean, inlined
+from plakit.loops.backend.jit import by_type, compiled_lean, helper_lean, inlined, or_numpy
 from plakit.loops.lanes import Lanes
 from plakit.loops.rows import Csr, Rows, column_at, row_span, value_at
 from plakit.loops.rules import Rule, copy_into, correct, count_mistakes
-from plakit.loops.storage import prefetch_row
+from plakit.loops.storage import Pairs, prefetch_row
 
 BATCH = 64
 _ROWS_BETWEEN_CHECKS = 64  # rows scored between two checks of whether any candidate can still win
@@ -63,7 +63,7 @@ def _fill_table(rows: Rows, rule: Rule, updated: np.ndarray, table: np.ndarray) 
         start, stop = row_span(rows, i)
         for k in range(start, stop):
             size += _set_from(table, column_at(rows, k), lane, w[column_at(rows, k)])
-        size += _set_from(table, d, lane, w[-1] * rule.x0)
+        size += _set_from(table, np.uint64(d), lane, w[-1] * rule.x0)
         largest = max(largest, size) if np.isfinite(size) else np.inf
     extent = max(rule.extent, 1.0) if rule.x0 else rule.extent
     if not (1e-15 < largest < 1e15 and 1e-15 < extent < 1e15 and d < 1 << 22):
@@ -85,6 +85,7 @@ def _score_one(rows: Rows, i: int, table: np.ndarray) -> Lanes:
     return sums
 
 
+@or_numpy(lambda rows, a, b, table: rows[[a, b]].astype(np.float32) @ table[:-1] + table[-1])
 def _score_two_dense(rows: np.ndarray, a: int, b: int, table: np.ndarray) -> tuple[Lanes, Lanes]:
     """Two rows share each load of the table."""
     first = second = lanes.load(table, rows.shape[1] * BATCH, 64)
@@ -95,9 +96,19 @@ def _score_two_dense(rows: np.ndarray, a: int, b: int, table: np.ndarray) -> tup
     return first, second
 
 
+def _score_two_coarsely(rows: Pairs, a: int, b: int, table: np.ndarray) -> tuple[Lanes, Lanes]:
+    first = second = lanes.load(table, rows.shape[1] * BATCH, 64)
+    for k in range(np.uint64(rows.shape[1])):
+        weights = lanes.load(table, np.int64(k) * BATCH, 64)
+        first = lanes.multiply_add_pairs(lanes.filled(rows.levels[a, k], 64), weights, first)
+        second = lanes.multiply_add_pairs(lanes.filled(rows.levels[b, k], 64), weights, second)
+    return lanes.rounded(first), lanes.rounded(second)
+
+
 _score_two = by_type(
     {
-        np.ndarray: _score_two_dense,
+        np.ndarray: lambda rows, a, b, table: _score_two_dense(rows, a, b, table),
+        Pairs: _score_two_coarsely,
         Csr: lambda rows, a, b, table: (_score_one(rows, a, table), _score_one(rows, b, table)),
     }
 )
@@ -111,7 +122,7 @@ def _count_wrong(rule: Rule, i: int, cost: int, sums: Lanes, limits: Lanes, coun
 
 @inlined
 def _bound_costs(
-    rows: Rows,
+    rows: Rows | Pairs,
     rule: Rule,
     costs: np.ndarray,
     suspects: np.ndarray,
@@ -201,4 +212,5 @@ def challenge(
     return True
 
 
+run_bound_costs = compiled_lean(_bound_costs)
 run_challenge = compiled_lean(challenge)

@@ -14,8 +14,9 @@ from plakit.loops.storage import (
     Storage,
     add_row,
     estimate_dot,
+    estimate_dots,
     exact_dot,
-    prefetch_row,
+    group_size,
     roundings,
     slack,
 )
@@ -141,43 +142,48 @@ def judge_binary(rule: Rule, rows: Storage, i: int, coming: int, bound: float) -
     return WRONG if is_mistake(lead, rule, label == rule.tie_winner) else RIGHT
 
 
+# The score of a row's own class, the best two of the other classes, and the class of the best.
+_Ranking = tuple[float, float, float, int]
+
+
 @inlined
-def _rank(rule: Rule, rows: Storage, i: int, exactly: bool) -> tuple[float, int, float]:
-    """The row's lead over the best wrong class, that class, and its lead over the next."""
-    own = 0.0
-    best = second = -np.inf
-    rival = 0
-    for c in range(rule.weights.shape[0]):
-        w = rule.weights[c]
-        dot = exact_dot(rows, i, w) if exactly else estimate_dot(rows, i, w, None)
-        score = dot + w[np.uint64(len(w) - 1)] * rule.x0
-        if exactly and not np.isfinite(score):
-            return np.nan, c, 0.0
-        is_own = c == rule.labels[i]
-        own = score if is_own else own
-        score = -np.inf if is_own else score
-        ahead = score >= best if exactly and rule.tie_winner > 0 else score > best
-        rival = c if ahead and not is_own else rival
-        second = max(second, min(best, score))
-        best = max(best, score)
-    return own - best, rival, best - second
+def _ranked(ranking: _Ranking, c: int, score: float, label: int, wins_tie: bool) -> _Ranking:
+    """With the score of class c taken in."""
+    own, best, second, rival = ranking
+    own, score = (score, -np.inf) if c == label else (own, score)
+    ahead = (score >= best and c != label) if wins_tie else score > best
+    return own, max(best, score), max(second, min(best, score)), c if ahead else rival
 
 
 @inlined
 def judge_joint(rule: Rule, rows: Storage, i: int, coming: int, bound: float) -> int:
-    if coming != i:
-        prefetch_row(rows, coming)
-    if rule.labels[i] < 0:
+    weights, label = rule.weights, rule.labels[np.uint64(i)]
+    last = np.uint64(weights.shape[1] - 1)
+    if label < 0:
         return RIGHT
-    lead, rival, gap = _rank(rule, rows, i, False)
-    if lead > rule.margin + bound:
+    ranking, size = (0.0, -np.inf, -np.inf, 0), group_size(rows)
+    for first in range(0, len(weights), size):
+        # Odd rows take the groups backwards, and so start with the weights that are still in cache.
+        c = ((len(weights) - 1) & -size) - first if i & 1 else first
+        for dot in estimate_dots(rows, i, weights, c, coming):
+            if c < len(weights):
+                score = dot + weights[np.uint64(c), last] * rule.x0
+                ranking = _ranked(ranking, c, score, label, False)
+            c += 1
+    own, best, second, rival = ranking
+    if own - best > rule.margin + bound:
         return RIGHT
-    if lead < rule.margin - bound and gap > bound:
+    if own - best < rule.margin - bound and best - second > bound:
         return rival
-    lead, rival, _ = _rank(rule, rows, i, True)
-    if np.isnan(lead):
-        return OVERFLOWED
-    tie_won = (rule.labels[i] - rival) * rule.tie_winner > 0
+
+    ranking = 0.0, -np.inf, -np.inf, 0
+    for c in range(len(weights)):
+        score = exact_dot(rows, i, weights[c]) + weights[c, last] * rule.x0
+        if not np.isfinite(score):
+            return OVERFLOWED
+        ranking = _ranked(ranking, c, score, label, rule.tie_winner > 0)
+    own, best, _, rival = ranking
+    lead, tie_won = own - best, (label - rival) * rule.tie_winner > 0
     return rival if is_mistake(lead, rule, tie_won) else RIGHT
 
 

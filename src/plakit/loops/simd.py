@@ -7,6 +7,7 @@ processors fetch the memory under masked lanes too, so short rows get short vect
 import numpy as np
 
 from plakit.loops.backend import intrinsics as lanes
+from plakit.loops.rows import Csr, row_span
 
 
 def dense_estimate(rows: np.ndarray, i: int, w: np.ndarray, coming: int | None) -> float:
@@ -48,6 +49,61 @@ def dense_estimate(rows: np.ndarray, i: int, w: np.ndarray, coming: int | None) 
             other = lanes.multiply_add(x, lanes.load(w, j, 8), other)
         total = lanes.add(total, other)
     return lanes.total(total)
+
+
+def dense_estimates(
+    rows: np.ndarray, i: int, weights: np.ndarray, first: int, coming: int
+) -> tuple[float, ...]:
+    """Four vectors share each load of the row."""
+    d, width, end = rows.shape[1], weights.shape[1], weights.size - weights.shape[1]
+    row, ahead, last = i * d, coming * d, (d - 1) & -8
+    at_a = first * width
+    at_b, at_c, at_d = (
+        min(end, at_a + width),
+        min(end, at_a + 2 * width),
+        min(end, at_a + 3 * width),
+    )
+    lanes.prefetch(lanes.address_of(rows, ahead + d - 1))
+    lanes.prefetch(lanes.address_of(rows, ahead + last))
+    x = lanes.widened(lanes.load_first(rows, row + last, 8, d - last))
+    sum_a = lanes.multiply(x, lanes.load(weights, at_a + last, 8))
+    sum_b = lanes.multiply(x, lanes.load(weights, at_b + last, 8))
+    sum_c = lanes.multiply(x, lanes.load(weights, at_c + last, 8))
+    sum_d = lanes.multiply(x, lanes.load(weights, at_d + last, 8))
+    j = 0
+    while j < last:
+        lanes.prefetch(lanes.address_of(rows, ahead + j))
+        x = lanes.widened(lanes.load(rows, row + j, 8))
+        sum_a = lanes.multiply_add(x, lanes.load(weights, at_a + j, 8), sum_a)
+        sum_b = lanes.multiply_add(x, lanes.load(weights, at_b + j, 8), sum_b)
+        sum_c = lanes.multiply_add(x, lanes.load(weights, at_c + j, 8), sum_c)
+        sum_d = lanes.multiply_add(x, lanes.load(weights, at_d + j, 8), sum_d)
+        j = lanes.opaque(j + 8)
+    return lanes.total(sum_a), lanes.total(sum_b), lanes.total(sum_c), lanes.total(sum_d)
+
+
+def sparse_dot(rows: Csr, i: int, w: np.ndarray, coming: int | None) -> float:
+    """Eight entries at a time, in their order. Gathering the weights into lanes was slower."""
+    start, stop = row_span(rows, i)
+    k, end, total = np.int64(start), np.int64(stop), 0.0
+    if coming is not None:
+        first, after = row_span(rows, coming)
+        ahead = np.int64(first) - k
+        lanes.prefetch(lanes.address_of(rows.data, np.int64(after) - 1))
+        lanes.prefetch(lanes.address_of(rows.indices, np.int64(after) - 1))
+    while True:
+        if coming is not None:
+            lanes.prefetch(lanes.address_of(rows.data, ahead + k))
+            lanes.prefetch(lanes.address_of(rows.indices, ahead + k))
+        if k + 8 > end:
+            break
+        for lane in range(8):
+            total += w[rows.indices[np.uint64(k + lane)]] * rows.data[np.uint64(k + lane)]
+        k = lanes.opaque(k + 8)
+    while k < end:
+        total += w[rows.indices[np.uint64(k)]] * rows.data[np.uint64(k)]
+        k = lanes.opaque(k + 1)
+    return total
 
 
 def dense_lanes(rows: np.ndarray, i: int, w: np.ndarray, coming: int, sums: np.ndarray) -> None:

@@ -31,6 +31,13 @@ class Tabled(NamedTuple):
     shape: tuple[int, int]
 
 
+class Pairs(NamedTuple):
+    """Dense rows rounded to 16 bits, two entries to an int32. Only Pocket's bounds read them."""
+
+    levels: np.ndarray
+    shape: tuple[int, int]
+
+
 Storage = Rows | Gram | Tabled | Sketched | ExactRows
 
 
@@ -43,11 +50,18 @@ def _prefetch_sparse(rows: Csr, i: int) -> None:
     prefetch(rows.indices, np.int64(start), count)
 
 
-def _estimate_sparse(rows: Csr, i: int, w: np.ndarray, coming: int | None) -> float:
-    if coming is not None:  # noqa: SIM102 (Numba prunes only a bare test for None)
-        if coming != i:
-            _prefetch_sparse(rows, coming)
+@vectorised
+def sparse_dot(rows: Csr, i: int, w: np.ndarray, coming: int | None) -> float:
+    """`row_dot`, bit for bit, with a hint that the row `coming` will soon be read."""
     return row_dot(rows, i, w)
+
+
+@vectorised
+def dense_estimates(
+    rows: np.ndarray, i: int, weights: np.ndarray, first: int, coming: int
+) -> tuple[float, ...]:
+    """`dense_estimate` for the next four weight vectors. Any past the last are to be ignored."""
+    return tuple(row_dot(rows, i, w) for w in weights[first : first + 4])
 
 
 def _add_tabled(table: Tabled, i: int, step: float, w: np.ndarray) -> None:
@@ -83,11 +97,23 @@ exact_dot = by_type(
 estimate_dot = by_type(
     {
         np.ndarray: lambda rows, i, w, coming: dense_estimate(rows, i, w, coming),
-        Csr: _estimate_sparse,
+        Csr: lambda rows, i, w, coming: sparse_dot(rows, i, w, coming),
         Gram: lambda rows, i, w, coming: w[i],
         Tabled: lambda table, i, w, coming: table.dots[np.uint64(i)],
         Sketched: sketch.estimate_dot,
         ExactRows: lambda rows, i, w, coming: rows.values[i].dot(w[: rows.shape[1]]),
+    }
+)
+# A tuple of estimates, for a group of weight vectors from `first` on.
+group_size = by_type({np.ndarray: lambda rows: 4, object: lambda rows: 1})
+estimate_dots = by_type(
+    {
+        np.ndarray: lambda rows, i, weights, first, coming: dense_estimates(
+            rows, i, weights, first, coming
+        ),
+        object: lambda rows, i, weights, first, coming: (
+            estimate_dot(rows, i, weights[first], coming),
+        ),
     }
 )
 # For a rule that decides nothing by a score's last bit. `sums` is room for 8 numbers.
@@ -125,6 +151,7 @@ prefetch_row = by_type(
     {
         np.ndarray: lambda rows, i: prefetch(rows, i * rows.shape[1], rows.shape[1]),
         Csr: _prefetch_sparse,
+        Pairs: lambda rows, i: prefetch(rows.levels, i * rows.shape[1], rows.shape[1]),
         object: lambda rows, i: None,
     }
 )

@@ -1,16 +1,19 @@
 """The bridge from `jit` to Numba."""
 
+import gc
 import hashlib
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 import numba
 import numpy as np
 from numba.core import event, types
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.extending import overload, register_jitable, typeof_impl
@@ -29,8 +32,32 @@ _COMMON: Options = {"error_model": "numpy", "fastmath": False, "no_cfunc_wrapper
 DISABLED = bool(numba.config.DISABLE_JIT)  # type: ignore[attr-defined]
 
 
+class _HelperLibrary(JITCodeLibrary):
+    """A helper's code is only linked into loops, so it needs no machine code of its own.
+
+    Numba would optimise and assemble it at each level of calls, for a fifth of the whole time.
+    """
+
+    codegen = SimpleNamespace(set_env=lambda *_: None)  # there is no address to write to
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _HelperCompiler(Compiler):
+    def compile_extra(self, function: AnyFunction) -> Any:
+        self.state.library = _HelperLibrary(self.state.targetctx.codegen(), function.__name__)
+        return super().compile_extra(function)
+
+
+_HELPER = _COMMON | {"pipeline_class": _HelperCompiler, "no_cpython_wrapper": True}
+
+
 def register(function: AnyFunction, options: Options) -> None:
-    register_jitable(**(_COMMON | options))(function)
+    register_jitable(**(_HELPER | options))(function)
 
 
 def register_by_type(
@@ -54,7 +81,7 @@ def _type_of_intrinsic(operation: Intrinsic, _: object) -> types.Type:
 
 
 def _overload(function: AnyFunction, choose: AnyFunction, options: Options) -> None:
-    jit_options: Any = _COMMON | options
+    jit_options: Any = _HELPER | options
     overload(function, jit_options=jit_options, strict=False)(choose)
 
 
@@ -83,8 +110,19 @@ def cached(function: AnyFunction, options: Options) -> AnyFunction:
     with suppress(RuntimeError):  # neither the package nor the user's cache folder is writable
         dispatcher._cache = _OptionalCache(renamed)
     # LLVM calls back into Python through ctypes, which would swallow a KeyboardInterrupt.
-    dispatcher.compile = partial(aside, dispatcher.compile)
+    dispatcher.compile = partial(aside, partial(_without_collecting, dispatcher.compile))
     return dispatcher
+
+
+def _without_collecting(work: AnyFunction, argument: object) -> object:
+    """Compiling makes many lasting objects, which the garbage collector would keep visiting."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        return work(argument)
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class _OptionalCache(FunctionCache):

@@ -188,6 +188,30 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @intrinsic
+def multiply_add_pairs(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """c + the dot product of the two 16-bit halves of a's lane with those of b's."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        halves, whole = (ir.VectorType(ir.IntType(bits), 2 * a.count) for bits in (16, 32))
+        left, right = (builder.sext(builder.bitcast(each, halves), whole) for each in arguments[:2])
+        products = builder.mul(left, right)
+        places = (arguments[2].type(list(range(first, whole.count, 2))) for first in (0, 1))
+        even, odd = (builder.shuffle_vector(products, products, each) for each in places)
+        return builder.add(arguments[2], builder.add(even, odd))
+
+    return c(a, b, c), build
+
+
+@intrinsic
+def rounded(_: Any, lanes: Any) -> Any:
+    """Integers as float32."""
+    result = Lanes(types.float32, lanes.count)
+    return result(lanes), lambda context, builder, signature, arguments: builder.sitofp(
+        arguments[0], context.get_value_type(result)
+    )
+
+
+@intrinsic
 def total(_: Any, lanes: Any) -> Any:
     """The sum of the lanes, in any order."""
 
