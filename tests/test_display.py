@@ -9,12 +9,12 @@ from IPython.lib.pretty import pretty
 
 from plakit import load_model, run_experiment, train
 from plakit.learn.algorithms import ALGORITHMS
-from plakit.support.display import Displayed, Table
+from plakit.support.display import Displayed, TextTable
 
 
 class Result(Displayed):
     def _blocks(self):
-        return ["<b>$1 & $2</b>", Table(["名前", "n"], [["<i>\n", "1"], ["\x1b", "-20"]])]
+        return ["<b>$1 & $2</b>", TextTable(["名前", "n"], [["<i>\n", "1"], ["\x1b", "-20"]])]
 
 
 def test_text_is_aligned_and_cannot_act_on_the_terminal():

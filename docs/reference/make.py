@@ -14,8 +14,8 @@ from pkgutil import resolve_name
 import click
 from docstring_parser import google
 
+from plakit.cli.help_sections import by_section
 from plakit.cli.main import COMMANDS, pla
-from plakit.cli.sections import by_section
 from plakit.text.sides import capital
 
 # The parts of the Python page. A test fails if a public name is missing here.

@@ -22,8 +22,8 @@ _ROOMS = {
     "visual.report": "write_check_report write_training_report",
     "visual.web.page": "Page",
     "workflows.checking": "check_separability",
-    "workflows.coefficients": "Coefficients",
-    "workflows.columns": "FewestColumns",
+    "workflows.named_coefficients": "Coefficients",
+    "workflows.fewest_columns": "FewestColumns",
     "workflows.experiments": "Experiment run_experiment",
     "workflows.folds": "CrossValidation cross_validate",
     "workflows.predicting": "Predictions predict",
@@ -51,12 +51,12 @@ if TYPE_CHECKING:
     from plakit.visual.report import *  # noqa: F403
     from plakit.visual.web.page import Page as Page
     from plakit.workflows.checking import check_separability as check_separability
-    from plakit.workflows.coefficients import Coefficients as Coefficients
-    from plakit.workflows.columns import FewestColumns as FewestColumns
     from plakit.workflows.experiments import Experiment as Experiment
     from plakit.workflows.experiments import run_experiment as run_experiment
+    from plakit.workflows.fewest_columns import FewestColumns as FewestColumns
     from plakit.workflows.folds import CrossValidation as CrossValidation
     from plakit.workflows.folds import cross_validate as cross_validate
+    from plakit.workflows.named_coefficients import Coefficients as Coefficients
     from plakit.workflows.predicting import Predictions as Predictions
     from plakit.workflows.predicting import predict as predict
     from plakit.workflows.step_tables import StepTable as StepTable

@@ -8,7 +8,7 @@ from sklearn.datasets import load_iris
 
 from plakit import FewestErrorsPerceptron, Perceptron, read_dataset
 from plakit.fewest import passes as table
-from plakit.fewest import plans
+from plakit.fewest import schedules
 from plakit.learn import fewest_errors
 
 
@@ -65,7 +65,7 @@ def test_a_question_left_open_is_asked_again(monkeypatch, flips, separable):
     assert model.n_errors_ <= flips
 
 
-@pytest.mark.parametrize(("owner", "name"), [(plans, "anneal"), (table.SearchRows, "tally")])
+@pytest.mark.parametrize(("owner", "name"), [(schedules, "anneal"), (table.SearchRows, "tally")])
 def test_ctrl_c_reports_the_best_so_far(pla, monkeypatch, owner, name):
     def interrupt(*arguments):
         raise KeyboardInterrupt

@@ -12,12 +12,12 @@ from scipy import sparse
 
 from plakit import FewestErrorsPerceptron, check_separability, read_dataset, verify
 from plakit.core.matrix import as_matrix
-from plakit.fewest import branching, fewest_errors, groups, ladder, tree
+from plakit.fewest import branching, fewest_errors, groups, ladder, tree_writer
 from plakit.fewest.passes import Plane, WeightedSample
 from plakit.fewest.proof import Proof
 from plakit.learn.blame import find_blame
 from plakit.separability.verifier import Rejected, seal
-from plakit.separability.verifier.rows import EXACT, SignedRows
+from plakit.separability.verifier.signed_rows import EXACT, SignedRows
 from plakit.separability.verifier.tree import check_tree
 from plakit.support import progress
 
@@ -61,7 +61,7 @@ def test_degenerate_sets_equal_brute_force(method, seeds):
         expected = brute_force(X, signs, fit_intercept=intercept)
         X = X / [1, 10, 1000][seed % 3]  # as decimals the rows stay in line, but not as floats
         proof = proof_of(X, signs, intercept=intercept)
-        written = tree.tree_json(proof)
+        written = tree_writer.tree_json(proof)
         assert proof.lower_bound == written["bound"] == expected, seed
         check(written, X, signs, intercept)
         with pytest.raises(Rejected):
@@ -75,7 +75,7 @@ def test_groups_of_rows_on_one_plane_equal_brute_force(monkeypatch):
         X, signs, intercept = degenerate_set(seed)
         proof = proof_of(X, signs, intercept=intercept)
         assert proof.lower_bound == brute_force(X, signs, fit_intercept=intercept), seed
-        check(written := tree.tree_json(proof), X, signs, intercept)
+        check(written := tree_writer.tree_json(proof), X, signs, intercept)
         if written.get("groups"):
             stored += 1
             with pytest.raises(Rejected):
@@ -88,7 +88,7 @@ def test_many_rows_with_zeros_are_proved():
     X *= np.random.default_rng(0).random(X.shape) < 0.4
     found = fewest_errors(X, signs)
     assert found.optimal
-    written = tree.tree_json(found.proof)
+    written = tree_writer.tree_json(found.proof)
     assert (written["bound"], bool(written["groups"])) == (found.errors, True)
     check(written, X, signs)
 
@@ -112,7 +112,7 @@ def test_rows_that_are_nearly_in_line_are_told_from_those_that_are(method):
         expected = fewest_in_the_plane(moved, signs)
         proof = proof_of(moved, signs)
         assert proof.lower_bound == expected, seed
-        check(tree.tree_json(proof), moved, signs)
+        check(tree_writer.tree_json(proof), moved, signs)
         changed += expected != brute_force(X, signs)
     assert changed > 10
 
@@ -262,7 +262,7 @@ def test_verify_checks_a_small_proof(method, tmp_path):
 
 
 def test_verify_says_what_was_too_large_to_store(pla, monkeypatch):
-    monkeypatch.setattr(tree, "MOST_WORK", 1e5)
+    monkeypatch.setattr(tree_writer, "MOST_WORK", 1e5)
     np.savetxt("noisy.txt", np.column_stack(noisy_data(4, 300, 4, noise=2)))
     told = json.loads(
         pla("check", "noisy.txt", "--blame", "--certificate", "c.json", "--json").stdout

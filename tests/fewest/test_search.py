@@ -6,7 +6,7 @@ from fewest_reference import brute_force, flipped_data, grid_data, margins_of, n
 from scipy import sparse
 
 from plakit.core.matrix import as_matrix
-from plakit.fewest import fewest_errors, passes, plans
+from plakit.fewest import fewest_errors, passes, schedules
 from plakit.fewest.proof import Proof
 from plakit.separability.decision import decide
 from plakit.support import progress
@@ -133,7 +133,7 @@ def test_a_valley_far_from_the_convex_fit_is_found(monkeypatch):
     X += rng.standard_normal((3000, 3)) * rng.uniform(0.3, 1.5, 12)[cluster, None]
     signs = np.where(cluster % 2, 1, -1).astype(np.int8)
     restarted = errors_of(X, signs, prove=False)
-    monkeypatch.setattr(plans, "random_restarts", lambda *arguments: [])
+    monkeypatch.setattr(schedules, "random_restarts", lambda *arguments: [])
     assert restarted < errors_of(X, signs, prove=False) - 20
 
 
@@ -144,7 +144,7 @@ def test_never_worse_than_the_start():
 
 
 def test_a_start_that_meets_the_lower_bound_is_not_searched(monkeypatch):
-    monkeypatch.setattr(plans, "Frame", None)
+    monkeypatch.setattr(schedules, "Frame", None)
     X, signs = flipped_data(6, 300, 4, flips=1)
     assert errors_of(X, signs, start=(-0.2, np.full(4, 0.5)), lower_bound=1) == 1
 

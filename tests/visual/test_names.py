@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from plakit.visual.names import told_apart, width_of, wrapped
+from plakit.visual.short_names import told_apart, width_of, wrapped
 
 
 @pytest.mark.parametrize("most", [10, 16, 40])

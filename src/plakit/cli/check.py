@@ -8,13 +8,13 @@ import click
 from plakit.cli import terminal
 from plakit.cli.cluster import check_cluster, cluster_options
 from plakit.cli.data_options import data_options, input_files
+from plakit.cli.help_sections import SectionedCommand
 from plakit.cli.outputs import (
     HTML_OUTPUT,
     JSON_OUTPUT,
     check_outputs,
     json_option,
 )
-from plakit.cli.sections import SectionedCommand
 from plakit.support import progress
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from plakit.cli.data_options import option_group
-from plakit.cli.sections import Section, under
+from plakit.cli.help_sections import Section, under
 from plakit.support.errors import InputError
 
 _OPTIONS = under(

@@ -10,7 +10,7 @@ import click
 from click import Option
 
 from plakit.cli import terminal
-from plakit.cli.sections import Section, under
+from plakit.cli.help_sections import Section, under
 from plakit.support.doors import flag
 from plakit.support.file_formats import FORMATS
 

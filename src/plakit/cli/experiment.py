@@ -7,8 +7,8 @@ import click
 from plakit.cli import terminal
 from plakit.cli.data_options import data_options, input_files, test_labels_option
 from plakit.cli.generate import KIND, problem_options
+from plakit.cli.help_sections import SectionedCommand
 from plakit.cli.outputs import CSV_OUTPUT, OUTPUT, check_outputs, json_option
-from plakit.cli.sections import SectionedCommand
 from plakit.cli.train import read_test
 from plakit.cli.training_options import training_options
 from plakit.support.errors import InputError

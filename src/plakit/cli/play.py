@@ -6,8 +6,8 @@ import click
 
 from plakit.cli import terminal
 from plakit.cli.data_options import data_options, input_files
+from plakit.cli.help_sections import SectionedCommand
 from plakit.cli.outputs import HTML_OUTPUT, check_outputs
-from plakit.cli.sections import SectionedCommand
 
 
 @click.command("play", cls=SectionedCommand)

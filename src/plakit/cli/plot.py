@@ -15,8 +15,8 @@ from plakit.cli.data_options import (
     option_group,
     test_labels_option,
 )
+from plakit.cli.help_sections import Section, SectionedCommand, under
 from plakit.cli.outputs import OUTPUT, check_outputs
-from plakit.cli.sections import Section, SectionedCommand, under
 from plakit.cli.train import read_test
 from plakit.cli.training_options import number_list, training_options
 from plakit.support.errors import InputError

@@ -8,12 +8,12 @@ import click
 
 from plakit.cli import terminal
 from plakit.cli.data_options import input_files, prediction_options
+from plakit.cli.help_sections import SectionedCommand
 from plakit.cli.outputs import (
     CSV_OUTPUT,
     check_outputs,
     json_option,
 )
-from plakit.cli.sections import SectionedCommand
 from plakit.text.phrases import counted
 
 if TYPE_CHECKING:

@@ -8,6 +8,7 @@ import click
 from plakit.cli import terminal
 from plakit.cli.cluster import check_cluster, cluster_options
 from plakit.cli.data_options import data_options, format_part, input_files, test_labels_option
+from plakit.cli.help_sections import SectionedCommand
 from plakit.cli.outputs import (
     CSV_OUTPUT,
     HTML_OUTPUT,
@@ -15,7 +16,6 @@ from plakit.cli.outputs import (
     check_outputs,
     json_option,
 )
-from plakit.cli.sections import SectionedCommand
 from plakit.cli.training_options import training_options
 from plakit.support.errors import InputError
 from plakit.text.phrases import counted
@@ -97,8 +97,8 @@ def command(
     from plakit.data import Dataset
     from plakit.text import outcomes
     from plakit.text.evaluations import on_new_rows, shortcoming
+    from plakit.workflows.by_hand import rounding_note
     from plakit.workflows.folds import held_out
-    from plakit.workflows.rounding import rounding_note
     from plakit.workflows.training import training_job
 
     sources = [*input_files(source), *input_files(test_file)]

@@ -5,7 +5,7 @@ import re
 from click import BadParameter, Choice, FloatRange, IntRange, Option
 
 from plakit.cli.data_options import option_group
-from plakit.cli.sections import Section, under
+from plakit.cli.help_sections import Section, under
 from plakit.learn.algorithms import ALGORITHMS
 from plakit.learn.parameters import AUTO_PASSES, CHOICES
 from plakit.support.doors import flag

@@ -6,8 +6,8 @@ import click
 
 from plakit.cli import terminal
 from plakit.cli.data_options import format_options
+from plakit.cli.help_sections import SectionedCommand
 from plakit.cli.outputs import json_option
-from plakit.cli.sections import SectionedCommand
 
 
 @click.command("verify", cls=SectionedCommand)

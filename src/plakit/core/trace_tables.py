@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from plakit.support.display import Block, Table
+from plakit.support.display import Block, TextTable
 from plakit.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -76,4 +76,7 @@ def trace_blocks(trace: "Trace", with_weights: bool) -> list[Block]:
     ]
     if is_cut:
         rows.insert(half, ["..."] * len(header))
-    return [f"{heading} Rows count from 0. to_frame() gives the whole table.", Table(header, rows)]
+    return [
+        f"{heading} Rows count from 0. to_frame() gives the whole table.",
+        TextTable(header, rows),
+    ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from plakit.data import limits
 from plakit.data.cells import any_number, label_key
 from plakit.data.encode.classes import stray_word
-from plakit.data.infer.columns import most_classes
+from plakit.data.infer.column_samples import most_classes
 from plakit.data.infer.schema import Schema
 from plakit.data.obstacles import Obstacle, TableError
 from plakit.data.options import Options

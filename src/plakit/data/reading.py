@@ -11,7 +11,7 @@ from plakit.data.encoding import Encoding
 from plakit.data.findings import Findings
 from plakit.data.fitting import fit_training_rows
 from plakit.data.formats.base import File, Request, sample_size
-from plakit.data.infer.columns import Column
+from plakit.data.infer.column_samples import Column
 from plakit.data.infer.header import Recogniser
 from plakit.data.infer.roles import choose_schema, indexed_schema
 from plakit.data.infer.schema import Schema

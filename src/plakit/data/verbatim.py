@@ -3,7 +3,7 @@
 from itertools import chain
 
 from plakit.data.formats.base import Request
-from plakit.data.infer.columns import display_names, find_columns
+from plakit.data.infer.column_samples import display_names, find_columns
 from plakit.data.options import ColumnSpec
 from plakit.data.planning import Reading
 from plakit.support.doors import option

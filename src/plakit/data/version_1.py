@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from plakit.data.infer.columns import Column, display_names, find_columns
+from plakit.data.infer.column_samples import Column, display_names, find_columns
 from plakit.data.infer.header import LABEL_NAMES
 from plakit.data.infer.schema import as_ranges
 from plakit.data.planning import open_files

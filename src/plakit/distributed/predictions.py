@@ -19,12 +19,12 @@ Method = Callable[[Model, Matrix, int], np.ndarray]  # it gets one thread, as a 
 
 
 @dataclass(frozen=True)
-class Predictions:
+class ClusterPredictions:
     model: Model
     X: Collection
 
     @classmethod
-    def of(cls, model: Model, X: object) -> "Predictions":
+    def of(cls, model: Model, X: object) -> "ClusterPredictions":
         """Workers get just what predicts, and not what training would go on from."""
         fit = Fit(model.fit.classifier, model.fit.stop_reason, 0, 0, 0)
         if model.choice:

@@ -32,7 +32,7 @@ from plakit.support.files import PathLike
 from plakit.text.outcomes import outcome, warning_about
 
 if TYPE_CHECKING:
-    from plakit.distributed.predictions import Predictions
+    from plakit.distributed.predictions import ClusterPredictions
 
     Method = Callable[[Model, Matrix, int | None], np.ndarray]
 
@@ -285,9 +285,9 @@ class Estimator(RunParameters, ClassifierMixin, BaseEstimator):
         """A model that scores these rows as the current one does."""
         return self._current()
 
-    def _on_cluster(self, X: MatrixLike) -> "Predictions":
-        from plakit.distributed.predictions import Predictions
+    def _on_cluster(self, X: MatrixLike) -> "ClusterPredictions":
+        from plakit.distributed.predictions import ClusterPredictions
 
         model = self._current()
         inputs.check_distributed_columns(self, X, reset=False)
-        return Predictions.of(model, X)
+        return ClusterPredictions.of(model, X)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
 
-from plakit.support.display import Block, Table, as_text, one_line
+from plakit.support.display import Block, TextTable, as_text, one_line
 from plakit.support.errors import InputError
 from plakit.support.files import OutputFormat, PathLike, replacing_text, spreadsheet_text
 
@@ -28,7 +28,7 @@ def table_format(path: PathLike) -> OutputFormat:
     return cast(OutputFormat, form)
 
 
-def write_table(path: PathLike, page: Sequence[Block], flat: Table) -> None:
+def write_table(path: PathLike, page: Sequence[Block], flat: TextTable) -> None:
     """Markdown and LaTeX get the whole page. CSV gets `flat`, which has one number a cell."""
     form = table_format(path)
     with replacing_text(path, form) as stream:
@@ -47,7 +47,7 @@ def _markdown(page: Sequence[Block]) -> str:
         """Its start must not open a list."""
         return re.sub(r"^(\d*)([-+.)])", r"\1\\\2", text(words).lstrip())
 
-    def table(block: Table) -> str:
+    def table(block: TextTable) -> str:
         rule = ["--:" if numeric else "---" for numeric in block.numeric_columns()]
         rows = [block.header, rule, *block.rows]
         return "\n".join(f"| {' | '.join(map(text, row))} |" for row in rows)
@@ -62,14 +62,14 @@ def _latex(page: Sequence[Block]) -> str:
     def row(cells: Sequence[str]) -> str:
         return " & ".join(f"${c}$" if _NUMBERS.fullmatch(c) else text(c) for c in cells) + r" \\"
 
-    def table(block: Table) -> str:
+    def table(block: TextTable) -> str:
         sides = "".join("r" if numeric else "l" for numeric in block.numeric_columns())
         head = [rf"\begin{{longtable}}[l]{{{sides}}}", row(block.header), r"\hline", r"\endhead"]
         return "\n".join([*head, *map(row, block.rows), r"\end{longtable}"])
 
     body = "\n\n".join(text(b) if isinstance(b, str) else table(b) for b in page)
     # A character and its share of the gaps take about 2 mm. TeX's largest length is 575 cm.
-    tables = as_text(block for block in page if isinstance(block, Table))
+    tables = as_text(block for block in page if isinstance(block, TextTable))
     width = min(max(21, 4 + max(map(len, tables.splitlines())) // 5), 570)
     head = [
         r"\documentclass{article}",

@@ -11,10 +11,10 @@ import numpy as np
 
 from plakit.fewest.groups import NO_GROUP, Prover, close_by_groups
 from plakit.fewest.instance import Instance
-from plakit.loops import boxes, witnesses
+from plakit.loops import boxes, witness_search
 from plakit.loops.boxes import CENTRE, FEW_OPEN, LEAST_REACH, REACH, ROUNDING, BoxStack
 from plakit.loops.simplex import ProofRows, new_simplex
-from plakit.loops.witnesses import FREE, WRONG, NodeStack
+from plakit.loops.witness_search import FREE, WRONG, NodeStack
 from plakit.support.threads import checkpoint, map_threads
 
 MOST_WORKERS = 64
@@ -136,7 +136,7 @@ class Branching:
         data, (n, d) = self._data, self._data.rows.shape
         work = min(work, len(self._nodes) * 20 * n * d * d)  # a few nodes may soon be done
         stacks, work = self._dealt(self._nodes, np.count_nonzero(self._nodes, axis=1), work)
-        search = witnesses.search_witnesses.sized(work + d * n * d)
+        search = witness_search.search_witnesses.sized(work + d * n * d)
         node_work = int(min(NODE_WORK, allowed) / len(stacks))
 
         def run(given: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
@@ -158,9 +158,9 @@ class Branching:
         return spent
 
     def _branch(self, node: np.ndarray, witness: np.ndarray) -> None:
-        self._keep(self.node_log, np.append(witness, witnesses.BRANCHED), len(witness) + 1)
+        self._keep(self.node_log, np.append(witness, witness_search.BRANCHED), len(witness) + 1)
         children = np.tile(node, (len(witness) + 1, 1))
-        count = witnesses.branch(children, 0, np.append(len(witness), witness))
+        count = witness_search.branch(children, 0, np.append(len(witness), witness))
         self._nodes = np.concatenate([self._nodes, children[:count]])
 
     def _keep(self, logs: list[np.ndarray], log: np.ndarray, length: int) -> None:
@@ -192,5 +192,5 @@ def _node_stack(given: np.ndarray, d: int) -> NodeStack:
     count, n = given.shape
     nodes = np.empty((count + DEPTH_ROOM * (d + 1), n), np.int8)
     nodes[:count] = given
-    pool = np.zeros((witnesses.POOL, d + 2), np.int64)
+    pool = np.zeros((witness_search.POOL, d + 2), np.int64)
     return NodeStack(nodes, np.empty(n, np.int64), pool, np.zeros(pool.shape), pool[0].copy())

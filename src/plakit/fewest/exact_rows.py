@@ -39,7 +39,7 @@ def merged(
     return chosen[net != 0], np.abs(net[net != 0]), int(lost)
 
 
-class SignedRows(NamedTuple):
+class DistinctRows(NamedTuple):
     """Distinct rows, as they were given and in whole numbers."""
 
     numbers: np.ndarray  # their places in the data
@@ -74,13 +74,13 @@ class SignedRows(NamedTuple):
         return self._replace(**{name: getattr(self, name)[chosen] for name in each})
 
 
-class ExactRows:
+class TurnedRows:
     """Signed rows on new axes, along which they are independent and evenly spread.
 
     Rows that one column puts right at no cost are left out, and `kept` numbers the others.
     """
 
-    def __init__(self, given: SignedRows) -> None:
+    def __init__(self, given: DistinctRows) -> None:
         integers, costs = given.integers, given.costs
         self.kept = _contested(np.sign(integers).astype(np.int8))
         integers = integers[self.kept]

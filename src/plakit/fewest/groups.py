@@ -12,7 +12,7 @@ import numpy as np
 from plakit.fewest.exact_rows import Unsuited, independent
 from plakit.fewest.instance import Instance
 from plakit.loops.boxes import FEW_OPEN
-from plakit.loops.witnesses import FREE, WRONG
+from plakit.loops.witness_search import FREE, WRONG
 
 # Raises what is proved of an instance within some work, and returns the work done.
 Prover = Callable[[Instance, float], int]

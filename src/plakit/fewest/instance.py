@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plakit.fewest.exact_rows import ExactRows, SignedRows
+from plakit.fewest.exact_rows import DistinctRows, TurnedRows
 from plakit.fewest.passes import WIDENING_WORK
-from plakit.loops.witnesses import FREE, RIGHT, WRONG
+from plakit.loops.witness_search import FREE, RIGHT, WRONG
 from plakit.separability.decision import Decision, decide
 from plakit.separability.work import CALL_WORK
 
 
-class Step(NamedTuple):
+class Rung(NamedTuple):
     """A search that finished: no plane costs less than its target."""
 
     target: int
@@ -23,11 +23,11 @@ class Step(NamedTuple):
 class Instance:
     """The minimum lies from `proved` to `cost`. A state gives a side to each of `rows.kept`."""
 
-    def __init__(self, given: SignedRows, cost: int) -> None:
-        self.given, self.rows = given, ExactRows(given)
+    def __init__(self, given: DistinctRows, cost: int) -> None:
+        self.given, self.rows = given, TurnedRows(given)
         self.costs = given.costs[self.rows.kept]
         self.cost = cost  # the least that a plane is known to reach
-        self.steps: list[Step] = []
+        self.steps: list[Rung] = []
         self.groups: list[tuple[np.ndarray, Instance]] = []  # see `groups`
         self._sides: np.ndarray | None = None  # the best state that a search has met
         if not len(self.costs):

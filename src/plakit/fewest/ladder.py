@@ -8,7 +8,7 @@ import math
 from functools import partial
 
 from plakit.fewest.branching import Branching
-from plakit.fewest.instance import Instance, Step
+from plakit.fewest.instance import Instance, Rung
 from plakit.support.progress import Advance
 
 # With up to the first of these numbers of weights, boxes were the faster on nearly all data, and
@@ -51,7 +51,7 @@ class _Ladder:
 
     def __init__(self, instance: Instance, by_boxes: bool, work: float, n_jobs: int | None) -> None:
         self._instance, self._by_boxes, self._n_jobs = instance, by_boxes, n_jobs
-        self._steps = [Step(0, 1, by_boxes)]
+        self._steps = [Rung(0, 1, by_boxes)]
         self._search = branching(instance, instance.cost, by_boxes, n_jobs)
         self._patience = min(FIRST_TRY, work / 10)  # the most work for the present search
         self.work = self.proved = 0
@@ -65,7 +65,7 @@ class _Ladder:
             self._patience += search.work
         if search.finished:
             self.proved = search.target
-            self._steps.append(Step(search.target, search.work, self._by_boxes))
+            self._steps.append(Rung(search.target, search.work, self._by_boxes))
             self._instance.steps.append(self._steps[-1])
             self._start(self._next_rise(allowed - done), allowed)
         elif search.work >= self._patience:

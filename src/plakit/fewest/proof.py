@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from plakit.core.matrix import is_sparse, scores
-from plakit.fewest.exact_rows import SignedRows, Unsuited, leading_signs, merged
+from plakit.fewest.exact_rows import DistinctRows, Unsuited, leading_signs, merged
 from plakit.fewest.frame import used_columns
 from plakit.fewest.instance import Instance
 from plakit.fewest.ladder import raise_bound
@@ -105,7 +105,7 @@ class Proof:
         rows = self._dense_rows()
         chosen, costs, self.unavoidable = merged(rows, signs, self._costs)
         if cost > self.unavoidable and 0 < len(costs) * d <= max(FEW_ENTRIES, work / ENTRY_WORK):
-            given = SignedRows.of(chosen, rows[chosen], signs[chosen], costs, self.intercept)
+            given = DistinctRows.of(chosen, rows[chosen], signs[chosen], costs, self.intercept)
             with suppress(Unsuited):
                 self.instance = Instance(given, cost - self.unavoidable)
 

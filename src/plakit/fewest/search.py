@@ -7,9 +7,9 @@ import numpy as np
 from plakit.core.matrix import Matrix
 from plakit.fewest.blas import one_blas_thread
 from plakit.fewest.passes import Plane, SearchRows
-from plakit.fewest.plans import on_all_rows, on_samples
 from plakit.fewest.proof import FEW_ENTRIES, Proof
 from plakit.fewest.record import Record
+from plakit.fewest.schedules import on_all_rows, on_samples
 from plakit.fewest.widening import centre, step_off_rows
 from plakit.support import progress
 

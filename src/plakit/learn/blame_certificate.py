@@ -19,7 +19,7 @@ def blame_claim(blame: "Blame | None") -> Json:
         "witnesses": [witness_json(witness) for witness in blame.witnesses],
     }
     if blame.proof and blame.lower_bound > len(blame.witnesses):
-        from plakit.fewest.tree import tree_json
+        from plakit.fewest.tree_writer import tree_json
 
         fields["lower_bound"] = blame.lower_bound
         if (tree := tree_json(blame.proof))["bound"] > len(blame.witnesses):

@@ -203,7 +203,7 @@ def _jointly(backend: Backend, settings: Settings, start: State) -> Fit:
             fit, classifier=separator, n_errors=0, stop_reason="separator", is_widest=False
         )
 
-    from plakit.fewest.joint import lower_errors
+    from plakit.fewest.many_classes import lower_errors
 
     learner, x0 = MarginPerceptron(backend, settings), float(settings.x0 != 0)
     first = learner.trial(learner.sample, Tuning(2.0))

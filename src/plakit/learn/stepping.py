@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plakit.core.exact import NO_ROUNDING, as_derived, as_written
+from plakit.core.exact_decimals import NO_ROUNDING, as_derived, as_written
 from plakit.core.problem import Problem
 from plakit.learn.fit import Fit, ResumableFit
 from plakit.learn.hyperplanes import Linear

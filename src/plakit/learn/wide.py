@@ -19,7 +19,7 @@ from plakit.loops.rules import padded_width
 
 
 @dataclass
-class Stream:
+class LiveWeights:
     """Full weights that each batch changes in place. Nothing else may refer to its arrays."""
 
     latest: Fit  # its counts and intercept are current, but it may lack some columns
@@ -28,7 +28,7 @@ class Stream:
     is_behind: bool = False  # whether `coef` is an earlier mean
 
     @classmethod
-    def of(cls, fit: Fit) -> "Stream":
+    def of(cls, fit: Fit) -> "LiveWeights":
         return cls(fit, states_of(fit), fit.plane.coef)
 
     def learn(self, problem: Problem, settings: Settings) -> Fit:
@@ -86,7 +86,7 @@ def fit_from_zero(problem: Problem, settings: Settings) -> Fit:
         return np.zeros((len(like), padded_width(n_features))) if len(like) else like
 
     states = [State(zeros(state.weights), zeros(state.lag)) for state in states_of(fit)]
-    stream = Stream(fit, states, np.zeros((problem.n_vectors, n_features)))
+    stream = LiveWeights(fit, states, np.zeros((problem.n_vectors, n_features)))
     stream.write(fit, columns, _places(columns))
     return stream.ended()
 

@@ -95,7 +95,7 @@ def _move_aggressive(rule: Rule, rows: Storage, i: int, rival: int, step: float,
 define(Aggressive, _judge_aggressive, _aggressive_step, _move_aggressive)
 
 
-class Factors(NamedTuple):
+class WinnowFactors(NamedTuple):
     promotion: float
     demotion: float  # negative to divide by `promotion`, which is exact where 1 / promotion is not
 
@@ -107,7 +107,7 @@ class Multiplicative(Rule):
         if self.weights[:, :-1].min() < 0:
             raise InputError("Winnow multiplies its weights, so none can start below 0.")
         demotion = -1.0 if settings.demotion is None else float(settings.demotion)
-        own = Factors(float(settings.promotion), demotion)
+        own = WinnowFactors(float(settings.promotion), demotion)
         return self._replace(own=own, eta=1 / _heaviest(self))
 
 

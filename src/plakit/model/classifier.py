@@ -21,7 +21,7 @@ from plakit.learn.fit import AutoFit, Choice, Classifier, Fit, ResumableFit, sta
 from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
 from plakit.learn.start import Start
-from plakit.learn.wide import Stream
+from plakit.learn.wide import LiveWeights
 from plakit.model import stored
 from plakit.model.evaluation import Evaluation
 from plakit.support.display import Block, Displayed
@@ -57,12 +57,12 @@ class Model(Displayed):
     encoding: Encoding
     classes: np.ndarray
 
-    def _hold(self, held: Fit | Stream) -> None:
+    def _hold(self, held: Fit | LiveWeights) -> None:
         self._held = held
 
     def _released(self) -> Fit:
         """Reading `fit` ends a stream, so that weights which were handed out never change."""
-        if isinstance(held := self._held, Stream):
+        if isinstance(held := self._held, LiveWeights):
             self._held = held = held.ended()
         return held
 
@@ -215,7 +215,7 @@ class Model(Displayed):
         return self.choice.calibration.probabilities(scores, self.settings.ties)
 
     def _classifier_for(self, X: Matrix) -> Classifier:
-        if isinstance(self._held, Stream) and is_wide(X):
+        if isinstance(self._held, LiveWeights) and is_wide(X):
             return self._held.plane_for(X)
         return self.fit.classifier
 
@@ -240,18 +240,18 @@ class Model(Displayed):
         """One pass. The count of updates adds up over the batches. A failure changes nothing."""
         held, earlier, one_pass = self._held, self._latest.n_updates, settings.one_pass
         narrows = batch.can_narrow(one_pass)
-        if isinstance(held, Stream) and narrows and self._states_suit(settings):
+        if isinstance(held, LiveWeights) and narrows and self._states_suit(settings):
             fit = held.learn(batch.problem(one_pass), one_pass)
         else:
             fit = batch.train(one_pass, self.start_for(one_pass))
-            self._held = Stream.of(fit) if narrows else fit
+            self._held = LiveWeights.of(fit) if narrows else fit
         fit.n_updates += earlier
         self.settings = settings
 
     @property
     def _latest(self) -> Fit:
         """`fit`, for its counts and its intercept alone. This does not end a stream."""
-        return self._held.latest if isinstance(self._held, Stream) else self._held
+        return self._held.latest if isinstance(self._held, LiveWeights) else self._held
 
     def start_for(self, settings: Settings) -> Start:
         """Where training goes on from: the runs' own states if they suit, else the hyperplanes."""

@@ -23,7 +23,7 @@ from plakit.separability.source import RowSource
 from plakit.separability.work import Budget, OutOfWork
 
 
-class Step(NamedTuple):
+class Elimination(NamedTuple):
     """A decision on `classes` against others or, with no classes, on Kesler's rows for `rows`."""
 
     decision: Decision
@@ -33,7 +33,7 @@ class Step(NamedTuple):
 
 class Answer(NamedTuple):
     holds: bool | None  # None if the work ran out
-    steps: Sequence[Step] = ()  # its proof
+    steps: Sequence[Elimination] = ()  # its proof
 
 
 class JointDecision:
@@ -45,22 +45,22 @@ class JointDecision:
 
     @cached_property
     def separable(self) -> Answer:
-        steps = [Step(decision, [code]) for code, decision in enumerate(self._each)]
+        steps = [Elimination(decision, [code]) for code, decision in enumerate(self._each)]
         if all(decision.separable for decision in self._each):
             return Answer(True, steps)
         budget = Budget(self._work_limit)
         with suppress(OutOfWork):
             for a, b in self._likely_pairs():
                 if (pair := self._pair(a, b, budget)).separable is False:
-                    return Answer(False, [Step(pair, [a])])
+                    return Answer(False, [Elimination(pair, [a])])
         with suppress(OutOfWork):
             rows, decision = kesler.decide_all(self.source, len(steps), Budget(self._work_limit))
-            return Answer(decision.separable, [Step(decision, [], rows)])
+            return Answer(decision.separable, [Elimination(decision, [], rows)])
         return Answer(None)
 
     @cached_property
     def finite(self) -> Answer:
-        steps = [Step(decision, [code]) for code, decision in enumerate(self._each)]
+        steps = [Elimination(decision, [code]) for code, decision in enumerate(self._each)]
         for step in sorted(steps, key=lambda step: not step.decision.separable):
             if step.decision.kind in ("complete", "quasi-complete"):
                 return Answer(False, [step])
@@ -73,7 +73,7 @@ class JointDecision:
             rows, budget = self.source.sample(self.source.count), Budget(self._work_limit)
             decision = kesler.decide_on(self.source, rows, len(steps), budget)
             if decision.kind:
-                return Answer(decision.kind == "overlap", [Step(decision, [])])
+                return Answer(decision.kind == "overlap", [Elimination(decision, [])])
         return Answer(None)
 
     def _by_groups(self, budget: Budget) -> Answer | None:
@@ -86,13 +86,15 @@ class JointDecision:
                 pair = self._pair(a, b, budget)
                 if self._redundancy(pair, budget) == redundant:
                     groups[groups == groups[b]] = groups[a]
-                    links.append(Step(pair, [a]))
+                    links.append(Elimination(pair, [a]))
             if len(links) == len(groups) - 1:
                 return Answer(True, links)
         for group in np.flatnonzero(np.bincount(groups) > 1):
             decision = Decision.within(budget, self._signed(np.where(groups == group, 1, -1)))
             if decision.kind in ("complete", "quasi-complete"):
-                return Answer(False, [Step(decision, np.flatnonzero(groups == group).tolist())])
+                return Answer(
+                    False, [Elimination(decision, np.flatnonzero(groups == group).tolist())]
+                )
         return None
 
     def _redundancy(self, decision: Decision, budget: Budget) -> int | None:

@@ -14,7 +14,7 @@ _ACTIVE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _NUMBER = re.compile(r"([-+]?[\d.,/]+(e[-+]?\d+)?%?)?")
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """Cells of text. A column of numbers is aligned on the right."""
 
     header: Sequence[str]
@@ -25,7 +25,7 @@ class Table(NamedTuple):
         return [all(_NUMBER.fullmatch(row[j]) for row in self.rows) for j in columns]
 
 
-Block = str | Table  # a string is one line of prose
+Block = str | TextTable  # a string is one line of prose
 
 
 class _Printer(Protocol):
@@ -62,7 +62,7 @@ def one_line(text: str) -> str:
 
 def as_text(blocks: Iterable[Block]) -> str:
     """
-    >>> print(as_text(["Two rows:", Table(["name", "n"], [["a", "5"], ["b", "-12"]])]))
+    >>> print(as_text(["Two rows:", TextTable(["name", "n"], [["a", "5"], ["b", "-12"]])]))
     Two rows:
     name    n
     a       5
@@ -71,7 +71,7 @@ def as_text(blocks: Iterable[Block]) -> str:
     return "\n".join(inert(b) if isinstance(b, str) else _text_table(b) for b in blocks)
 
 
-def _text_table(table: Table) -> str:
+def _text_table(table: TextTable) -> str:
     columns = []
     for cells, on_right in zip(
         zip(table.header, *table.rows, strict=True), table.numeric_columns(), strict=True
@@ -98,12 +98,12 @@ def as_html(blocks: Iterable[Block]) -> str:
         run = list(group)
         if prose := "\n".join(line for line in run if isinstance(line, str)).strip("\n"):
             parts.append(f'<p style="white-space: pre-wrap">{html.escape(inert(prose))}</p>')
-        parts += [_html_table(table) for table in run if isinstance(table, Table)]
+        parts += [_html_table(table) for table in run if isinstance(table, TextTable)]
     # These two classes stop a notebook from typesetting the text between two dollar signs.
     return f'<div class="plakit tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def _html_table(table: Table) -> str:
+def _html_table(table: TextTable) -> str:
     sides = ["right" if numeric else "left" for numeric in table.numeric_columns()]
 
     def row(tag: str, cells: Sequence[str]) -> str:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from plakit.support.display import Block, Table
+from plakit.support.display import Block, TextTable
 from plakit.text.outcomes import origin
 from plakit.text.phrases import counted, listed
 
@@ -33,7 +33,7 @@ def model_page(model: "Model") -> list[Block]:
     header = ["weight"] if len(classes) == 2 else classes[:_MOST_CLASSES]
     terms = [("intercept", intercept), *zip(names[:_MOST_FEATURES], coef.T, strict=False)]
     rows = [[name, *(f"{w + 0.0:.6g}" for w in each[: len(header)])] for name, each in terms]
-    lines += [Table(["term", *header], rows)]
+    lines += [TextTable(["term", *header], rows)]
     if (shown := len(header) * (len(rows) - 1)) < coef.size:
         lines += [f"These are the first {shown:,} of {coef.size:,} weights. See model.boundary."]
     return lines

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from plakit.support.display import Block, Table
+from plakit.support.display import Block, TextTable
 from plakit.support.doors import by_door, option
 from plakit.text.phrases import listed
 
 if TYPE_CHECKING:
     from plakit.data import BaseDataset
-    from plakit.workflows.coefficients import Coefficients
+    from plakit.workflows.named_coefficients import Coefficients
 
 _ROWS_SHOWN = 200
 _OPENINGS = {
@@ -56,7 +56,7 @@ def coefficient_table(found: "Coefficients") -> list[Block]:
         blocks += ["An undetermined coefficient can go to +inf, go to -inf or stay finite."]
     if "undecided" in kinds:
         blocks += [f"For those that are undecided, raise {option('work_limit').rstrip('=')}."]
-    return [Table(["coefficient", "estimate"], limits[:_ROWS_SHOWN]), *blocks, *_notes(found)]
+    return [TextTable(["coefficient", "estimate"], limits[:_ROWS_SHOWN]), *blocks, *_notes(found)]
 
 
 def _estimated(found: "Coefficients") -> list[tuple[str, str]]:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from plakit.support.display import Block, Table
+from plakit.support.display import Block, TextTable
 from plakit.support.doors import option
 from plakit.text.phrases import counted, share
 
@@ -23,7 +23,7 @@ def experiment_page(experiment: "Experiment") -> list[Block]:
     order = "given" if settings.has_given_order else settings.order
     return [
         f"{settings.title}, {order} order, {counted(runs, 'run')}:",
-        Table(header, rows),
+        TextTable(header, rows),
         f"{share(experiment.unfinished, runs, 'run')} stopped with a row still wrong.",
         *cut_off_note(experiment),
     ]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from decimal import MAX_PREC, ROUND_DOWN, Context, Decimal
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from plakit.support.display import Table
+from plakit.support.display import TextTable
 
 if TYPE_CHECKING:
     from plakit.learn.stepping import Step, SteppedRun
@@ -14,13 +14,13 @@ _LONGEST = 12  # digits: a longer number is no longer hand arithmetic, and is cu
 _CUT_TO = 6
 
 
-class Column(NamedTuple):
+class StepColumn(NamedTuple):
     title: str
     cells: list[Any]  # None where it does not apply
     parts: Sequence[str] = ()  # for a column of vectors, the name of each entry
 
 
-def columns(table: "StepTable") -> list[Column]:
+def columns(table: "StepTable") -> list[StepColumn]:
     runs, settings = table.runs, table.exercise.settings
     classes = table.exercise.dataset.encoding.labels.names
     rows = [(run, step) for run in runs for step in run.steps]
@@ -32,10 +32,10 @@ def columns(table: "StepTable") -> list[Column]:
     is_joint = runs[0].problem.n_vectors > 1
 
     found = [
-        Column("update", [step.update for _, step in rows]),
-        Column("pass", [v and v[1].pass_number for v in visits]),
-        Column("point", [None if row is None else row + 1 for row in places]),
-        Column(
+        StepColumn("update", [step.update for _, step in rows]),
+        StepColumn("pass", [v and v[1].pass_number for v in visits]),
+        StepColumn("point", [None if row is None else row + 1 for row in places]),
+        StepColumn(
             "x",
             [None if row is None else points[row] for row in places],
             [f"x{j}" for j in numbers],
@@ -43,33 +43,35 @@ def columns(table: "StepTable") -> list[Column]:
     ]
     if len(runs) > 1:
         names = [name for name, run in zip(classes, runs, strict=True) for _ in run.steps]
-        found.insert(0, Column("class", names))
+        found.insert(0, StepColumn("class", names))
     labels = [v and int(v[0].problem.labels[v[1].row]) for v in visits]
     if is_joint:
         found += [
-            Column("y", [None if label is None else classes[label] for label in labels]),
-            Column("scores", [v and v[1].scores for v in visits], [f"score {c}" for c in classes]),
-            Column("prediction", [v and _winner(v[1], settings.ties, classes) for v in visits]),
+            StepColumn("y", [None if label is None else classes[label] for label in labels]),
+            StepColumn(
+                "scores", [v and v[1].scores for v in visits], [f"score {c}" for c in classes]
+            ),
+            StepColumn("prediction", [v and _winner(v[1], settings.ties, classes) for v in visits]),
         ]
     else:
         found += [
-            Column("y", labels),
-            Column("score", [v and v[1].scores[0] for v in visits]),
-            Column("prediction", [v and _sign(v[1].scores[0], settings.ties) for v in visits]),
+            StepColumn("y", labels),
+            StepColumn("score", [v and v[1].scores[0] for v in visits]),
+            StepColumn("prediction", [v and _sign(v[1].scores[0], settings.ties) for v in visits]),
         ]
 
     if runs[0].rule.has_cost:
-        found += [Column("y - score", [v and _error(*v) for v in visits])]
+        found += [StepColumn("y - score", [v and _error(*v) for v in visits])]
     elif not runs[0].rule.additive and any(step.size not in (0, runs[0].eta) for _, step in rows):
         number = Decimal if table.is_exact else float
-        found += [Column("step", [v and number(str(v[1].size)) for v in visits])]
+        found += [StepColumn("step", [v and number(str(v[1].size)) for v in visits])]
 
     def waits(step: "Step") -> bool:
         return settings.batch and step.row is not None
 
-    def vectors(title: str, prefix: str, steps: list["Step"]) -> list[Column]:
+    def vectors(title: str, prefix: str, steps: list["Step"]) -> list[StepColumn]:
         return [
-            Column(
+            StepColumn(
                 title + name,
                 [None if waits(step) else table.shown(step.weights[c]) for step in steps],
                 [f"{prefix}w{j}{name}" for j in numbers],
@@ -79,17 +81,17 @@ def columns(table: "StepTable") -> list[Column]:
 
     if table.is_dual:
         parts = [f"alpha{i + 1}" for i in range(len(table.exercise.X))]
-        found += [Column("new alpha", [a for run in runs for a in table.alphas(run)], parts)]
+        found += [StepColumn("new alpha", [a for run in runs for a in table.alphas(run)], parts)]
         if settings.x0:
             title = "b" if settings.x0 == 1 else "w0"
-            found += [Column(title, [step.weights[0, -1] for _, step in rows])]
+            found += [StepColumn(title, [step.weights[0, -1] for _, step in rows])]
     else:
         found += vectors("new w", "", [step for _, step in rows])
     if settings.traits.result == "pocket":
         pockets = [run.steps[step.pocket] for run, step in rows]
-        found += [Column("errors", [step.errors for _, step in rows])]
+        found += [StepColumn("errors", [step.errors for _, step in rows])]
         found += vectors("pocket w", "pocket ", pockets)
-        found += [Column("pocket errors", [step.errors for step in pockets])]
+        found += [StepColumn("pocket errors", [step.errors for step in pockets])]
     return found
 
 
@@ -108,7 +110,7 @@ def _winner(step: "Step", ties: str, classes: list[str]) -> str:
     return "tie" if len(best) > 1 and ties == "mistake" else best[-(ties == "positive")]
 
 
-def flattened(columns: list[Column]) -> dict[str, list[Any]]:
+def flattened(columns: list[StepColumn]) -> dict[str, list[Any]]:
     """With one number in each cell."""
     flat: dict[str, list[Any]] = {}
     for title, cells, parts in columns:
@@ -117,7 +119,7 @@ def flattened(columns: list[Column]) -> dict[str, list[Any]]:
     return flat
 
 
-def for_reading(table: "StepTable") -> Table:
+def for_reading(table: "StepTable") -> TextTable:
     """With a vector in one cell, as a textbook prints it."""
     titles = [column.title for column in table.columns]
 
@@ -130,7 +132,7 @@ def for_reading(table: "StepTable") -> Table:
 
     cells = zip(*(column.cells for column in table.columns), strict=True)
     rows = (dict(zip(titles, row, strict=True)) for row in cells)
-    return Table(titles, [[text(title, row) for title in titles] for row in rows])
+    return TextTable(titles, [[text(title, row) for title in titles] for row in rows])
 
 
 def in_full(cell: Any) -> str:

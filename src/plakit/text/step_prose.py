@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from plakit.support.display import Block, Table
+from plakit.support.display import Block, TextTable
 from plakit.support.doors import by_door, option
 from plakit.text.equations import equation
 from plakit.text.outcomes import cost_note, outcome, remedy
@@ -99,7 +99,9 @@ def _gram(table: "StepTable") -> list[Block]:
     settings, numbers = table.exercise.settings, [str(i + 1) for i in range(len(gram))]
     what = "dot product" if settings.traits.linear else f"{settings.kernel} kernel"
     cells = ([briefly(value, table.shows_rounding) for value in row] for row in gram)
-    matrix = Table(["point", *numbers], [[i, *row] for i, row in zip(numbers, cells, strict=True)])
+    matrix = TextTable(
+        ["point", *numbers], [[i, *row] for i, row in zip(numbers, cells, strict=True)]
+    )
     return [f"The Gram matrix holds the {what} of each pair of points, without x0:", matrix, ""]
 
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from plakit.learn.hyperplanes import Linear
-from plakit.visual.names import width_of
 from plakit.visual.scenes import Scene
+from plakit.visual.short_names import width_of
 from plakit.visual.subject import Subject
 
 _MOST_COORDINATES = 5

@@ -37,7 +37,7 @@ class Errors(NamedTuple):
         return f"about {self.percent[k]:.3g}% of the rows wrong"
 
 
-class Step(NamedTuple):
+class Snapshot(NamedTuple):
     update: int | None  # 0 for the start; None for a result that is not the run's last weights
     title: str
     wrong: str
@@ -157,7 +157,7 @@ class History:
         most_rows: int,
         grid: int,
         further: Mapping[str, Linear] | None = None,
-    ) -> tuple[SceneLayout, list[Step]]:
+    ) -> tuple[SceneLayout, list[Snapshot]]:
         """A scene for each update, and one more if the model is not where the run ended."""
         corrected_rows = self.trace.rows[updates[updates > 0] - 1]
         layout = SceneLayout(self.subject, self.subject.sample(most_rows, corrected_rows), grid)
@@ -181,10 +181,10 @@ class History:
             corrected = int(layout.place(self.trace.rows[t - 1])) if has_row else None
             title = f"Update {t:,} of {self.total:,}" if t else "Start"
             wrong = "live weights: " * (POCKET in shown) + errors.words(needed.searchsorted(t))
-            steps.append(Step(t, title, wrong, scene, corrected, *self._pocket_after(t)))
+            steps.append(Snapshot(t, title, wrong, scene, corrected, *self._pocket_after(t)))
         if not self.ends_in_result:
             title = f"Result: {self.subject.origin}"
-            steps.append(Step(None, title, rows_wrong(self.subject), scenes[-1]))
+            steps.append(Snapshot(None, title, rows_wrong(self.subject), scenes[-1]))
         return layout, steps
 
     def _pocket_after(self, update: int) -> tuple[str, bool]:

@@ -16,7 +16,7 @@ _ONE_ROW = "The picture of an update shows a multiple of one row being added to 
 _LEAST_SINE = 0.2  # arrows closer than about 12 degrees cover each other's labels
 
 
-class Plane(NamedTuple):
+class UpdatePlane(NamedTuple):
     basis: np.ndarray  # two columns of length 1, at right angles
     has_coordinates: bool  # whether those are two of the learner's own
     left_out_x0: float  # x0, if the basis leaves its coordinate out; else 0
@@ -76,15 +76,15 @@ class Move(NamedTuple):
             return bool(x.any())
         return _sine(w, x) > 1e-9 and (w @ x) * self.scores[0] > 0
 
-    def plane(self, of_features: bool) -> Plane:
+    def plane(self, of_features: bool) -> UpdatePlane:
         """That of the two features or, failing that, the one that holds w and x."""
         size, first = len(self.x), int(self.has_x0 and (of_features or self.holds_w0))
         if size - first <= 2:
-            return Plane(np.eye(size, 2, -first), True, self.x[0] * first)
+            return UpdatePlane(np.eye(size, 2, -first), True, self.x[0] * first)
         basis = np.linalg.qr(np.column_stack([self.x, self.old])[first:])[0]
         # Turn it to look as much like the plane of the last two features as it can.
         left, _, right = np.linalg.svd(basis[-2:].T)
-        return Plane(
+        return UpdatePlane(
             np.vstack([np.zeros((first, 2)), basis @ left @ right]), False, self.x[0] * first
         )
 

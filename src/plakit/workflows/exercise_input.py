@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from plakit.core.exact import as_written
+from plakit.core.exact_decimals import as_written
 from plakit.core.labels import encode_labels, require_classes
 from plakit.core.matrix import largest_magnitude
 from plakit.data import Dataset

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from plakit.core.exact import NO_ROUNDING, as_written
+from plakit.core.exact_decimals import NO_ROUNDING, as_written
 from plakit.core.matrix import Matrix, is_sparse
 from plakit.core.problem import new_weights
 from plakit.data import Dataset

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from plakit.core.exact import MOST_DIGITS, NO_ROUNDING, as_written
+from plakit.core.exact_decimals import MOST_DIGITS, NO_ROUNDING, as_written
 from plakit.core.matrix import MatrixLike
 from plakit.export.table_files import write_table
 from plakit.learn.algorithms import AlgorithmName
 from plakit.learn.stepping import MOST_STEPS, SteppedRun
 from plakit.model.classifier import Data
-from plakit.support.display import Block, Displayed, Table
+from plakit.support.display import Block, Displayed, TextTable
 from plakit.support.doors import by_door, option
 from plakit.support.errors import InputError
 from plakit.support.files import PathLike
@@ -213,7 +213,7 @@ class StepTable(Displayed):
             return [*map(_plain, (as_written(sizes) if self.is_exact else sizes).cumsum(axis=0))]
 
     @cached_property
-    def columns(self) -> list[step_columns.Column]:
+    def columns(self) -> list[step_columns.StepColumn]:
         return step_columns.columns(self)
 
     def to_frame(self) -> "pd.DataFrame":
@@ -247,7 +247,7 @@ class StepTable(Displayed):
         """
         flat = step_columns.flattened(self.columns)
         cells = ([*map(step_columns.in_full, column)] for column in flat.values())
-        write_table(path, self._blocks(), Table([*flat], [*zip(*cells, strict=True)]))
+        write_table(path, self._blocks(), TextTable([*flat], [*zip(*cells, strict=True)]))
 
 
 def _plain(values: np.ndarray) -> list[Number]:

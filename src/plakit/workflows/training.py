@@ -27,9 +27,9 @@ from plakit.support.files import PathLike
 from plakit.text.evaluations import shortcoming
 from plakit.text.outcomes import warning_about
 from plakit.text.proofs import rounding_refusal
+from plakit.workflows.by_hand import rounding_note
 from plakit.workflows.clusters import read_on_cluster
 from plakit.workflows.review import Review, review
-from plakit.workflows.rounding import rounding_note
 
 _INTERCEPT = ("fit_intercept", "intercept_scaling")
 

@@ -28,11 +28,11 @@ from plakit.support.display import Block, Displayed
 from plakit.support.errors import InputError
 from plakit.text.proofs import verdict_blocks
 from plakit.workflows.arrays import refuse_rounded
-from plakit.workflows.coefficients import Coefficients
+from plakit.workflows.named_coefficients import Coefficients
 
 if TYPE_CHECKING:
     from plakit.learn.blame import Blame
-    from plakit.workflows.columns import FewestColumns
+    from plakit.workflows.fewest_columns import FewestColumns
 
 
 # Shares of the work limit. By default they come to under a second for what a plain check adds, a
@@ -182,7 +182,7 @@ class Verdict(Displayed, Decision):
         ['x2']
         """
         from plakit.separability.columns import ColumnSearch
-        from plakit.workflows.columns import FewestColumns
+        from plakit.workflows.fewest_columns import FewestColumns
 
         if self._unscaled is not None:
             self.chosen_columns = self._unscaled.fewest_columns()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from plakit.data.findings import LabelReason
 from plakit.data.formats.base import File
-from plakit.data.infer.columns import Column
+from plakit.data.infer.column_samples import Column
 from plakit.data.infer.names import label_points
 from plakit.data.obstacles import Obstacle, TableError
 from plakit.support.doors import option

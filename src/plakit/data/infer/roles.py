@@ -10,7 +10,7 @@ import numpy as np
 from plakit.data import limits
 from plakit.data.findings import Findings, LeftOutReason
 from plakit.data.formats.base import File
-from plakit.data.infer.columns import Column, display_names, find_columns
+from plakit.data.infer.column_samples import Column, display_names, find_columns
 from plakit.data.infer.label import LabelChoice, choose_label
 from plakit.data.infer.names import id_evidence, is_stepped, label_points
 from plakit.data.infer.schema import Schema, as_ranges

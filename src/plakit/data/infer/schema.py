@@ -8,7 +8,7 @@ from typing import Any
 from plakit.data import limits
 from plakit.data.cells import any_number, label_key
 from plakit.data.formats.base import File, Request
-from plakit.data.infer.columns import display_names
+from plakit.data.infer.column_samples import display_names
 from plakit.data.infer.header import LABEL_NAMES
 from plakit.support.doors import option
 from plakit.support.errors import InputError

@@ -14,7 +14,7 @@ from plakit.separability.verifier.blame import check_blame
 from plakit.separability.verifier.coefficients import check_coefficients
 from plakit.separability.verifier.columns import check_columns
 from plakit.separability.verifier.joint import check_joint
-from plakit.separability.verifier.rows import (
+from plakit.separability.verifier.signed_rows import (
     EXACT,
     Json,
     Rejected,

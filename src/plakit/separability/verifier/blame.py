@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plakit.separability.verifier.rows import Json, SignedRows, require
+from plakit.separability.verifier.signed_rows import Json, SignedRows, require
 from plakit.separability.verifier.tree import check_tree
 
 

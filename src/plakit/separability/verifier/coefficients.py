@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from plakit.separability.verifier.rows import Json, SignedRows, Vector, rank, require
+from plakit.separability.verifier.signed_rows import Json, SignedRows, Vector, rank, require
 
 
 def check_coefficients(claim: Json, rows: SignedRows) -> None:

@@ -1,6 +1,6 @@
 """Check that some columns separate the classes, and that fewer do not."""
 
-from plakit.separability.verifier.rows import Json, SignedRows, require
+from plakit.separability.verifier.signed_rows import Json, SignedRows, require
 
 
 def check_columns(claim: Json, rows: SignedRows) -> None:

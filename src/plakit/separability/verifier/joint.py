@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from plakit.separability.verifier.rows import Json, SignedRows, blocks, require
+from plakit.separability.verifier.signed_rows import Json, SignedRows, blocks, require
 from plakit.separability.verifier.witnesses import check_witness
 
 

@@ -24,7 +24,7 @@ from string import ascii_letters
 
 import numpy as np
 
-from plakit.separability.verifier.rows import Json, SignedRows, Vector, require
+from plakit.separability.verifier.signed_rows import Json, SignedRows, Vector, require
 
 Row = frozenset[tuple[int, Decimal]]
 Stuck = list[int] | int | None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plakit.separability.verifier.rows import Json, SignedRows, rank, require
+from plakit.separability.verifier.signed_rows import Json, SignedRows, rank, require
 
 
 def check_witness(claim: Json, rows: SignedRows) -> None:

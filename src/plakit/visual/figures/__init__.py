@@ -10,5 +10,5 @@ from plakit.visual.figures.curves import plot_proof as plot_proof
 from plakit.visual.figures.many_runs import plot_experiment as plot_experiment
 from plakit.visual.figures.pictures import plot_boundary as plot_boundary
 from plakit.visual.figures.pictures import plot_data as plot_data
-from plakit.visual.figures.steps import plot_steps as plot_steps
+from plakit.visual.figures.step_grid import plot_steps as plot_steps
 from plakit.visual.figures.update import plot_update as plot_update

@@ -19,10 +19,10 @@ from plakit.visual.figures import captions
 from plakit.visual.figures.canvas import MOST_PIXELS, Canvas, Look, numbers
 from plakit.visual.figures.captions import Keys
 from plakit.visual.figures.drawing import draw_scene
-from plakit.visual.figures.parameters import picture
-from plakit.visual.figures.steps import DrawnRun
+from plakit.visual.figures.shared_docs import picture
+from plakit.visual.figures.step_grid import DrawnRun
 from plakit.visual.given import Lines
-from plakit.visual.history import History, Step
+from plakit.visual.history import History, Snapshot
 from plakit.visual.subject import Drawn, Subject, Trained
 
 
@@ -102,7 +102,7 @@ def animate(
     captions.frame_figure(ax, canvas.titled(""), run.notes)
     start = ax.get_position(original=True)
 
-    def draw(step: Step) -> None:
+    def draw(step: Snapshot) -> None:
         place = ax.get_position(original=True)
         ax.clear()
         ax.set_position(start)  # so that the text is wrapped alike in every frame

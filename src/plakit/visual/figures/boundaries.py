@@ -15,9 +15,9 @@ from matplotlib.text import Annotation
 from plakit.visual.figures import style
 from plakit.visual.figures.captions import Keys
 from plakit.visual.figures.lettering import write
-from plakit.visual.names import cut, wrapped
 from plakit.visual.regions import Regions
 from plakit.visual.scenes import BOUNDARY, OLD, POCKET, Axis, Scene
+from plakit.visual.short_names import cut, wrapped
 from plakit.visual.subject import Subject
 
 _NAMES = {BOUNDARY: "boundary", OLD: "before the update", POCKET: "the pocket's line"}

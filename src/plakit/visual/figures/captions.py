@@ -11,7 +11,7 @@ from matplotlib.figure import Figure, SubFigure
 
 from plakit.visual.figures.lettering import write
 from plakit.visual.figures.style import ink, muted, points
-from plakit.visual.names import told_apart, wrapped
+from plakit.visual.short_names import told_apart, wrapped
 
 # A handle and a name for each entry of a legend. Those of classes are keyed by number.
 Keys = dict[int | str, tuple[Artist, str]]

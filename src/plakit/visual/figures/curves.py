@@ -11,7 +11,7 @@ from plakit.visual import charts
 from plakit.visual.evidence import verdict_on
 from plakit.visual.figures import captions, style
 from plakit.visual.figures.canvas import Canvas, Look
-from plakit.visual.figures.parameters import picture
+from plakit.visual.figures.shared_docs import picture
 from plakit.visual.history import History
 from plakit.visual.subject import Drawn, Subject, Trained, model_of
 

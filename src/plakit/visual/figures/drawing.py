@@ -14,9 +14,9 @@ from plakit.visual.figures import style
 from plakit.visual.figures.boundaries import closed, draw_lines, in_units
 from plakit.visual.figures.captions import Keys
 from plakit.visual.figures.lettering import literal
-from plakit.visual.names import told_apart
 from plakit.visual.palette import NO_LABEL, marker_radius, shape_of
 from plakit.visual.scenes import Axis, Scene, SceneLayout
+from plakit.visual.short_names import told_apart
 
 _MOST_LANES = 20  # that are named; more names would overlap
 

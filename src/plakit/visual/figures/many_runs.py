@@ -21,7 +21,7 @@ from plakit.visual.figures import captions, style
 from plakit.visual.figures.canvas import Canvas, Look, grown
 from plakit.visual.figures.captions import Keys
 from plakit.visual.figures.curves import count_axis, grid
-from plakit.visual.figures.parameters import picture
+from plakit.visual.figures.shared_docs import picture
 from plakit.visual.history import History, count_errors
 from plakit.visual.subject import Subject
 

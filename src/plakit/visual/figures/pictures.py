@@ -14,7 +14,7 @@ from plakit.visual.evidence import witness_rows
 from plakit.visual.figures import captions
 from plakit.visual.figures.canvas import Canvas, Look
 from plakit.visual.figures.drawing import draw_scene
-from plakit.visual.figures.parameters import picture
+from plakit.visual.figures.shared_docs import picture
 from plakit.visual.formulas import axis_titles, has_equation, line_equation
 from plakit.visual.history import rows_wrong
 from plakit.visual.scenes import BOUNDARY, SceneLayout

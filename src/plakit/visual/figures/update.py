@@ -15,14 +15,14 @@ from plakit.visual.figures.arrows import draw_arrow, draw_turn, write_names
 from plakit.visual.figures.boundaries import draw_lines
 from plakit.visual.figures.canvas import Canvas, Look, grown
 from plakit.visual.figures.drawing import marker
-from plakit.visual.figures.parameters import picture
+from plakit.visual.figures.shared_docs import picture
 from plakit.visual.formulas import figure as number
 from plakit.visual.formulas import vector
 from plakit.visual.history import History
-from plakit.visual.moves import Move, Plane, chosen_moves, rule_of
-from plakit.visual.names import cut
+from plakit.visual.moves import Move, UpdatePlane, chosen_moves, rule_of
 from plakit.visual.palette import marker_radius
 from plakit.visual.scenes import BOUNDARY, OLD, Axis, Scene, shading_of
+from plakit.visual.short_names import cut
 from plakit.visual.subject import Drawn, Subject, Trained, evenly_drawn
 
 _PANEL = (5.4, 6.9)  # inches
@@ -80,7 +80,7 @@ def plot_update(
     return canvas.finish(axes[0])
 
 
-def _notes(subject: Subject, move: Move, plane: Plane) -> list[str]:
+def _notes(subject: Subject, move: Move, plane: UpdatePlane) -> list[str]:
     notes = ["The score is w\xa0·\xa0x. The boundary is dashed before the update, and solid after."]
     if move.has_x0:
         notes.append(f"Vectors begin with the entry for x0\xa0=\xa0{number(move.x[0])}.")
@@ -91,7 +91,7 @@ def _notes(subject: Subject, move: Move, plane: Plane) -> list[str]:
     return notes + ["Features are in scaled units."] * bool(subject.encoding.features.scale)
 
 
-def _draw(ax: Axes, subject: Subject, move: Move, plane: Plane) -> None:
+def _draw(ax: Axes, subject: Subject, move: Move, plane: UpdatePlane) -> None:
     x, old, new = (each @ plane.basis for each in (move.x, move.old, move.new))
     factor = _magnification(x, old, new)
     old, new, origin = factor * old, factor * new, np.zeros(2)
@@ -137,7 +137,7 @@ def _write_working(ax: Axes, subject: Subject, move: Move, colour: str) -> None:
 
 
 def _draw_boundaries(
-    ax: Axes, subject: Subject, move: Move, plane: Plane, tips: np.ndarray
+    ax: Axes, subject: Subject, move: Move, plane: UpdatePlane, tips: np.ndarray
 ) -> None:
     """The old line and the new, in a square view that holds the `tips` and any line near them."""
     planes, span = {BOUNDARY: plane.line(move.new), OLD: plane.line(move.old)}, np.ptp(tips, axis=0)
@@ -155,7 +155,7 @@ def _draw_boundaries(
         line.set(linewidth=style.zoom() ** 0.5, zorder=1)  # the arrows come first
 
 
-def _draw_background(ax: Axes, subject: Subject, move: Move, plane: Plane) -> None:
+def _draw_background(ax: Axes, subject: Subject, move: Move, plane: UpdatePlane) -> None:
     """The other rows, and coordinates if the plane has them."""
     rows = np.union1d(evenly_drawn(subject.n_rows, _MOST_ROWS), [move.row])
     points = subject.X[rows] @ plane.basis[int(move.has_x0) :]

@@ -15,8 +15,8 @@ from plakit.support.doors import by_door, option
 from plakit.support.errors import InputError
 from plakit.text.phrases import counted, listed
 from plakit.text.proofs import filling_refusal, rounding_refusal
-from plakit.visual.names import told_apart
 from plakit.visual.palette import shape_of
+from plakit.visual.short_names import told_apart
 from plakit.visual.web.page import Page, assemble, source
 
 MOST_POINTS = 1000  # each move of a point repeats the whole run, and more would make that lag

@@ -10,7 +10,7 @@ from plakit.learn.hyperplanes import Linear
 from plakit.support.doors import by_door, option
 from plakit.text.phrases import counted
 from plakit.text.places import places
-from plakit.visual.history import History, Step
+from plakit.visual.history import History, Snapshot
 from plakit.visual.report.markup import names, number, without_noise
 from plakit.visual.report.remarks import WorkingItem, about_result, about_start
 
@@ -37,7 +37,7 @@ class WorkedSteps:
                 zip(rows.tolist(), stack.scores(self._subject.X[rows]), strict=True)
             )
 
-    def fields(self, step: Step) -> dict[str, object]:
+    def fields(self, step: Snapshot) -> dict[str, object]:
         """All that the player says of a step."""
         return {
             "update": step.update,
@@ -47,7 +47,7 @@ class WorkedSteps:
             "working": self._working(step),
         }
 
-    def _working(self, step: Step) -> list[WorkingItem]:
+    def _working(self, step: Snapshot) -> list[WorkingItem]:
         if step.update is None:
             return list(about_result(self._history, self._dataset))
         items = list(self._update(step.update) if step.update else about_start(self._history))

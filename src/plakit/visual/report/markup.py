@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from plakit.visual.names import told_apart
+from plakit.visual.short_names import told_apart
 
 _NOISE = 1e-12  # thousands of roundings, each of one part in 1e16
 _NAME_WIDTH = 100  # letters; the page wraps a name, and this fills about four lines of a phone

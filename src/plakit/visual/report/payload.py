@@ -5,10 +5,10 @@ import numpy as np
 from plakit.data import Dataset
 from plakit.text.places import places
 from plakit.visual.charts import Chart
-from plakit.visual.names import told_apart
 from plakit.visual.palette import NO_LABEL, marker_radius, shape_of
 from plakit.visual.report.markup import names
 from plakit.visual.scenes import Scene, SceneLayout
+from plakit.visual.short_names import told_apart
 
 SIDE = 4000  # whole steps across a picture: finer than any screen, and short in JSON
 _LANE_WIDTH = 16  # letters; the legend has the whole name of each class

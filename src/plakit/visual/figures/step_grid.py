@@ -18,9 +18,9 @@ from plakit.visual.figures.boundaries import POCKET_COLOUR
 from plakit.visual.figures.canvas import Canvas, Look, grown
 from plakit.visual.figures.captions import Keys
 from plakit.visual.figures.drawing import draw_scene
-from plakit.visual.figures.parameters import picture
+from plakit.visual.figures.shared_docs import picture
 from plakit.visual.given import Lines, named_lines
-from plakit.visual.history import History, Step
+from plakit.visual.history import History, Snapshot
 from plakit.visual.subject import Drawn, Subject, Trained
 
 MOST_STEPS = 200  # each takes a good part of a second to draw
@@ -64,7 +64,7 @@ class DrawnRun:
         self.separator = "\n" if small and longest > 36 else ", " if steps[0].pocket else ": "
         self._shape = 1.25 if small else 1.5  # about the width of the axes over their height
 
-    def formulas(self, step: Step) -> list[str]:
+    def formulas(self, step: Snapshot) -> list[str]:
         """As many lines at every step, so that the titles stay level."""
         subject, lines = self.layout.subject, []
         if plane := self._planes.get(step.update):
@@ -74,7 +74,7 @@ class DrawnRun:
                 lines.append(formulas.line_equation(subject, plane) or " ")
         return lines + [step.pocket or " "] * any(each.pocket for each in self.steps)
 
-    def draw(self, ax: Axes, step: Step) -> Keys:
+    def draw(self, ax: Axes, step: Snapshot) -> Keys:
         scene, arrow = step.scene, formulas.has_equation(self.layout.subject)
         small = self._small
         scale = 0.75 if small else 1
@@ -108,7 +108,7 @@ class DrawnRun:
             low, high = centre - size / 2, centre + size / 2
             ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
 
-    def fill(self, axes: np.ndarray, shown: list[Step], columns: int) -> Keys:
+    def fill(self, axes: np.ndarray, shown: list[Snapshot], columns: int) -> Keys:
         keys, moves = Keys(), self.layout.is_projection
         for k, (ax, step) in enumerate(zip(axes, shown, strict=False)):
             keys |= self.draw(ax, step)

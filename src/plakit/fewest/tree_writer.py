@@ -5,10 +5,10 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from plakit.fewest.instance import Instance, Step
+from plakit.fewest.instance import Instance, Rung
 from plakit.fewest.ladder import branching
 from plakit.fewest.proof import Proof
-from plakit.loops import boxes, witnesses
+from plakit.loops import boxes, witness_search
 from plakit.separability.certificate import plane_json
 from plakit.separability.verifier import Json
 
@@ -33,7 +33,7 @@ def tree_json(proof: Proof) -> Json:
     return tree | {"bound": proof.unavoidable + tree["bound"]}
 
 
-def _best_first(instance: Instance) -> list[Step]:
+def _best_first(instance: Instance) -> list[Rung]:
     return sorted(instance.steps, key=lambda step: (-step.target, step.work))
 
 
@@ -43,7 +43,7 @@ class _Writer:
     def __init__(self, coordinates: list[int]) -> None:
         self._coordinates, self._work, self._logged = coordinates, 0, 0
 
-    def write(self, instance: Instance, step: Step) -> Json | None:
+    def write(self, instance: Instance, step: Rung) -> Json | None:
         if step.work > MOST_WORK:
             return None
         search = branching(instance, step.target, step.by_boxes, 1, MOST_LOGGED)
@@ -74,9 +74,9 @@ def _nodes(logs: list[np.ndarray]) -> list[Json | list[list[int]]]:
     for entry in (entry for log in logs for entry in log.tolist()):
         if entry >= 0:
             found[-1].append(entry)
-        elif entry == witnesses.END_OF_WITNESS:
+        elif entry == witness_search.END_OF_WITNESS:
             found.append([])
         else:
-            nodes.append({"branch": found[0]} if entry == witnesses.BRANCHED else found[:-1])
+            nodes.append({"branch": found[0]} if entry == witness_search.BRANCHED else found[:-1])
             found = [[]]
     return nodes
