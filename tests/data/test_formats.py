@@ -217,3 +217,10 @@ def test_the_first_byte_beyond_ascii_comes_late(read, charset, word):
     text = "0.123456789,early\n" * 300_000 + f"1,{word}\n" * 3
     dataset = read(text.encode(charset))
     assert set(dataset.classes) == {"early", word}
+
+
+def test_a_folder_of_unrelated_tables_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("x1,x2,y\n0,0,no\n1,1,yes\n")
+    (tmp_path / "b.csv").write_text("x1,heat,y\n0,0,no\n1,1,yes\n")
+    with pytest.raises(ValueError, match=r"columns of .*a.csv: it has no 'x2'. Name one file"):
+        read_dataset(tmp_path)

@@ -30,7 +30,9 @@ if TYPE_CHECKING:
 
 @click.command("train", cls=SectionedCommand)
 @click.argument("source", metavar="DATA")
-@click.option("--model", "model_file", type=JSON_OUTPUT, help="Save the model to this .json file.")
+@click.option(
+    "--model", "--out", "model_file", type=JSON_OUTPUT, help="Save the model to this .json file."
+)
 @click.option(
     "--test", "test_file", metavar="FILE", help="Count the model's errors on this labelled file."
 )

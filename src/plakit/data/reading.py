@@ -25,6 +25,7 @@ from plakit.support.doors import option
 from plakit.support.errors import InputError
 from plakit.support.file_formats import Format
 from plakit.support.files import PathLike
+from plakit.text.phrases import listed, quoted
 
 _SAMPLED_FILES = 20  # each is opened twice, so a folder of thousands is not sampled whole
 _REREAD_BYTES = 20 << 20  # a larger file is refused quickly, with only the obstacles at its top
@@ -209,13 +210,13 @@ class TrainingPlan(Reading):
     def _request(self, file: File) -> Request:
         first, schema, name = self.first, self.schema, file.source.name
         if file.indexed != first.indexed or file.width != first.width:
-            raise InputError(
-                f"{name} does not have the columns of {first.source.name}. "
-                "Read only files of one kind together, with a glob such as 'data/*.csv'."
-            )
+            raise _unlike(file, first)
         if not schema:
             return Request([], [], 0)
-        request = schema.request if file is first else schema.match(file, bool)
+        try:
+            request = schema.request if file is first else schema.match(file, bool)
+        except InputError:
+            raise _unlike(file, first) from None
         if request.label is None:
             raise InputError(f"{name} lacks the label column of {first.source.name}.")
         return request
@@ -223,6 +224,16 @@ class TrainingPlan(Reading):
     @property
     def _known(self) -> Recogniser | None:
         return self.schema.recognises if self.schema else None
+
+
+def _unlike(file: File, first: File) -> InputError:
+    present = set(file.names or first.names or ())
+    absent = [quoted(name) for name in first.names or () if name not in present]
+    lacks = f": it has no {listed(absent, last='or')}" if absent else ""
+    return InputError(
+        f"{file.source.name} does not have the columns of {first.source.name}{lacks}. "
+        "Name one file, or files of one kind with a pattern such as 'data/*.csv'."
+    )
 
 
 def _with_all_obstacles(

@@ -58,7 +58,7 @@ const ENGLISH = {
   margin: "Widest margin, ρ",
   allowed: "Bound, (R/ρ)²",
   made: "Updates made",
-  lesson: (points) => `The margin rests on points ${listed(points)}. Drag one towards the other class, and the bound grows.`,
+  lesson: (points) => `Points ${listed(points)} determine the margin. Drag one towards the other class, and the bound grows.`,
   samePlace: (a, b) => `Points ${a} and ${b} are in the same place and have different labels, so no line can split them.`,
   twins: (a, b) => `Points ${a} and ${b} are in the same place, so they look like one point.`,
   between: (k, ends) => `Point ${k} lies between points ${listed(ends)} of the other class.`,
