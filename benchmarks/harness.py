@@ -9,6 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
+from plakit.loops.backend.jit import Loop
+
+# Timings in this process are warm ones. With an empty cache, the first few calls are interpreted.
+Loop.before_loading = Loop.before_compiling = 0
+
 
 @dataclass
 class Result:

@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import numpy as np
@@ -28,6 +28,7 @@ class Sparse(Protocol):
     indptr: np.ndarray
     shape: tuple[int, int]
     dtype: np.dtype
+    format: str
     nnz: int
     size: int
     T: "Sparse"
@@ -69,8 +70,13 @@ Result = TypeVar("Result")
 
 
 def is_sparse(X: object) -> "TypeIs[Sparse]":
+    return _is_sparse_type(type(X))  # type: ignore[arg-type]
+
+
+@lru_cache
+def _is_sparse_type(kind: type) -> bool:
     sparse = sys.modules.get("scipy.sparse")  # not loaded means not sparse, and saves the import
-    return sparse is not None and sparse.issparse(X)
+    return sparse is not None and issubclass(kind, sparse.sparray | sparse.spmatrix)
 
 
 def is_wide(X: Matrix) -> "TypeIs[Sparse]":
@@ -170,7 +176,7 @@ def scores(
 
     If `checked`, NaN or infinity in X or in a score is an error.
     """
-    vectors = np.array(coef, np.float64, order="C", ndmin=2, copy=None)
+    vectors = np.ascontiguousarray(coef if coef.ndim == 2 else coef[None], np.float64)
     offsets = np.array(intercept, np.float64, ndmin=1)
     size, given = entry_count(X) * len(vectors), (read_only(vectors), offsets)
     # Interpreted, a loop over columns is quicker, unless there are just a few rows.

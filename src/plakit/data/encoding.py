@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from plakit.core.matrix import Matrix, as_matrix, is_sparse, row_blocks
+from plakit.core.matrix import BLOCK_ENTRIES, Matrix, as_matrix, is_sparse, row_blocks
 from plakit.data.dataset import Dataset
 from plakit.data.encode.classes import Labels, typed
 from plakit.data.encode.features import Features, Intercept, Names
@@ -161,10 +161,8 @@ class Encoding:
 
     def transform_usable(self, raw_rows: Any) -> tuple[Matrix, np.ndarray | None]:
         """As `transform`, less rows whose gaps cannot be filled; and which are left, if not all."""
-        if is_sparse(raw_rows) and self.is_identity and not self.schema.text:
-            X = as_matrix(raw_rows)  # a fast path, for streams of single rows
-            if X.shape[1] == len(self.schema.numeric) and np.isfinite(X.data).all():
-                return X, None
+        if self._are_encoded(raw_rows):  # the short way matters to a stream of single rows
+            return as_matrix(raw_rows), None
         table = self._table_of(raw_rows)
         gaps = Gaps.of(table, self.schema)
         if self.features.means is None:
@@ -175,6 +173,18 @@ class Encoding:
         if gaps.total and self.missing != "mean":
             warn_of_reading(f"{_IN_MEMORY}: {' '.join(guesses(self, found))}")
         return self.features.matrix(table), table.kept
+
+    def _are_encoded(self, rows: Any) -> bool:
+        """Whether these are a few rows of finite floats, which the model takes as they are."""
+        if not (type(rows) is np.ndarray or (is_sparse(rows) and rows.format == "csr")):
+            return False
+        values = rows if type(rows) is np.ndarray else rows.data
+        return (
+            rows.shape[1:] == (len(self.schema.numeric),)
+            and (self.is_identity and not self.schema.text)
+            and (values.dtype.kind == "f" and values.size <= BLOCK_ENTRIES)
+            and np.count_nonzero(np.isfinite(values)) == values.size
+        )
 
     def _table_of(self, rows: Any) -> Table:
         schema = self.schema

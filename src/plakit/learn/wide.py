@@ -16,6 +16,7 @@ from plakit.learn.hyperplanes import Linear
 from plakit.learn.settings import Settings
 from plakit.learn.start import State
 from plakit.loops.rules import padded_width
+from plakit.loops.scores import fill_means
 
 
 @dataclass
@@ -54,11 +55,9 @@ class LiveWeights:
     def plane_for(self, X: Sparse) -> Linear:
         """Hyperplanes that are right in the columns that X uses."""
         if self.is_behind:
-            columns = X.indices.astype(np.intp)
-            for first, state in enumerate(self.states):
-                means = _gathered(state, columns).mean_weights()
-                for c in range(len(means)):
-                    self.coef[first + c][columns] = means[c]
+            fill = fill_means.sized(len(X.indices) * len(self.coef))
+            for c, state in enumerate(self.states):
+                fill(X.indices, state.weights, state.lag, state.visits or 1, self.coef[c:])
         return Linear(self.latest.plane.intercept, self.coef)
 
     def ended(self) -> Fit:

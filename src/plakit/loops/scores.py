@@ -49,6 +49,16 @@ def fill_scores(
     return finite
 
 
+@compiled_lean
+def fill_means(
+    columns: np.ndarray, weights: np.ndarray, lag: np.ndarray, visits: int, out: np.ndarray
+) -> None:
+    """`State.mean_weights`, in just these columns."""
+    for c in range(len(weights)):
+        for j in columns:
+            out[c, j] = weights[c, j] - lag[c, j] / visits
+
+
 @or_numpy(lambda sums, weight, column: np.add(sums, weight * column[: len(sums)], out=sums))
 def _add_multiple(sums: np.ndarray, weight: float, column: np.ndarray) -> None:
     for i in range(len(sums)):
