@@ -22,10 +22,10 @@ from plakit import AveragedPerceptron, KernelPerceptron, Perceptron
 PLAIN_SGD = {"loss": "perceptron", "penalty": None, "learning_rate": "constant", "eta0": 1}
 
 
-def averaged(work, case, X, y):
+def averaged(work, case, X, y, rounds=3):
     ours = AveragedPerceptron(max_iter=10)
     theirs = SGDClassifier(average=True, max_iter=10, tol=None, **PLAIN_SGD)
-    seconds, peer = race(lambda: ours.fit(X, y), lambda: theirs.fit(X, y), rounds=3)
+    seconds, peer = race(lambda: ours.fit(X, y), lambda: theirs.fit(X, y), rounds=rounds)
     assert ours.n_iter_ == theirs.n_iter_
     return Result(f"Averaged, 10 shuffled passes, {work}", case, seconds, {"SGDClassifier": peer})
 
@@ -107,7 +107,7 @@ def hashed_text():
         labels, messages = pd.read_csv(path, encoding="latin-1").to_numpy().T[:2]
         for case, lengths in [("SMS, words", (1, 1)), ("SMS, words and pairs, untuned", (1, 2))]:
             X = HashingVectorizer(ngram_range=lengths).transform(messages)
-            yield averaged("text hashed to 2^20 columns", case, X, labels == "spam")
+            yield averaged("text hashed to 2^20 columns", case, X, labels == "spam", rounds=15)
 
 
 def run():

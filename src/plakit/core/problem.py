@@ -121,7 +121,8 @@ class Problem(NamedTuple):
         else:
             used = np.zeros(width, bool)
             used[indices.astype(np.intp) if len(indices) else 0] = True
-            columns, numbers = np.flatnonzero(used), np.empty(width, indices.dtype)
+            columns = np.flatnonzero(used)
+            numbers = np.empty(width, np.min_scalar_type(len(columns)))
             numbers[columns] = np.arange(len(columns))
             renumbered = numbers.take(indices)
         parts = full.data, renumbered.astype(indices.dtype, copy=False), full.indptr

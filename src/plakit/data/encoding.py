@@ -178,7 +178,7 @@ class Encoding:
         """Whether these are a few rows of finite floats, which the model takes as they are."""
         if not (type(rows) is np.ndarray or (is_sparse(rows) and rows.format == "csr")):
             return False
-        values = rows if type(rows) is np.ndarray else rows.data
+        values = np.asarray(rows.data if is_sparse(rows) else rows)
         return (
             rows.shape[1:] == (len(self.schema.numeric),)
             and (self.is_identity and not self.schema.text)

@@ -97,6 +97,7 @@ class ResumableFit(Fit):
     states: Sequence[State] = ()  # one for each run
     cycles: bool = False
     descent: CostCurve | None = None
+    places: np.ndarray | None = None  # if the states are still narrow: see `learn.wide`
 
 
 @dataclass(slots=True, kw_only=True)
@@ -169,9 +170,11 @@ class OneVsRestFit(Fit):
 
 def states_of(fit: Fit) -> list[State]:
     """Empty unless its runs can go on exactly."""
-    if isinstance(fit, ResumableFit):
+    if not isinstance(fit, ResumableFit):
+        return [state for run in fit.runs if run is not fit for state in states_of(run)]
+    if fit.places is None:
         return list(fit.states)
-    return [state for run in fit.runs if isinstance(run, ResumableFit) for state in run.states]
+    return [state.widened(fit.places, fit.plane.coef.shape[1]) for state in fit.states]
 
 
 def denies_separator(fit: Fit) -> bool:

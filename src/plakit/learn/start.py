@@ -41,6 +41,24 @@ class State(NamedTuple):
     # Under an L1 penalty: what it has taken from each weight, and in w0's place what each owed.
     paid: np.ndarray = NO_LAG
 
+    def narrowed(self, places: np.ndarray) -> "State":
+        """With the weights at these places alone."""
+        lag = self.lag.take(places, 1) if len(self.lag) else self.lag
+        return State(self.weights.take(places, 1), lag, self.visits, self.shuffles)
+
+    def widened(self, places: np.ndarray, n_features: int) -> "State":
+        """The reverse, with zeros in all other places."""
+        shape = len(self.weights), padded_width(n_features)
+        zeros = State(np.zeros(shape), np.zeros(shape) if len(self.lag) else NO_LAG)
+        return self.written_into(zeros, places)
+
+    def written_into(self, full: "State", places: np.ndarray) -> "State":
+        """This changes the arrays of `full`."""
+        full.weights[:, places] = self.weights
+        if len(self.lag):
+            full.lag[:, places] = self.lag
+        return State(full.weights, full.lag, self.visits, self.shuffles)
+
     def mean_weights(self) -> np.ndarray:
         """The mean of the weights after each visit, or the weights themselves if none is kept.
 

@@ -36,21 +36,13 @@ class LiveWeights:
         """Go on training. Returns the new `latest`."""
         narrow, columns = problem.narrowed()
         places = _places(columns)
-        start = [_gathered(state, places) for state in self.states]
+        start = [state.narrowed(places) for state in self.states]
         fit = settings.traits.driver(LocalBackend(narrow, settings.n_jobs), settings, start)
-        self.write(fit, columns, places)
-        self.is_behind = settings.averages  # each visit moves the mean of every weight
-        return fit
-
-    def write(self, fit: Fit, columns: np.ndarray, places: np.ndarray) -> None:
-        states = []
-        for full, narrow in zip(self.states, states_of(fit), strict=True):
-            full.weights[:, places] = narrow.weights
-            if len(full.lag):
-                full.lag[:, places] = narrow.lag
-            states.append(State(full.weights, full.lag, narrow.visits, narrow.shuffles))
+        pairs = zip(states_of(fit), self.states, strict=True)
+        self.states = [state.written_into(full, places) for state, full in pairs]
         self.coef[:, columns] = fit.plane.coef
-        self.latest, self.states = fit, states
+        self.latest, self.is_behind = fit, settings.averages  # each visit moves the whole mean
+        return fit
 
     def plane_for(self, X: Sparse) -> Linear:
         """Hyperplanes that are right in the columns that X uses."""
@@ -62,32 +54,31 @@ class LiveWeights:
 
     def ended(self) -> Fit:
         """The result with all its columns. The stream must not learn any more."""
-        fit, coef = self.latest, self.coef
+        coef = self.coef
         if self.is_behind:
             coef = np.concatenate([each.mean_weights()[:, : coef.shape[1]] for each in self.states])
-
-        def widened(run: Fit, coef: np.ndarray, state: State) -> Fit:
-            assert isinstance(run, ResumableFit)
-            return replace(run, classifier=Linear(run.plane.intercept, coef), states=[state])
-
-        if not isinstance(fit, OneVsRestFit):
-            return widened(fit, coef, self.states[0])
-        parts = [*map(widened, fit.parts, coef[:, None], self.states)]
-        return replace(fit, classifier=Linear(fit.plane.intercept, coef), parts=parts)
+        return _with_weights(self.latest, coef, self.states)
 
 
 def fit_from_zero(problem: Problem, settings: Settings) -> Fit:
+    """Its states are left narrow, since most fits never go on."""
     narrow, columns = problem.narrowed()
     fit = settings.traits.driver(LocalBackend(narrow, settings.n_jobs), settings, None)
-    n_features = problem.X.shape[1]
+    coef = np.zeros((problem.n_vectors, problem.X.shape[1]))
+    coef[:, columns] = fit.plane.coef
+    return _with_weights(fit, coef, states_of(fit), _places(columns))
 
-    def zeros(like: np.ndarray) -> np.ndarray:
-        return np.zeros((len(like), padded_width(n_features))) if len(like) else like
 
-    states = [State(zeros(state.weights), zeros(state.lag)) for state in states_of(fit)]
-    stream = LiveWeights(fit, states, np.zeros((problem.n_vectors, n_features)))
-    stream.write(fit, columns, _places(columns))
-    return stream.ended()
+def _with_weights(
+    fit: Fit, coef: np.ndarray, states: list[State], places: np.ndarray | None = None
+) -> Fit:
+    plane = Linear(fit.plane.intercept, coef)
+    if isinstance(fit, OneVsRestFit):
+        runs = zip(fit.parts, coef[:, None], states, strict=True)
+        parts = [_with_weights(part, own, [state], places) for part, own, state in runs]
+        return replace(fit, classifier=plane, parts=parts)
+    assert isinstance(fit, ResumableFit)
+    return replace(fit, classifier=plane, states=states, places=places)
 
 
 def _places(columns: np.ndarray) -> np.ndarray:
@@ -95,8 +86,3 @@ def _places(columns: np.ndarray) -> np.ndarray:
     places = np.full(padded_width(len(columns)), -2)
     places[: len(columns)], places[-1] = columns, -1
     return places
-
-
-def _gathered(state: State, places: np.ndarray) -> State:
-    lag = state.lag.take(places, 1) if len(state.lag) else state.lag
-    return State(state.weights.take(places, 1), lag, state.visits, state.shuffles)
