@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from plakit.separability.decision import Decision
 
 # The budgets of the stages, in multiply-adds. One core does one or two billion a second.
-_HEAD_START = 100_000  # of PLA, before the check is asked: enough for a textbook exercise
+_HEAD_START = 20_000  # of PLA, before the check is asked: enough for a textbook exercise
 _LONGEST_HEAD_START = 2e9
 _FIRST_CHECK = 1e9  # and 50 passes. On wide data, PLA or the search often answers sooner
 _WIDENING = 2e10  # and 1000 passes; past that, a separator will do that is not the widest
@@ -91,7 +91,7 @@ def _separate_or_pocket(backend: Backend, settings: Settings, start: State) -> F
         if separated := _separated(backend, settings, fit):
             return separated
 
-    updates = int(np.clip(_POCKET // pass_work, 64, 2000))
+    updates = max(64, min(_POCKET // pass_work, 20 * backend.shape[0], 2000))
     if settings.max_updates is not None:
         updates = min(updates, settings.max_updates)
     passes = None if affordable == math.inf else int(affordable)
