@@ -45,6 +45,7 @@ bench: $(VENV)/.bench
 
 pictures: $(VENV)/.test
 	$(BIN)/python docs/images/make.py
+	$(BIN)/python docs/images/chart.py
 	PYTHONPATH=tests $(BIN)/python docs/images/screenshot.py
 
 clean:

@@ -5,6 +5,7 @@ fills it. The small files get the default model, and the script gets scikit-lear
 which is its quickest.
 """
 
+import compileall
 import os
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import pandas as pd
 
+import plakit
 from benchmarks.harness import Result, linear_data, public_file, race
 
 PUMPS = Path(__file__).parents[1] / "examples/pumps.csv"
@@ -96,5 +98,6 @@ def large():
 
 
 def run():
+    compileall.compile_dir(Path(plakit.__file__).parent, quiet=1)
     yield from small()
     yield from large()

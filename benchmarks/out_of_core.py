@@ -1,7 +1,7 @@
 """Training on files larger than memory, as whole `pla train --algorithm pla` processes.
 
 The first two runs have `prlimit --data` set to a quarter of the larger file's matrix; the note
-compares their times per row. In the last, the peer reads the CSV in chunks with pandas on each of
+compares their times per row. In the next, the peer reads the CSV in chunks with pandas on each of
 five passes and feeds them to scikit-learn's `partial_fit`, since it may not hold the file. plakit
 runs under the same memory limit as before, so it too does not hold it.
 """
@@ -39,10 +39,13 @@ def timed(*command) -> tuple[float, object]:
     return time.perf_counter() - start, json.loads(done.stdout)
 
 
+def pla(limit: int) -> list[str]:
+    return ["prlimit", f"--data={limit}", sys.executable, "-m", "plakit"]
+
+
 def train(path: Path) -> tuple[float, list[float]]:
-    limit = ["prlimit", f"--data={LIMIT}"]
     options = ["--algorithm", "pla", "--max-passes", PASSES, "--json"]
-    seconds, result = timed(*limit, sys.executable, "-m", "plakit", "train", path, *options)
+    seconds, result = timed(*pla(LIMIT), "train", path, *options)
     return seconds, [result["intercept"], *result["coef"]]
 
 
@@ -64,9 +67,17 @@ def against_partial_fit(path: Path):
     yield Result("Five passes from a file", "5,000,000 x 20 CSV", ours, peers, note)
 
 
+def long_data(path: Path):
+    write_csv(path, 12_000_000, 20)
+    for command in ("check", "train"):
+        seconds, _ = timed(*pla(800_000_000), command, path, "--json")
+        yield Result("Under an 800 MB limit", f"pla {command}, 12,000,000 x 20 CSV", seconds)
+
+
 def run():
     if not shutil.which("prlimit"):
         return
     with tempfile.TemporaryDirectory() as folder:
         yield from under_a_memory_limit(Path(folder, "data.csv"))
         yield from against_partial_fit(Path(folder, "data.csv"))
+        yield from long_data(Path(folder, "data.csv"))
