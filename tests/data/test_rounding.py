@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from plakit import InputError, check_separability
-from plakit.data import Dataset, read_dataset
+from plakit.data import Dataset, read_dataset, rounding
 from plakit.data.fitting import LocalTables
 from plakit.data.reading import plan_reading
 
@@ -123,3 +123,11 @@ def test_a_collision_across_partitions(write):
     assert len(fitted.tables.tables) == 4
     part = Dataset.of(fitted.tables.tables[0], fitted.encoding, "", {})
     assert part.rounded_columns == ["column 1"]
+
+
+def test_runs_of_eight_are_found_wherever_bytes_find_finds_them():
+    rng = np.random.default_rng(0)
+    for _ in range(300):
+        data = bytes(rng.choice(list(b"0000000091"), rng.integers(8, 60)).tolist())
+        find = rounding._finder_of_eight(data, "0")
+        assert all(find(at) == data.find(b"0" * 8, at) for at in range(len(data) + 1))

@@ -11,7 +11,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from decimal import MAX_PREC, MIN_EMIN, Context, Decimal
-from functools import partial
 
 import numpy as np
 
@@ -63,9 +62,20 @@ def lines_with_long_numbers(data: bytes, decimal: str) -> list[str]:
         return -1
 
     lines = _first_lines(data, next_long)
-    for run in (b"0" * 8, b"9" * 8) if sum(map(len, lines)) >= _JUDGED_BYTES else ():
-        lines += _first_lines(data, partial(data.find, run))
+    for digit in "09" if sum(map(len, lines)) >= _JUDGED_BYTES else "":
+        lines += _first_lines(data, _finder_of_eight(data, digit))
     return lines
+
+
+def _finder_of_eight(data: bytes, digit: str) -> Callable[[int], int]:
+    """Like `data.find` for that digit eight times, which is slow on text that is mostly digits."""
+    # Any eight bytes in a row hold four that start at a multiple of 4.
+    fours = np.frombuffer(data, np.uint32, len(data) // 4)
+    near = 4 * np.flatnonzero(fours == ord(digit) * 0x01010101)[:, None] - [3, 2, 1, 0]
+    eights = np.ndarray(len(data) - 7, "S8", data, strides=1)
+    near = near.clip(0, len(eights) - 1).ravel()
+    starts = np.append(near[eights[near] == 8 * digit.encode()], -1)
+    return lambda at: int(starts[np.searchsorted(starts[:-1], at)])
 
 
 def _first_lines(data: bytes, find: Callable[[int], int]) -> list[str]:
