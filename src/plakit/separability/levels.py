@@ -60,13 +60,21 @@ class Levels:
             return None
         if _step_work(source.count, source.most_terms) > width**3:
             return None
+
+        def suits(others: int) -> bool:
+            fits = 2 * others < width and 4 * others * source.count < DENSE_LIMIT
+            return fits and _step_work(source.count, others) < width**3
+
+        # A row has one level at most. That rules out data such as words, without a pass over it.
+        few = source.sample(_FEWEST_LEVELS)
+        seen = np.count_nonzero(abs(source.whole.X[few]).sum(axis=0))
+        if not suits(max(0, width - source.count, int(seen) - len(few))):
+            return None
         budget.spend(10 * source.survey.entries)
         frame = frame_of(source)
         z = source.whole.signed_matrix(np.flatnonzero(source.whole.signs))[:, frame.coordinates]
         is_level = _disjoint_columns(z.indices, z.indptr, z.shape[1]) & (frame.centre == 0)
-        others = int(np.count_nonzero(~is_level))
-        fits = 2 * others < width and 4 * others * source.count < DENSE_LIMIT
-        if fits and _step_work(source.count, others) < width**3:
+        if suits(int(np.count_nonzero(~is_level))):
             return cls(source, frame, z, is_level, budget)
         return None
 

@@ -36,7 +36,7 @@ def search(source: RowSource, budget: Budget, hint: np.ndarray | None) -> Separa
     with np.errstate(all="ignore"):  # a proposal that overflows fails its proof
         if hint is not None and _clears(source, hint, source.worst(hint, 1)[1]):
             return hint
-        for method in (_by_levels, _by_sweeps) if source.whole else (_by_gathering,):
+        for method in (_by_twins, _by_levels, _by_sweeps) if source.whole else (_by_gathering,):
             if (found := method(source, budget)) is not None:
                 return found
         # If an answer of the usual size is out of reach, look only briefly for a small one.
@@ -47,11 +47,17 @@ def search(source: RowSource, budget: Budget, hint: np.ndarray | None) -> Separa
         return by_pivots(source, budget)
 
 
+def _by_twins(source: RowSource, budget: Budget) -> Conflict | None:
+    """With many columns, a pass to find equal rows of opposite classes is cheap beside the rest."""
+    if not affordable_sweeps(source):
+        return None
+    budget.spend(source.survey.entries)
+    return None if source.twins is None else Conflict(source.twins, [1, 1])
+
+
 def _by_levels(source: RowSource, budget: Budget) -> Separator | Conflict | None:
     if (levels := Levels.of(source, CoordinateFrame.balanced, budget)) is None:
         return None
-    if source.twins is not None:
-        return Conflict(source.twins, [1, 1])
     for w, lowest in levels.approach():
         if _clears(source, w, lowest):
             return w
@@ -69,9 +75,6 @@ def _by_sweeps(source: RowSource, budget: Budget) -> Separator | Conflict | None
     sweeps = affordable_sweeps(source)
     if source.whole is None or not sweeps:
         return None
-    budget.spend(source.survey.entries)
-    if source.twins is not None:
-        return Conflict(source.twins, [1, 1])
     relaxation = Relaxation(source.whole, np.where(source.extent > 0, source.extent, 1), budget)
     earlier = relaxation.duals.copy()
     for sweep in range(1, sweeps + 1):
