@@ -77,12 +77,13 @@ def test_narrowing_changes_no_result(estimator, n_classes, monkeypatch):
 def test_one_row_copies_no_weights(kind, door):
     learner, X, y = streaming(kind)
     learner = learner.to_model() if door == "model" else learner
-    learner.partial_fit(X[20:21], y[20:21]).predict(X[20:21])
-    tracemalloc.start()
-    learner.partial_fit(X[21:22], y[21:22]).predict(X[22:23])
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < WIDTH
+    peaks = []
+    for i in range(20, 25):  # a call may also load compiled code, which takes memory once
+        tracemalloc.start()
+        learner.partial_fit(X[i : i + 1], y[i : i + 1]).predict(X[i + 1 : i + 2])
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert np.median(peaks) < WIDTH
 
 
 @pytest.mark.parametrize("kind", [Perceptron, AveragedPerceptron])

@@ -34,7 +34,7 @@ class InputError(ValueError):
 
     It is a kind of `ValueError`.
 
-    >>> from plakit import read_dataset
+    >>> from plakit import InputError, read_dataset
     >>> try:
     ...     read_dataset("examples/pumps.csv", poly=0)
     ... except InputError as error:
