@@ -71,7 +71,7 @@ def _finder_of_eight(data: bytes, digit: str) -> Callable[[int], int]:
     """Like `data.find` for that digit eight times, which is slow on text that is mostly digits."""
     # Any eight bytes in a row hold four that start at a multiple of 4.
     fours = np.frombuffer(data, np.uint32, len(data) // 4)
-    near = 4 * np.flatnonzero(fours == ord(digit) * 0x01010101)[:, None] - [3, 2, 1, 0]
+    near = 4 * np.flatnonzero(fours == ord(digit) * 0x01010101)[:, None] - np.arange(3, -1, -1)
     eights = np.ndarray(len(data) - 7, "S8", data, strides=1)
     near = near.clip(0, len(eights) - 1).ravel()
     starts = np.append(near[eights[near] == 8 * digit.encode()], -1)
