@@ -183,6 +183,21 @@ def test_small_work_in_python_does_not_load_the_compiler(tmp_path):
     assert python(tmp_path, "-c", FIRST_STEPS).stdout == "[0 0 0 1]\n1 False\n"
 
 
+NOTEBOOK = """
+import json, sys
+cells = json.load(open(sys.argv[1], encoding="utf-8"))["cells"]
+exec("\\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"))
+"""
+
+
+@pytest.mark.parametrize("name", ["docs/tutorial.md", "examples/tutorial.ipynb"])
+def test_the_tutorial_compiles_nothing(tmp_path, name):
+    path, cache = Path(__file__).parents[2] / name, tmp_path / "cache"
+    program = ["-m", "doctest"] if name.endswith(".md") else ["-c", NOTEBOOK]
+    python(tmp_path, *program, path, NUMBA_CACHE_DIR=str(cache), MPLBACKEND="Agg")
+    assert not list(cache.rglob("*.nbi"))
+
+
 @pytest.mark.parametrize("word, advice", [("trian", "`pla train`?"), ("a.csv", "pla train DATA")])
 def test_a_wrong_command_gets_advice(pla, word, advice):
     result = pla(word)

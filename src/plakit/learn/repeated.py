@@ -16,6 +16,7 @@ from plakit.support.threads import checkpoint
 
 _LONGEST_RUN = 1 << 28  # multiply-adds: a run cannot be interrupted, so it must be short
 _CALL_WORK = 1 << 24
+_LONGEST_INTERPRETED = 1 << 19  # a fifth of a second
 
 
 def runs_are_short(problem: Problem, settings: Settings) -> bool:
@@ -28,12 +29,17 @@ def runs_are_short(problem: Problem, settings: Settings) -> bool:
     works_between_passes = settings.repeat or traits.result == "pocket"
     if not settings.rules[0].additive or (works_between_passes and settings.max_updates is None):
         return False
-    # A pass with no update ends the run, or soon will.
+    return _most_work(problem, settings) < _LONGEST_RUN
+
+
+def _most_work(problem: Problem, settings: Settings) -> float:
+    """Of one run. A pass with no update ends the run, or soon will."""
+    works_between_passes = settings.repeat or settings.traits.result == "pocket"
     limits = settings.max_passes, settings.max_updates
     passes = min(limit for limit in limits if limit is not None) + (settings.patience or 1)
     repeats = (settings.max_updates or 0) * works_between_passes
     visits = passes * problem.X.shape[0] + repeats * (1 + problem.X.shape[0] // 8)
-    return visits * problem.visit_work + 64 * problem.X.shape[1] ** 1.5 < _LONGEST_RUN
+    return visits * problem.visit_work + 64 * problem.X.shape[1] ** 1.5
 
 
 def repeat(
@@ -57,10 +63,15 @@ def repeat(
     )
     last, kept = np.empty((2, len(seeds), *start.shape))
     tallies = np.empty((len(seeds), runs.TALLIES), np.int64)
-    done = 0
+    # A few tiny runs of a few passes each are over before the loop could be compiled.
+    is_tiny = _most_work(problem, settings) < _LONGEST_INTERPRETED
+    done, work = (
+        0,
+        min(6 * len(seeds) * n * problem.visit_work, _CALL_WORK) if is_tiny else _CALL_WORK,
+    )
     while done < len(seeds):
         checkpoint()
-        made = runs.repeat_runs(
+        made = runs.repeat_runs.sized(work)(
             as_rows(problem.X),
             problem.rule(live, x0, settings.ties, settings.eta0, settings.margin),
             problem.rule(live, x0, settings.ties),
@@ -72,11 +83,11 @@ def repeat(
             last[done:],
             kept[done:],
             tallies[done:],
-            _CALL_WORK // problem.visit_work,
+            work // problem.visit_work,
         )
         if made < 0:
             raise overflow_error()
-        done += made
+        done, work = done + made, min(4 * work, _CALL_WORK)
     returned, (updates, passes, errors) = Linear.unpack(kept[:, 0], d, x0), tallies.T
     final = Linear.unpack(last[:, 0], d, x0) if log_length else returned
     return returned, final, updates, passes, errors
