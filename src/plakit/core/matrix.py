@@ -70,7 +70,8 @@ Result = TypeVar("Result")
 
 
 def is_sparse(X: object) -> "TypeIs[Sparse]":
-    return _is_sparse_type(type(X))  # type: ignore[arg-type]
+    # Unlike `type`, `__class__` sees through a proxy such as formulaic's design matrix.
+    return _is_sparse_type(X.__class__)  # type: ignore[arg-type]
 
 
 @lru_cache
