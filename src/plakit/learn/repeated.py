@@ -26,18 +26,21 @@ def runs_are_short(problem: Problem, settings: Settings) -> bool:
         return False
     if settings.init == "random" or settings.has_given_order or settings.fixed_intercept:
         return False
-    works_between_passes = settings.repeat or traits.result == "pocket"
-    if not settings.rules[0].additive or (works_between_passes and settings.max_updates is None):
+    is_unbounded = _works_between_passes(settings) and settings.max_updates is None
+    if not settings.rules[0].additive or is_unbounded:
         return False
     return _most_work(problem, settings) < _LONGEST_RUN
 
 
+def _works_between_passes(settings: Settings) -> bool:
+    return settings.repeat or settings.traits.result == "pocket"
+
+
 def _most_work(problem: Problem, settings: Settings) -> float:
     """Of one run. A pass with no update ends the run, or soon will."""
-    works_between_passes = settings.repeat or settings.traits.result == "pocket"
     limits = settings.max_passes, settings.max_updates
     passes = min(limit for limit in limits if limit is not None) + (settings.patience or 1)
-    repeats = (settings.max_updates or 0) * works_between_passes
+    repeats = (settings.max_updates or 0) * _works_between_passes(settings)
     visits = passes * problem.X.shape[0] + repeats * (1 + problem.X.shape[0] // 8)
     return visits * problem.visit_work + 64 * problem.X.shape[1] ** 1.5
 
